@@ -1,0 +1,69 @@
+"""What verification finds, as data."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Kind = Literal["script", "czml"]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One fault. A script's has a line and column, both from 1; a document's has a JSON Pointer."""
+
+    rule: str
+    message: str
+    hint: str = ""
+    line: int | None = None
+    column: int | None = None
+    path: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value is not None}
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.line else self.path or ""
+
+    def __str__(self) -> str:
+        text = f"{self.message} {self.hint}".strip()
+        return f"{self.place}: {text}" if self.place else text
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A named check. `always` marks what is unsafe or cannot load, which refuses a person's own file too."""
+
+    id: str
+    summary: str
+    always: bool = False
+
+    def violation(
+        self,
+        message: str,
+        hint: str = "",
+        *,
+        line: int | None = None,
+        column: int | None = None,
+        path: str | None = None,
+    ) -> Violation:
+        return Violation(self.id, message, hint, line, column, path)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome of gate 1."""
+
+    violations: tuple[Violation, ...] = ()
+    warnings: tuple[Violation, ...] = ()
+    #: What may run: the script, or the expanded and sanitised document as JSON. Empty unless verified.
+    artifact: str = ""
+    description: str = ""
+    entity_count: int | None = None
+    #: Sentences for the user on which values were computed and which the author supplied.
+    notes: tuple[str, ...] = ()
+    #: True signatures of the APIs that were misused, for the correction prompt.
+    signatures: tuple[str, ...] = ()
+
+    @property
+    def verified(self) -> bool:
+        return not self.violations
