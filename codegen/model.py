@@ -8,7 +8,7 @@ Message = dict[str, Any]
 
 @dataclass(frozen=True)
 class Call:
-    """One request. Messages and tools are in OpenAI's chat format, with the stable text in the first message."""
+    """One request, in OpenAI's chat format. The first message holds the text that providers may cache."""
 
     messages: list[Message]
     max_tokens: int
