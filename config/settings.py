@@ -121,3 +121,8 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "PAGE_SIZE": 50,
 }
+
+# Seams by which a lower app reaches a higher one without importing it.
+CURRENT_OPTIONS = "team.policy.current_options"
+MODEL_FOR = "team.connections.model_for"
+AUDIT_ERASERS = ["workspace.services.retention.erase"]
