@@ -1,0 +1,5 @@
+"""Reads the files that users upload."""
+
+from codegen.data.dataset import Dataset
+
+__all__ = ["Dataset"]
