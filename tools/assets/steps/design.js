@@ -1,0 +1,28 @@
+// The typeface, and a stylesheet that draws an icon before any element with `data-icon="NAME"`.
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
+
+const OUT = "static/vendor/design";
+const INTER = "node_modules/@fontsource-variable/inter";
+const LUCIDE = "node_modules/lucide-static";
+const ICONS = `archive archive-restore arrow-left arrow-right arrow-up book-open camera chart-column check
+  chevron-down chevron-left chevron-right circle-alert circle-check clock code copy download earth ellipsis
+  external-link eye eye-off file-code file-up git-fork inbox info key-round layers link locate-fixed log-out
+  map map-pin menu message-square moon orbit panel-left panel-right paperclip pencil plane play plus redo-2
+  rotate-ccw search settings share-2 shield-check square sun table thumbs-down thumbs-up trash-2
+  triangle-alert undo-2 user wrench x`.split(/\s+/);
+
+/** @param {string} name */
+async function iconRule(name) {
+  const file = await readFile(`${LUCIDE}/icons/${name}.svg`, "utf8");
+  const svg = file.slice(file.indexOf("<svg")).replace(/\s+/g, " ");
+  return `[data-icon="${name}"]{--icon:url("data:image/svg+xml,${encodeURIComponent(svg)}")}\n`;
+}
+
+export default async function design() {
+  await mkdir(OUT, { recursive: true });
+  await copyFile(`${INTER}/files/inter-latin-wght-normal.woff2`, `${OUT}/inter.woff2`);
+  await copyFile(`${INTER}/files/inter-latin-ext-wght-normal.woff2`, `${OUT}/inter-ext.woff2`);
+  await copyFile(`${INTER}/LICENSE`, `${OUT}/LICENSE-inter.txt`);
+  await copyFile(`${LUCIDE}/LICENSE`, `${OUT}/LICENSE-lucide.txt`);
+  await writeFile(`${OUT}/icons.css`, (await Promise.all(ICONS.map(iconRule))).join(""));
+}
