@@ -1,0 +1,78 @@
+"""A skill, and the parts of its Markdown."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from markdown_it import MarkdownIt
+
+from codegen.violations import Kind
+
+LANGUAGES: dict[Kind, tuple[str, ...]] = {"script": ("js", "javascript"), "czml": ("json", "czml")}
+
+_blocks = MarkdownIt().disable("inline")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A fenced block in its skill's language, titled by the heading above it."""
+
+    title: str
+    kind: Kind
+    source: str
+    skill: str
+    #: The line of the skill's body on which the source starts, from 1.
+    line: int
+    #: Marked by the word `network` after the fence's language.
+    needs_network: bool
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    kind: Kind
+    description: str
+    body: str
+    #: Requests that should find this skill, as users would type them. They never reach the model.
+    requests: tuple[str, ...] = ()
+    #: In every prompt of its kind.
+    core: bool = False
+    #: Joins the matched skills when it fits the request, without taking the place of one.
+    addon: bool = False
+    revision: int | None = None
+
+    @cached_property
+    def hash(self) -> str:
+        content = [self.name, self.kind, self.description, self.body, self.requests, self.core, self.addon]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        found, title = [], self.name
+        tokens = _blocks.parse(self.body)
+        for index, token in enumerate(tokens):
+            if token.type == "heading_open":
+                title = tokens[index + 1].content
+            elif token.type == "fence" and token.map:
+                language, *marks = token.info.lower().split() or [""]
+                if language in LANGUAGES[self.kind]:
+                    source, line = token.content.rstrip(), token.map[0] + 2
+                    found.append(Example(title, self.kind, source, self.name, line, "network" in marks))
+        return found
+
+    @cached_property
+    def sections(self) -> list[list[str]]:
+        """The body cut at its headings, each section as its paragraphs, list items and code blocks."""
+        lines = self.body.split("\n")
+        starts = {
+            token.map[0]: token.type == "heading_open"
+            for token in _blocks.parse(self.body)
+            if token.map and (token.level == 0 or (token.level == 1 and token.type == "list_item_open"))
+        }
+        sections: list[list[str]] = []
+        for start, end in zip(starts, [*list(starts)[1:], len(lines)], strict=False):
+            if starts[start] or not sections:
+                sections.append([])
+            sections[-1].append("\n".join(lines[start:end]) + "\n")
+        return sections

@@ -1,0 +1,46 @@
+"""Text as search terms: identifiers split, accents folded, words stemmed."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+ACCENTS = re.compile(r"[\u0300-\u036f]")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])")
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"([{UNSPACED}]+)|\b([23]d)\b|([^\W\d_{UNSPACED}]{{2,}})")
+
+STOP_WORDS = frozenset(
+    """
+    a about also am an and any are as at be been being but by can could did do does for from get give had has
+    have he her here him his how if in into is it its just let lets like me my need no not now of on onto or
+    our please pls plz she should so some than thank thanks that the their them then there these they this
+    those to too us very want was we were what which who will with would you your cesium cesiumjs
+    al con de del el en la las lo los para por que sobre un una uno unos au aux avec dans des du est et le les
+    moi pour qui sur une auf bitte das dem den der die ein eine einem einen einer im ist mir mit und von zu
+    zum zur com da dos em na os um uma della di il nel per sul sulla een het op van
+    """.split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without the commonest ones. Chinese and Japanese give overlapping pairs."""
+    folded = unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    found = []
+    for unspaced, dimensions, word in WORD.findall(HUMP.sub(" ", folded).casefold()):
+        if unspaced:
+            found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
+        elif word not in STOP_WORDS:
+            found.append(dimensions or word)
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    # A stemmer has state, so threads cannot share one.
+    return Stemmer.Stemmer("english", 0).stemWord(word.replace("colour", "color"))
+
+
+def terms(text: str) -> list[str]:
+    return [stem(word) for word in words(text)]
