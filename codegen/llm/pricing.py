@@ -1,0 +1,30 @@
+"""What a call costs, from an operator's own prices or litellm's packaged list."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from codegen.llm.runtime import litellm
+
+
+@dataclass(frozen=True)
+class Prices:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+
+def listed(name: str) -> dict[str, Any]:
+    """litellm's facts about a model; empty if it has none."""
+    provider, _, model = name.partition("/")
+    facts = litellm().model_cost.get(name) or litellm().model_cost.get(model, {})
+    return facts if facts.get("litellm_provider", "").startswith(provider) else {}
+
+
+def cost(name: str, prices: Prices | None, usage: Any) -> float | None:
+    """The cost of litellm's `usage`, cache reads and writes included; None if the price is unknown."""
+    if prices:
+        return (usage.prompt_tokens * prices.input + usage.completion_tokens * prices.output) / 1e6
+    if "input_cost_per_token" not in listed(name):
+        return None
+    return sum(litellm().cost_per_token(model=name, usage_object=usage))

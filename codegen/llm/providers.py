@@ -1,0 +1,60 @@
+"""Where providers differ: their names, and what each needs in a request."""
+
+from typing import Any
+
+from codegen.llm.pricing import listed
+from codegen.model import Call, Message
+
+DEFAULT_MODELS = {"openai": "gpt-6.2-sol", "anthropic": "claude-sonnet-5-5", "gemini": "gemini-3.8-flash"}
+ALIASES = {"google": "gemini", "ollama_chat": "ollama"}
+# Ollama's own default can be 4,096 tokens, and it drops the start of a longer prompt without a word.
+OLLAMA_CONTEXT = 16384
+
+
+def provider_of(name: str) -> str:
+    provider = name.partition("/")[0].lower()
+    return ALIASES.get(provider, provider)
+
+
+def request(name: str, call: Call, *, structured: bool) -> dict[str, Any]:
+    """Arguments for `litellm.acompletion`."""
+    provider, model = provider_of(name), name.partition("/")[2]
+    arguments: dict[str, Any] = {
+        "model": f"{provider}/{model}",
+        # Copies, because litellm edits messages in place.
+        "messages": [dict(message) for message in call.messages],
+        "max_tokens": min(call.max_tokens, listed(name).get("max_output_tokens") or call.max_tokens),
+    }
+    if call.tools:
+        arguments["tools"] = call.tools
+    if structured and call.response_schema:
+        arguments["response_format"] = _response_format(name, call.response_schema)
+    if provider == "anthropic":
+        arguments["messages"][0] = _cached(call.messages[0])
+    if provider == "ollama":
+        # litellm's plain `ollama/` is the completion endpoint, which has no tools.
+        arguments |= {"model": f"ollama_chat/{model}", "num_ctx": _context_size(call)}
+    return arguments
+
+
+def _response_format(name: str, schema: dict[str, Any]) -> dict[str, Any] | None:
+    """CZML packets are free-form objects, which the strict modes either refuse or force to be empty."""
+    provider = provider_of(name)
+    if provider in ("gemini", "ollama"):
+        return {"type": "json_object"}
+    if provider == "anthropic" and listed(name).get("supports_forced_tool_use") is False:
+        return None
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": False}}
+
+
+def _cached(message: Message) -> Message:
+    block = {"type": "text", "text": message["content"], "cache_control": {"type": "ephemeral"}}
+    return {**message, "content": [block]}
+
+
+def _context_size(call: Call) -> int:
+    """Grows by doubling, because Ollama reloads the model for each new size."""
+    size = OLLAMA_CONTEXT
+    while size < len(str([call.messages, call.tools])) // 3 + call.max_tokens:
+        size *= 2
+    return size

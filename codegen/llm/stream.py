@@ -1,0 +1,68 @@
+"""One streamed request, read into a reply."""
+
+import asyncio
+from typing import Any
+from uuid import uuid4
+
+from codegen.llm.errors import CallFailed
+from codegen.llm.runtime import litellm
+from codegen.model import ToolCall
+
+
+class Stream:
+    def __init__(self, arguments: dict[str, Any], *, idle_timeout: float, end: float) -> None:
+        self.arguments, self.idle_timeout, self.end = arguments, idle_timeout, end
+        self.started = False
+        self.text = ""
+        self.finish_reason = ""
+        self.usage: Any = None
+        self._calls: dict[int, dict[str, str]] = {}
+        self._chunks: Any = None
+
+    async def read(self) -> str | None:
+        """The next piece of text, or None once a whole reply has arrived."""
+        while chunk := await self._next():
+            self.started = True
+            if text := self._take(chunk):
+                self.text += text
+                return text
+        self._check()
+        return None
+
+    async def close(self) -> None:
+        if self._chunks is not None:
+            await self._chunks.aclose()
+
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(
+            ToolCall(call["id"] or f"call_{uuid4().hex}", call["name"], call["arguments"] or "{}")
+            for call in self._calls.values()
+        )
+
+    async def _next(self) -> Any:
+        async with asyncio.timeout_at(min(self.end, asyncio.get_running_loop().time() + self.idle_timeout)):
+            if self._chunks is None:
+                self._chunks = await litellm().acompletion(
+                    **self.arguments, stream=True, stream_options={"include_usage": True}
+                )
+            return await anext(self._chunks, None)
+
+    def _take(self, chunk: Any) -> str | None:
+        self.usage = getattr(chunk, "usage", None) or self.usage
+        if not chunk.choices:
+            return None
+        choice = chunk.choices[0]
+        self.finish_reason = choice.finish_reason or self.finish_reason
+        for part in choice.delta.tool_calls or ():
+            call = self._calls.setdefault(part.index, {"id": "", "name": "", "arguments": ""})
+            call["id"] = part.id or call["id"]
+            call["name"] = part.function.name or call["name"]
+            call["arguments"] += part.function.arguments or ""
+        return choice.delta.content
+
+    def _check(self) -> None:
+        # Where a stream just ends, litellm makes up the finish reason "stop" for most providers.
+        if not (self._chunks.received_finish_reason or self._chunks.intermittent_finish_reason):
+            raise CallFailed("cut")
+        if not self.text.strip() and not self._calls and self.finish_reason != "length":
+            raise CallFailed("filtered" if self.finish_reason == "content_filter" else "empty")
