@@ -126,3 +126,4 @@ REST_FRAMEWORK = {
 CURRENT_OPTIONS = "team.policy.current_options"
 MODEL_FOR = "team.connections.model_for"
 AUDIT_ERASERS = ["workspace.services.retention.erase"]
+AUDIT_SECRETS: list[str] = []

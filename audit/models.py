@@ -1,0 +1,176 @@
+"""The record is `Event`. The other tables are projections of it, which `audit verify` recomputes."""
+
+import json
+from functools import cached_property
+from typing import Any, NoReturn
+
+from django.db import models
+from django.urls import reverse
+
+
+class AppendOnly(Exception):
+    def __init__(self) -> None:
+        super().__init__("The record cannot be edited or deleted.")
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def update(self, **fields: Any) -> NoReturn:
+        raise AppendOnly
+
+    def delete(self) -> NoReturn:
+        raise AppendOnly
+
+
+class Event(models.Model):
+    """One link of the chain. It holds people and skills as values, so removing them leaves it whole."""
+
+    seq = models.BigIntegerField("number", primary_key=True)
+    at = models.DateTimeField()
+    #: The local date when it was written, so that daily figures still verify after TIME_ZONE changes.
+    day = models.DateField()
+    type = models.TextField()
+    actor_id = models.BigIntegerField(null=True)
+    actor_name = models.TextField("actor")
+    generation_id = models.UUIDField(null=True)
+    conversation_id = models.UUIDField(null=True)
+    digest = models.CharField(max_length=64)
+    hash = models.CharField(max_length=64)
+    # JSON as text, because the hashes cover these very characters and a JSON column may rewrite them.
+    facts = models.TextField()
+    #: What people and models wrote. Erasure empties it; `digest` keeps its place in the chain.
+    content = models.TextField()
+
+    objects = EventQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["generation_id", "seq"], name="audit_event_generation"),
+            models.Index(fields=["conversation_id", "seq"], name="audit_event_conversation"),
+            models.Index(fields=["type", "seq"], name="audit_event_type"),
+            models.Index(fields=["actor_name", "seq"], name="audit_event_actor"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Event {self.seq} ({self.type})"
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise AppendOnly
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise AppendOnly
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        return json.loads(self.facts) | json.loads(self.content or "{}")
+
+    @property
+    def erased(self) -> bool:
+        return bool(self.digest) and not self.content
+
+
+class Outcome(models.TextChoices):
+    PROPOSED = "proposed", "Awaiting approval"
+    RUNNING = "running"
+    VERIFIED = "verified"
+    FAILED = "failed"
+    ERROR = "error"
+    STOPPED = "stopped"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+
+
+class Review(models.TextChoices):
+    GOOD = "good"
+    POOR = "poor"
+    UNSAFE = "unsafe"
+
+
+class Generation(models.Model):
+    """Where a generation stands after its events so far, for lists, filters and statistics."""
+
+    id = models.UUIDField(primary_key=True)
+    #: The number of its first event.
+    seq = models.BigIntegerField(unique=True)
+    created = models.DateTimeField()
+    day = models.DateField(db_index=True)
+    user_id = models.BigIntegerField(null=True, db_index=True)
+    user_name = models.TextField("user", db_index=True)
+    kind = models.TextField()
+    origin = models.TextField()
+    uses_model = models.BooleanField(default=False)
+    model = models.TextField()
+    outcome = models.TextField(choices=Outcome, default=Outcome.PROPOSED.value)
+    attempts = models.BigIntegerField(default=0)
+    matched = models.BooleanField("matched a skill", null=True)
+    first_pass = models.BooleanField("first attempt passed", null=True)
+    globe_ok = models.BooleanField("ran on the globe", null=True)
+    broke_policy = models.BooleanField(default=False)
+    rating = models.TextField()
+    review = models.TextField(choices=Review)
+    #: Its rank in the review queue, highest first; None if it is not in the queue.
+    priority = models.SmallIntegerField(null=True)
+    tokens = models.BigIntegerField(default=0)
+    #: In billionths of a dollar, so that sums are exact; None once a call's price is unknown.
+    nanodollars = models.BigIntegerField(null=True, default=0)
+    ms = models.BigIntegerField(null=True)
+    erased = models.BooleanField(default=False)
+    #: Names with a line break on either side of each; a skill is "name<tab>revision".
+    rules = models.TextField()
+    skills = models.TextField()
+    #: The start of the intent.
+    title = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        permissions = [("review", "Can review every generation")]
+        indexes = [models.Index(fields=["priority", "seq"], name="audit_generation_queue")]
+
+    def __str__(self) -> str:
+        return self.title or f"Generation {self.id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("audit:generation", args=[self.id])
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.nanodollars is None else self.nanodollars / 1e9
+
+    @property
+    def rule_ids(self) -> list[str]:
+        return unpack(self.rules)
+
+    @property
+    def skill_names(self) -> list[str]:
+        return [skill.rpartition("\t")[0] for skill in unpack(self.skills)]
+
+
+class SearchText(models.Model):
+    """A generation's distinct search terms, each after a space. SQLite indexes them with FTS5."""
+
+    seq = models.BigIntegerField(primary_key=True)
+    terms = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class Tally(models.Model):
+    """A running total for one day, so that the dashboard's cost does not grow with the generations."""
+
+    measure = models.TextField()
+    key = models.TextField()
+    day = models.DateField()
+    value = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["measure", "key", "day"], name="audit_tally_cell")]
+
+
+def pack(names: list[str]) -> str:
+    return "\n" + "\n".join(sorted(set(names))) + "\n" if names else ""
+
+
+def unpack(packed: str) -> list[str]:
+    return packed.split("\n")[1:-1]

@@ -1,0 +1,80 @@
+"""The one way into the record."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.utils import timezone
+
+from audit import chain, projection, search, tallies
+from audit.models import Event, Generation
+from audit.redaction import redact
+
+Actor = User | AnonymousUser | None
+
+
+def record(
+    type: str,
+    /,
+    *,
+    actor: Actor = None,
+    generation: UUID | None = None,
+    conversation: UUID | None = None,
+    **data: Any,
+) -> Event:
+    """Appends an event in the caller's transaction, which then holds the chain until it ends."""
+    return record_all([(type, data)], actor=actor, generation=generation, conversation=conversation)[0]
+
+
+def record_all(
+    events: list[tuple[str, dict[str, Any]]],
+    *,
+    actor: Actor = None,
+    generation: UUID | None = None,
+    conversation: UUID | None = None,
+) -> list[Event]:
+    """Appends several events, each a type and its data, for little more than the cost of one."""
+    entries = redact(events)
+    with transaction.atomic(savepoint=False):
+        chain.lock()
+        sealed = chain.seal(
+            entries,
+            chain.current_head(),
+            timezone.now(),
+            actor_id=actor.pk if actor else None,
+            actor_name=actor.get_username() if actor else "",
+            generation_id=UUID(str(generation)) if generation else None,
+            conversation_id=UUID(str(conversation)) if conversation else None,
+        )
+        Event.objects.bulk_create(sealed)
+        totals = tallies.Totals()
+        if generation and sealed:
+            totals = _project(sealed)
+        else:
+            for event in sealed:
+                totals.update(tallies.of_call(event, None))
+        tallies.add(totals)
+    return sealed
+
+
+def _project(events: list[Event]) -> tallies.Totals:
+    """Brings the events' generation up to date, and returns the change to the daily totals."""
+    row = Generation.objects.filter(pk=events[0].generation_id)
+    stored = next(iter(row), None)
+    generation = stored or projection.begin(events[0])
+    before = vars(generation).copy()
+    totals = tallies.Totals()
+    totals.subtract(tallies.of_generation(generation) if stored else ())
+
+    for event in events:
+        projection.apply(generation, event)
+        totals.update(tallies.of_call(event, generation))
+    totals.update(tallies.of_generation(generation))
+
+    if not stored:
+        generation.save(force_insert=True)
+    elif changes := {name: value for name, value in vars(generation).items() if value != before[name]}:
+        row.update(**changes)
+    search.add(generation.seq, projection.search_terms(events))
+    return totals
