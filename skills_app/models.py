@@ -1,0 +1,217 @@
+"""Skills and the CZML schema, each with its revisions, and the evals that measure them."""
+
+from datetime import timedelta
+from typing import Any, ClassVar, NoReturn
+
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from codegen import skills
+from codegen.skills import files
+
+KINDS = [("script", "Script"), ("czml", "CZML")]
+
+
+class Document(models.Model):
+    """Something with revisions. `skills_app.revisions` makes every change."""
+
+    #: Starts the types of its audit events.
+    noun: ClassVar[str]
+    # Each subclass points these at its own kind of revision.
+    latest: Any
+    published: Any
+    revisions: Any
+
+    name = models.CharField(
+        max_length=64, unique=True, validators=[RegexValidator(files.NAME, files.NAME_RULE)]
+    )
+    #: Rises with each change, so that an editor can tell that another got there first.
+    version = models.PositiveIntegerField(default=0)
+    changed = models.DateTimeField(default=timezone.now)
+    #: Of the shipped text when it was last looked at; empty unless built in.
+    builtin_digest = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_draft(self) -> bool:
+        return self.latest != self.published
+
+
+class Revision(models.Model):
+    class Origin(models.TextChoices):
+        BUILTIN = "builtin", "Built in"
+        EDIT = "edit"
+        IMPORT = "import"
+        ROLLBACK = "rollback"
+
+    #: The fields that hold the text, as opposed to its history.
+    CONTENT: ClassVar[tuple[str, ...]]
+
+    number = models.PositiveIntegerField()
+    origin = models.CharField(max_length=10, choices=Origin)
+    # A name, not a key, so that the history outlives the account.
+    author = models.CharField(max_length=150, blank=True)
+    note = models.CharField(max_length=200, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        ordering = ["-number"]
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["document", "number"], name="unique_%(class)s")]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("A revision cannot be changed.")
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("A revision cannot be deleted.")
+
+    @property
+    def content(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in self.CONTENT}
+
+    def as_text(self) -> str:
+        """The revision as a file, for diffs, downloads and the record."""
+        raise NotImplementedError
+
+
+class Skill(Document):
+    noun = "skill"
+
+    enabled = models.BooleanField(default=True)
+    latest = models.ForeignKey("SkillRevision", models.PROTECT, null=True, related_name="+")
+    published = models.ForeignKey("SkillRevision", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["name"]
+
+
+class SkillRevision(Revision):
+    CONTENT = ("kind", "description", "body", "requests", "core", "addon")
+
+    document = models.ForeignKey(Skill, models.PROTECT, related_name="revisions")
+    kind = models.CharField(max_length=6, choices=KINDS)
+    description = models.TextField()
+    body = models.TextField()
+    requests = models.JSONField(default=list)
+    core = models.BooleanField(default=False)
+    addon = models.BooleanField(default=False)
+
+    @classmethod
+    def content_of(cls, skill: skills.Skill) -> dict[str, Any]:
+        return {field: getattr(skill, field) for field in cls.CONTENT} | {"requests": list(skill.requests)}
+
+    def as_skill(self) -> skills.Skill:
+        content = self.content | {"requests": tuple(self.requests)}
+        return skills.Skill(name=self.document.name, revision=self.number, **content)
+
+    def as_text(self) -> str:
+        return files.dump(self.as_skill())
+
+
+class CzmlSchema(Document):
+    """There is one, named `czml`."""
+
+    noun = "schema"
+
+    latest = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
+    published = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "CZML schema"
+
+
+class SchemaRevision(Revision):
+    CONTENT = ("text",)
+
+    document = models.ForeignKey(CzmlSchema, models.PROTECT, related_name="revisions")
+    # Text, because PostgreSQL's JSON type would reorder the keys.
+    text = models.TextField()
+
+    def as_text(self) -> str:
+        return self.text
+
+
+class EvalCase(models.Model):
+    request = models.TextField(max_length=4000)
+    kind = models.CharField(max_length=6, choices=KINDS, default="script")
+    must_contain = models.TextField(
+        blank=True,
+        max_length=4000,
+        help_text="One text a line, in any letter case; separate alternatives with |. "
+        "Leave it empty to ask only that the result is verified.",
+    )
+    enabled = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.request[:80]
+
+    def missing_from(self, output: str) -> list[str]:
+        """The lines of `must_contain` that the output does not meet. Spacing does not count."""
+        squeezed = _squeeze(output)
+        lines = [line.strip() for line in self.must_contain.splitlines() if line.strip()]
+        return [line for line in lines if not any(t and t in squeezed for t in _squeeze(line).split("|"))]
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+class EvalRun(models.Model):
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        FINISHED = "finished"
+        STOPPED = "stopped"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+
+    #: A running run whose process has been silent for this long has died.
+    SILENCE = timedelta(seconds=60)
+
+    started_by = models.CharField(max_length=150, blank=True)
+    model = models.CharField(max_length=200)
+    drafts = models.BooleanField("used drafts", default=False)
+    total = models.PositiveIntegerField()
+    status = models.CharField(max_length=12, choices=Status, default=Status.RUNNING)
+    error = models.TextField(blank=True)
+    started = models.DateTimeField(default=timezone.now)
+    heartbeat = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+
+class EvalResult(models.Model):
+    """One case in one run. It copies the case, which may later change or go."""
+
+    run = models.ForeignKey(EvalRun, models.CASCADE, related_name="results")
+    request = models.TextField()
+    kind = models.CharField(max_length=6, choices=KINDS)
+    must_contain = models.TextField(blank=True)
+    generation = models.UUIDField()
+    #: None until the case has ended.
+    passed = models.BooleanField(null=True)
+    problem = models.TextField(blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveIntegerField(default=0)
+    #: In US dollars; None when the model's price is unknown.
+    cost = models.FloatField(null=True)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
