@@ -31,6 +31,18 @@ ADMIN_PASSWORD = env.str("GLOBEWRIGHT_ADMIN_PASSWORD", "")
 DEBUG = False
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 
+AI_MODEL = env.str("AI_MODEL", "").strip()
+AI_PROVIDER = env.str("AI_PROVIDER", "").strip()
+AI_BASE_URL = env.str("AI_BASE_URL", "").strip()
+AI_API_KEY = env.str("AI_API_KEY", "").strip()
+AI_KEYS = {
+    "openai": env.str("OPENAI_API_KEY", "").strip(),
+    "anthropic": env.str("ANTHROPIC_API_KEY", "").strip(),
+    "gemini": (env.str("GOOGLE_GENERATIVE_AI_API_KEY", "") or env.str("GEMINI_API_KEY", "")).strip(),
+}
+AI_DEADLINE = float(env.str("AI_DEADLINE", "") or 600)
+AI_IDLE_TIMEOUT = float(env.str("AI_IDLE_TIMEOUT", "") or 120)
+
 CESIUM_ION_TOKEN = env.str("CESIUM_ION_TOKEN", "")
 GLOBE_ORIGIN = env.str("GLOBE_ORIGIN", "")
 # None enables every tool.
@@ -105,6 +117,12 @@ CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+# How long an invitation link works.
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
 USE_I18N = False
 
@@ -114,7 +132,10 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "team.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.LimitOffsetPagination",
@@ -126,4 +147,4 @@ REST_FRAMEWORK = {
 CURRENT_OPTIONS = "team.policy.current_options"
 MODEL_FOR = "team.connections.model_for"
 AUDIT_ERASERS = ["workspace.services.retention.erase"]
-AUDIT_SECRETS: list[str] = []
+AUDIT_SECRETS = ["team.keys.secrets"]

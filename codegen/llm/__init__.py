@@ -18,6 +18,12 @@ def warm() -> None:
     runtime.litellm()
 
 
+async def ready() -> None:
+    """Loads litellm, if need be, without blocking the event loop."""
+    if not runtime.loaded():
+        await asyncio.to_thread(warm)
+
+
 @dataclass
 class LiteLLMModel:
     #: litellm's name for it, such as `openai/NAME`.
@@ -38,8 +44,7 @@ class LiteLLMModel:
     structured: bool = True
 
     async def complete(self, call: Call, listener: Listener) -> Reply:
-        if not runtime.loaded():
-            await asyncio.to_thread(warm)
+        await ready()
         clock = asyncio.get_running_loop().time
         end, structured = clock() + self.deadline, self.structured
         for retries in count():

@@ -1,0 +1,112 @@
+"""Monthly budgets. A call reserves the most that it can spend, then settles for what it did spend."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, Sum
+from django.utils import timezone
+
+from codegen.llm import LiteLLMModel
+from codegen.model import ModelError, Usage
+from team.limits import Limits
+from team.models import Reservation, Spend, TeamPolicy
+
+SETTLING_TIME = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A call's size in tokens. Its reply may be capped as low as `least_output` to fit a budget."""
+
+    input: int
+    output: int
+    least_output: int
+
+
+def this_month() -> date:
+    return timezone.localdate().replace(day=1)
+
+
+def spent(user_id: int | None = None) -> Spend:
+    """This month's total for one person, or for the team."""
+    rows = Spend.objects.filter(month=this_month(), **({} if user_id is None else {"user_id": user_id}))
+    return Spend(
+        **rows.aggregate(**{name: Sum(name, default=0) for name in ("tokens", "cost", "unpriced_tokens")})
+    )
+
+
+def reserve(limits: Limits, model: LiteLLMModel, ask: Ask) -> tuple[Reservation, int]:
+    """Returns the reservation and the output tokens that it covers, or raises ModelError."""
+    fixed, whole = model.cost(ask.input, 0), model.cost(ask.input, ask.output)
+    if limits.in_money and whole is None:
+        raise ModelError(
+            f"A budget in money applies, but the price of {model.name} is unknown. "
+            "An admin needs to enter its prices in a model connection (0 if it is free).",
+            code="budget",
+        )
+    fixed, each = fixed or 0.0, ((whole or 0.0) - (fixed or 0.0)) / ask.output
+    with transaction.atomic():
+        TeamPolicy.objects.select_for_update().get_or_create(pk=1)
+        output = _affordable(limits, ask, {"tokens": (ask.input, 1), "cost": (fixed, each)})
+        expires = timezone.now() + timedelta(seconds=model.deadline) + SETTLING_TIME
+        most = {"tokens": ask.input + output, "cost": fixed + each * output}
+        return Reservation.objects.create(user_id=limits.user_id, expires=expires, **most), output
+
+
+def settle(user_id: int, reservation: Reservation | None, usage: Usage | None) -> None:
+    """Charges before it releases, so that no moment shows more left than there is."""
+    if usage:
+        tokens = usage.input_tokens + usage.output_tokens
+        added = {"tokens": tokens, "cost": usage.cost or 0, "unpriced_tokens": tokens * (usage.cost is None)}
+        whose = {"month": this_month(), "user_id": user_id}
+        sums = {name: F(name) + value for name, value in added.items()}
+        while not Spend.objects.filter(**whose).update(**sums):
+            Spend.objects.bulk_create([Spend(**whose)], ignore_conflicts=True)
+    if reservation:
+        Reservation.objects.filter(Q(pk=reservation.pk) | Q(expires__lt=timezone.now())).delete()
+
+
+def _affordable(limits: Limits, ask: Ask, rates: dict[str, tuple[float, float]]) -> int:
+    """`rates` gives each unit's charge for the prompt and for one token of the reply."""
+    # In this order, a call that settles between the two reads is counted twice and never missed.
+    held = _totals(Reservation.objects.filter(expires__gt=timezone.now()), limits.user_id)
+    used = _totals(Spend.objects.filter(month=this_month()), limits.user_id)
+    output = ask.output
+    for whose, unit, budget in [
+        ("own", "tokens", limits.token_budget),
+        ("own", "cost", limits.cost_budget),
+        ("team", "tokens", limits.team_token_budget),
+        ("team", "cost", limits.team_cost_budget),
+    ]:
+        if budget is None:
+            continue
+        key, (fixed, each) = f"{whose}_{unit}", rates[unit]
+        least, unspent = fixed + each * ask.least_output, max(0, budget - used[key])
+        if least and least > unspent - held[key]:
+            raise _refusal(whose, unit, budget, unspent, busy=least <= unspent)
+        if each:
+            output = min(output, int((unspent - held[key] - fixed) / each))
+    return output
+
+
+def _totals(rows: QuerySet[Any], user_id: int) -> dict[str, float]:
+    scopes = {"own": Q(user_id=user_id), "team": None}
+    return rows.aggregate(
+        **{
+            f"{whose}_{unit}": Sum(unit, filter=scope, default=0)
+            for whose, scope in scopes.items()
+            for unit in ("tokens", "cost")
+        }
+    )
+
+
+def _refusal(whose: str, unit: str, budget: float, unspent: float, *, busy: bool) -> ModelError:
+    owner = "your" if whose == "own" else "the team's"
+    left = f"{unspent:,} of {budget:,} tokens" if unit == "tokens" else f"${unspent:,.2f} of ${budget:,.2f}"
+    if busy:
+        message = f"What is left of {owner} budget ({left}) is held for requests under way. Try again soon."
+    else:
+        message = f"Too little is left of {owner} budget for this month ({left}). An admin can raise it."
+    return ModelError(message, code="budget")

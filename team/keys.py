@@ -1,0 +1,36 @@
+"""API keys at rest, and the list of them that the record and the logs must leave out."""
+
+import base64
+import hashlib
+from contextlib import suppress
+from functools import lru_cache
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+
+from team.models import Connection
+
+
+def encrypt(key: str) -> str:
+    return _cipher(settings.ENCRYPTION_KEY).encrypt(key.encode()).decode() if key else ""
+
+
+def decrypt(encrypted: str) -> str | None:
+    """None if it was stored under another ENCRYPTION_KEY."""
+    return _decrypt(encrypted, settings.ENCRYPTION_KEY) if encrypted else ""
+
+
+def secrets() -> list[str]:
+    stored = Connection.objects.order_by().values_list("encrypted_key", flat=True)
+    return list(filter(None, [settings.AI_API_KEY, *settings.AI_KEYS.values(), *map(decrypt, stored)]))
+
+
+@lru_cache(maxsize=256)
+def _decrypt(encrypted: str, secret: str) -> str | None:
+    with suppress(InvalidToken):
+        return _cipher(secret).decrypt(encrypted).decode()
+    return None
+
+
+def _cipher(secret: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret.encode()).digest()))

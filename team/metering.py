@@ -1,0 +1,85 @@
+"""A model whose every call is charged to someone's budget, however the call ends."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+from codegen import llm
+from codegen.model import Call, Listener, ModelError, Reply, Usage
+from team import budgets
+from team.database import in_database
+from team.limits import Limits
+from team.models import Reservation
+
+# Providers report tokens only afterwards. Prose and code take about four bytes each, and seldom under two.
+USUAL_BYTES_A_TOKEN = 4
+FEWEST_BYTES_A_TOKEN = 2
+# With less room than this, a reply would most likely be cut off and wasted.
+LEAST_OUTPUT = 500
+
+
+class MeteredModel:
+    def __init__(self, model: llm.LiteLLMModel, limits: Limits) -> None:
+        self.model, self.limits, self.name = model, limits, model.name
+
+    async def complete(self, call: Call, listener: Listener) -> Reply:
+        await llm.ready()
+        meter = _Meter(self.model, self.limits, call, listener)
+        try:
+            await meter.reserve(min(LEAST_OUTPUT, call.max_tokens))
+            reply = await self.model.complete(meter.call, meter)
+        except ModelError:
+            await meter.settle(meter.estimate() if meter.written else None)
+            raise
+        except BaseException:
+            # A provider bills for the prompt even if the call is stopped before its first word.
+            await meter.settle(meter.estimate())
+            raise
+        await meter.settle(reply.usage)
+        return reply
+
+
+class _Meter(Listener):
+    """One call's reservation. Its database work is shielded, so that Stop cannot leave one behind."""
+
+    def __init__(self, model: llm.LiteLLMModel, limits: Limits, call: Call, listener: Listener) -> None:
+        self.model, self.limits, self.call, self.listener = model, limits, call, listener
+        prompt = json.dumps([call.messages, call.tools, call.response_schema], ensure_ascii=False)
+        self.prompt_bytes = len(prompt.encode(errors="replace"))
+        self.written = 0
+        self.reserving: asyncio.Future[tuple[Reservation, int]] | None = None
+
+    async def text(self, chunk: str) -> None:
+        self.written += len(chunk)
+        await self.listener.text(chunk)
+
+    async def retry(self, error: ModelError, delay: float) -> None:
+        await self.listener.retry(error, delay)
+        if self.written:
+            await self.settle(self.estimate())
+            await self.reserve(self.call.max_tokens)
+
+    def estimate(self) -> Usage:
+        """What a request used if it ended before the provider could say."""
+        sent, written = self.prompt_bytes // USUAL_BYTES_A_TOKEN, self.written // USUAL_BYTES_A_TOKEN
+        return Usage(sent, written, cost=self.model.cost(sent, written))
+
+    async def reserve(self, least_output: int) -> None:
+        if self.limits.budgeted:
+            ask = budgets.Ask(self.prompt_bytes // FEWEST_BYTES_A_TOKEN, self.call.max_tokens, least_output)
+            self.reserving = asyncio.ensure_future(in_database(budgets.reserve, self.limits, self.model, ask))
+            _, output = await asyncio.shield(self.reserving)
+            self.call = replace(self.call, max_tokens=output)
+
+    async def settle(self, usage: Usage | None) -> None:
+        reserving, self.reserving, self.written = self.reserving, None, 0
+        await asyncio.shield(self._settle(reserving, usage))
+
+    async def _settle(
+        self, reserving: asyncio.Future[tuple[Reservation, int]] | None, usage: Usage | None
+    ) -> None:
+        reservation = None
+        with suppress(ModelError):
+            reservation = (await reserving)[0] if reserving else None
+        await in_database(budgets.settle, self.limits.user_id, reservation, usage)

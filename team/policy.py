@@ -1,0 +1,62 @@
+"""The rules in force: the environment's, as overridden in the admin."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from django.conf import settings
+
+from codegen.options import SETTABLE, Options
+from codegen.origins import origin_of
+from team.models import TeamPolicy
+
+TOOLS = (
+    "executeCesiumCode",
+    "generateCzml",
+    "flyTo",
+    "setClock",
+    "setLighting",
+    "setBaseMap",
+    "listEntities",
+    "setLayer",
+)
+# The globe carries this one itself, so it has no URL.
+BUNDLED_MAP = {"name": "Natural Earth", "url": "", "credit": "Natural Earth"}
+
+
+@dataclass(frozen=True)
+class Policy:
+    options: Options
+    #: None enables every tool.
+    enabled_tools: frozenset[str] | None
+    base_maps: list[dict[str, str]]
+    reviewer_approval: bool
+    approval_ttl: timedelta
+
+
+def current() -> Policy:
+    return effective(TeamPolicy.load())
+
+
+def current_options() -> Options:
+    return current().options
+
+
+def effective(row: TeamPolicy) -> Policy:
+    overrides = {
+        option.name: row.overrides[option.name] for option in SETTABLE if option.name in row.overrides
+    }
+    options = replace(settings.CODEGEN_OPTIONS, **overrides)
+    origins = [*options.allowed_origins, *(tile_origin(base_map["url"]) for base_map in row.base_maps)]
+    tools = settings.ENABLED_CESIUM_TOOLS if row.enabled_tools is None else row.enabled_tools
+    return Policy(
+        options=replace(options, allowed_origins=tuple(dict.fromkeys(origins))),
+        enabled_tools=None if tools is None else frozenset(map(str.strip, tools)),
+        base_maps=[BUNDLED_MAP, *row.base_maps],
+        reviewer_approval=row.reviewer_approval,
+        approval_ttl=timedelta(hours=row.approval_hours),
+    )
+
+
+def tile_origin(template: str) -> str:
+    """The origin of a tile URL, where `{s}` stands for any subdomain; empty if it is not a web address."""
+    return origin_of(template.replace("://{s}.", "://*.")) or ""
