@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from audit.record import record
-from team import roles, sessions
+from team import changes, roles, sessions
 
 FIRST_ADMIN = "admin"
 
@@ -56,8 +56,8 @@ def update(user: User, *, role_names: Collection[str], actor: User) -> None:
     before = _facts(User.objects.get(pk=user.pk))
     user.save(update_fields=["email", "first_name", "last_name", "is_active"])
     roles.assign(user, role_names)
-    if changes := {name: [before[name], now] for name, now in _facts(user).items() if now != before[name]}:
-        record("account.changed", actor=actor, username=user.username, changes=changes)
+    if changed := changes.between(before, _facts(user)):
+        record("account.changed", actor=actor, username=user.username, changes=changed)
         sessions.recheck(user.pk)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -16,6 +16,7 @@ from team.metering import MeteredModel
 from team.models import Connection, TeamPolicy
 
 Purpose = Literal["chat", "generation"]
+PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 
 FAMILIES = {"claude": "anthropic", "gemini": "gemini", "gpt": "openai"}
 UNREADABLE_KEY = "The model's stored API key cannot be read. An admin needs to enter it again."

@@ -102,9 +102,6 @@ class Allowance(models.Model):
     token_budget = models.PositiveBigIntegerField("tokens a month", null=True, blank=True)
     cost_budget = models.FloatField("US dollars a month", null=True, blank=True, validators=NOT_NEGATIVE)
 
-    def __str__(self) -> str:
-        return "Leave a field empty to follow the team's policy."
-
 
 class Counter(models.Model):
     """How often something has happened in a window of time."""

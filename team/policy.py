@@ -1,5 +1,6 @@
 """The rules in force: the environment's, as overridden in the admin."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -21,6 +22,8 @@ TOOLS = (
 )
 # The globe carries this one itself, so it has no URL.
 BUNDLED_MAP = {"name": "Natural Earth", "url": "", "credit": "Natural Earth"}
+# Strict, because origins are written into the globe's Content-Security-Policy.
+ORIGIN = re.compile(r"(https?://)?(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?/?", re.I | re.A)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ def effective(row: TeamPolicy) -> Policy:
         reviewer_approval=row.reviewer_approval,
         approval_ttl=timedelta(hours=row.approval_hours),
     )
+
+
+def is_origin(text: str) -> bool:
+    return bool(ORIGIN.fullmatch(text))
 
 
 def tile_origin(template: str) -> str:

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.core.checks import Tags, register
+
+
+class TeamConfig(AppConfig):
+    name = "team"
+
+    def ready(self) -> None:
+        from team import checks
+
+        register(checks.environment)
+        register(checks.stored_keys, Tags.database)

@@ -1,0 +1,96 @@
+"""Reads the team's sites from any file that the workspace can read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from audit.record import record
+from codegen.data import DataError, Dataset, read_file
+from team.models import TeamSite
+
+MAX_SITES = 20_000
+NAME_COLUMNS = ("name", "sitename", "site", "stationname", "station", "placename", "place", "title", "label")
+ALIAS_COLUMNS = ("aliases", "alias", "othernames", "alternatenames")
+
+
+@dataclass(frozen=True)
+class Report:
+    added: int
+    updated: int
+    skipped: list[str]
+
+
+def import_sites(name: str, content: bytes, choices: Mapping[str, str], *, actor: User) -> Report:
+    """Adds each named point, or moves the site that has its name. Raises DataError."""
+    dataset = read_file(name, content, choices)
+    if len(dataset.records) > MAX_SITES:
+        raise DataError(f"The file has {len(dataset.records):,} rows. The limit is {MAX_SITES:,} sites.")
+    found, skipped = _sites(dataset, _name_column(dataset, choices))
+    if not found:
+        raise DataError(f"The file has no named points. {' '.join(skipped[:3])}")
+    with transaction.atomic():
+        updated = 0
+        for old in TeamSite.objects.all():
+            if site := found.get(old.name.casefold()):
+                site.pk, site.aliases, updated = old.pk, site.aliases or old.aliases, updated + 1
+        columns = ["name", "latitude", "longitude", "height", "aliases", "updated"]
+        TeamSite.objects.bulk_create(
+            found.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns
+        )
+        report = Report(len(found) - updated, updated, [*dataset.skipped, *skipped])
+        record("site.imported", actor=actor, file=name, added=report.added, updated=updated)
+    return report
+
+
+def _sites(dataset: Dataset, name_column: str) -> tuple[dict[str, TeamSite], list[str]]:
+    alias_column = _column(dataset, ALIAS_COLUMNS)
+    found: dict[str, TeamSite] = {}
+    skipped = []
+    for number, (row, geometry) in enumerate(zip(dataset.records, dataset.geometries, strict=True), 1):
+        site = TeamSite(name=_text(row.get(name_column)), aliases=_text(row.get(alias_column or "")))
+        try:
+            _place(site, geometry)
+            if found.setdefault(site.name.casefold(), site) is not site:
+                raise ValidationError("An earlier one has the same name.")
+        except ValidationError as error:
+            skipped.append(f"Record {number} ({site.name[:40] or 'no name'}): {error.messages[0]}")
+    return found, skipped
+
+
+def _place(site: TeamSite, geometry: dict[str, Any] | None) -> None:
+    if not site.name:
+        raise ValidationError("It has no name.")
+    if not geometry or geometry["type"] != "Point":
+        raise ValidationError("It is not a point.")
+    site.longitude, site.latitude, site.height = [*geometry["coordinates"], 0][:3]
+    site.clean_fields()
+
+
+def _name_column(dataset: Dataset, choices: Mapping[str, str]) -> str:
+    if column := choices.get("site_name") or _column(dataset, NAME_COLUMNS):
+        return column
+    texts = list(
+        {key: None for row in dataset.records for key, value in row.items() if isinstance(value, str)}
+    )
+    if len(texts) == 1:
+        return texts[0]
+    if not texts:
+        raise DataError("The file has no column of names.")
+    text = "Which column holds the sites' names?"
+    options = [{"value": column, "label": column} for column in texts[:30]]
+    raise DataError(text, question={"key": "site_name", "text": text, "options": options})
+
+
+def _column(dataset: Dataset, wanted: tuple[str, ...]) -> str | None:
+    columns = {key for row in dataset.records for key in row}
+    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in sorted(columns)}
+    return next((plain[name] for name in wanted if name in plain), None)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else " ".join(str(value).replace("\0", "").split())
