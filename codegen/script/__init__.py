@@ -1,0 +1,71 @@
+"""Gate 1 for scripts. The script is parsed and reasoned about, and never run."""
+
+from codegen.options import Options
+from codegen.script import rules
+from codegen.script.assets import check_assets
+from codegen.script.calls import check_calls
+from codegen.script.compiler import infer
+from codegen.script.findings import Findings
+from codegen.script.fitting import Fitter
+from codegen.script.flow import Flow
+from codegen.script.language import check_language
+from codegen.script.members import check_members
+from codegen.script.policy import check_policy
+from codegen.script.rules import RULES
+from codegen.script.scope import Scopes
+from codegen.script.syntax import ParseError, Script
+from codegen.v8 import EngineError, Exhausted
+from codegen.violations import Verdict
+
+__all__ = ["RULES", "verify_script", "warm"]
+
+MAX_OWN_LENGTH = 200_000
+SHORTER = "Write it more compactly: loop over arrays of data, and leave out comments."
+
+
+def verify_script(code: str, options: Options = Options(), *, strict: bool = True) -> Verdict:  # noqa: B008
+    """With `strict=False` the script is a person's own: only what is unsafe or cannot load refuses it."""
+    if too_long := _too_long(code, options, strict):
+        return Verdict(
+            violations=tuple(rules.SCRIPT_SIZE.violation(m, SHORTER, line=1, column=1) for m in too_long)
+        )
+    findings = Findings(code, strict=strict)
+    try:
+        _check(Script(code), options, findings)
+    except ParseError as error:
+        findings.add(error.rule, error.offset, str(error), error.hint)
+    except RecursionError:
+        findings.add(rules.SCRIPT_SIZE, 0, "The script nests too deeply to be checked.", "Flatten it.")
+    except Exhausted as error:
+        findings.add(rules.SCRIPT_SIZE, 0, f"Checking the script {error}.", "Simplify it.")
+    except EngineError:
+        findings.add(
+            rules.SCRIPT_SIZE, 0, "The script is too tangled for its types to be checked.", "Simplify it."
+        )
+    return findings.verdict()
+
+
+def warm() -> None:
+    verify_script("viewer.entities.add({ position: Cesium.Cartesian3.fromDegrees(0, 0) });")
+
+
+def _too_long(code: str, options: Options, strict: bool) -> list[str]:
+    limit = min(options.max_code_length, MAX_OWN_LENGTH) if strict else MAX_OWN_LENGTH
+    lines = code.rstrip().count("\n") + 1
+    faults = []
+    if len(code) > limit:
+        faults.append(f"The script has {len(code)} characters; the limit is {limit}.")
+    if strict and lines > options.max_code_lines:
+        faults.append(f"The script has {lines} lines; the limit is {options.max_code_lines}.")
+    return faults
+
+
+def _check(script: Script, options: Options, findings: Findings) -> None:
+    inference = infer(script.code)
+    flow = Flow(script, Scopes(script), inference)
+    fitter = Fitter(flow, findings)
+    check_policy(flow, options, findings)
+    check_language(flow, inference, findings)
+    check_members(flow, fitter, findings)
+    check_calls(flow, fitter, findings)
+    check_assets(flow, fitter.texts, options, findings)

@@ -1,0 +1,35 @@
+"""What the TypeScript compiler infers about a script."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from codegen.script.catalogue import VENDOR, Type, read_types
+from codegen.v8 import Engine
+
+# One UTF-16 unit for each code point, so that both sides count offsets alike.
+ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+
+@dataclass(frozen=True)
+class Inference:
+    #: By the start and end of a name, member or call.
+    types: dict[tuple[int, int], tuple[Type, ...]]
+    #: Each has a TypeScript `code`, `start`, `end` and `message`.
+    diagnostics: list[dict[str, Any]]
+
+
+def _sources() -> Iterator[str]:
+    yield (VENDOR / "compiler.js").read_text(encoding="utf-8")
+    yield f"loadDeclarations({(VENDOR / 'declarations.json').read_text(encoding='utf-8')})"
+
+
+ENGINE = Engine(_sources, seconds=20, megabytes=512)
+
+
+def infer(code: str) -> Inference:
+    facts = ENGINE.call("readScript", ASTRAL.sub("\u4e00", code))
+    return Inference(
+        {(start, end): read_types(types) for start, end, types in facts["types"]}, facts["diagnostics"]
+    )

@@ -1,0 +1,104 @@
+"""Whether Cesium can use a value where it is put. This is what works at run time, not what TypeScript allows."""
+
+from codegen.script import catalogue
+from codegen.script.catalogue import Shape, Slot, Type
+from codegen.script.flow import Flow
+from codegen.script.value import ANY, BOOLEAN, FUNCTION, NUMBER, OBJECT, STRING, VOID, Value, is_number
+
+#: Elsewhere a number does as well as a string.
+STRICTLY_TEXT = ("text", "font", "iso8601String", "iso8601", "color", "url", "uri", "image")
+
+
+def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
+    """An array's elements and an object's keys are left for the caller to go into."""
+    if value.type in (ANY, VOID):
+        return True
+    if value.type == OBJECT:
+        return bool(best_shape(flow, slot, value)) or any(
+            _takes_any_object(wanted) for wanted in slot.accepts
+        )
+    if slot.name == "windowPosition" and value.type.name == "Cartesian3":
+        return False
+    return any(_matches(wanted, value, slot) for wanted in slot.accepts)
+
+
+def best_shape(flow: Flow, slot: Slot, literal: Value) -> Shape | None:
+    """The options object, or else the class of plain data, that an object literal stands for."""
+    keys, complete = flow.properties(literal.node)
+    shapes = [shape for wanted in slot.accepts if (shape := catalogue.shape(wanted.name))]
+    bags = [shape for shape in shapes if shape.kind == "options"]
+    classes = [
+        shape for shape in shapes if shape.kind == "class" and (not complete or _resembles(set(keys), shape))
+    ]
+    return max(bags or classes, key=lambda shape: sum(map(shape.has, keys)), default=None)
+
+
+def data_fields(shape: Shape) -> set[str]:
+    return {
+        name
+        for name, slot in shape.members.items()
+        if not slot.readonly and catalogue.kind(slot.types[0].name) != "function"
+    }
+
+
+def _resembles(keys: set[str], shape: Shape) -> bool:
+    if shape.abstract:
+        return not shape.members or any(map(shape.has, keys))
+    return bool(keys & data_fields(shape))
+
+
+def _takes_any_object(wanted: Type) -> bool:
+    return wanted in (ANY, BOOLEAN) or wanted.name == "Object"
+
+
+def _matches(wanted: Type, value: Value, slot: Slot) -> bool:
+    actual = value.type
+    wanted_kind, actual_kind = catalogue.kind(wanted.name), catalogue.kind(actual.name)
+    if wanted == ANY or wanted.name == actual.name:
+        return True
+    if wanted == NUMBER:
+        return is_number(value)
+    if wanted == STRING:
+        return actual_kind == "enum" or (actual == NUMBER and slot.name not in STRICTLY_TEXT)
+    if wanted == BOOLEAN:
+        return is_number(value) or not value.certain
+    if wanted_kind == "enum":
+        return _matches_enum(wanted, value)
+    if wanted_kind == "function" or wanted.name in ("Function", "function"):
+        return actual == FUNCTION or actual_kind == "function"
+    if wanted.name == "Array":
+        return actual.name.endswith("Array")
+    if wanted.name.endswith("Array"):
+        return actual.name.endswith("Array")
+    wanted_shape, actual_shape = catalogue.shape(wanted.name), catalogue.shape(actual.name)
+    return bool(wanted_shape and actual_shape and _stands_in(actual_shape, wanted_shape))
+
+
+def _matches_enum(wanted: Type, value: Value) -> bool:
+    names = catalogue.members(f"typeof {wanted.name}")
+    if catalogue.kind(value.type.name) == "enum":
+        return value.source is None or value.source.name in names
+    if value.type == STRING:
+        return (
+            not value.certain
+            or value.constant is None
+            or value.constant in (slot.literal for slot in names.values())
+        )
+    return value.type == NUMBER
+
+
+def _stands_in(actual: Shape, wanted: Shape) -> bool:
+    if wanted.name == "Packable":
+        return actual.has("pack") or actual.name == "NumberConstructor"
+    if "page" in (actual.kind, wanted.kind):
+        return actual.kind == wanted.kind
+    if actual.kind == "static":
+        return wanted.abstract and not actual.constructs and not wanted.has("getValue")
+    if actual.kind in ("builtin", "function") or wanted.kind == "builtin":
+        return False
+    if wanted.abstract or wanted.extended:
+        return not wanted.members or catalogue.implements(actual, wanted)
+    fields = data_fields(actual)
+    if wanted.kind == "options":
+        return wanted.open or len(fields & set(wanted.members)) * 3 >= len(fields) * 2 > 0
+    return all(map(actual.has, data_fields(wanted) or wanted.members))

@@ -1,0 +1,159 @@
+// Every class, function and option bag that a script can reach, as data for codegen/script/catalogue.py.
+import ts from "typescript";
+import { createProgram, declarationOf, describe, pathOf } from "../../../codegen/script/program.js";
+import { refine } from "./refinements.js";
+import * as runtime from "./runtime.js";
+
+const MAX_DOC = 320;
+
+/** @param {ts.SourceFile[]} files */
+export function catalogue(files) {
+  const checker = createProgram(files).getTypeChecker();
+  /** @type {Map<string, ts.Type>} */
+  const named = new Map();
+  /** @param {ts.Type} type */
+  const typeOf = (type) => describe(checker, type, (name, shape) => named.has(name) || named.set(name, shape));
+
+  /** @param {ts.Symbol} symbol @param {string} code The function that receives it, if it is a parameter or an option. */
+  function slot(symbol, code) {
+    const node = symbol.valueDeclaration;
+    const isParameter = node && ts.isParameter(node);
+    const optional = isParameter ? checker.isOptionalParameter(node) : symbol.flags & ts.SymbolFlags.Optional;
+    const bounds = runtime.checkedBounds(code, symbol.name);
+    const required = isParameter
+      ? !optional && !node.dotDotDotToken && code.includes(symbol.name) && !runtime.doesWithout(code, symbol.name)
+      : !optional && runtime.insistsOn(code, symbol.name);
+    return {
+      name: symbol.name,
+      types: typeOf(checker.getTypeOfSymbol(symbol)),
+      doc: (node && docOf(node, symbol.name)) || undefined,
+      required: required || undefined,
+      rest: (isParameter && Boolean(node.dotDotDotToken)) || undefined,
+      fallback: code.match(new RegExp(`options\\.${symbol.name} \\?\\?\\s*"(https?:.*?)"`))?.[1],
+      bounds: Object.keys(bounds).length ? bounds : undefined,
+    };
+  }
+
+  /** @param {ts.Signature} signature @param {string} code */
+  function call(signature, code) {
+    const returns = typeOf(signature.getReturnType());
+    const doc = signature.declaration && ts.getJSDocReturnTag(signature.declaration)?.comment;
+    return {
+      parameters: signature.parameters.map((parameter) => slot(parameter, code)),
+      result: {
+        name: "result",
+        types: returns[0] === "void" && /\breturn [^;]/.test(code) ? ["any"] : returns,
+        doc: clip(ts.getTextOfJSDocComment(doc)),
+      },
+      text: checker.signatureToString(signature, undefined, ts.TypeFormatFlags.NoTruncation),
+    };
+  }
+
+  /** @param {string} name @param {ts.Type} type */
+  function shape(name, type) {
+    const node = /** @type {ts.Declaration} */ (declarationOf(type));
+    const kind = kindOf(name, type, node);
+    const properties = checker.getPropertiesOfType(type).filter((member) => !member.name.startsWith("__@"));
+    if (kind === "builtin") return { kind, members: properties.map(({ name }) => ({ name, types: ["any"] })) };
+
+    const path = name.replace("typeof ", "");
+    const value = runtime.lookUp(path);
+    const owner = kind === "class" ? value?.prototype : value;
+    const [code, read] = kind === "options" ? receiver(path) : ["", []];
+    const declared = new Set(properties.map((member) => member.name));
+    const actual = kind === "class" ? runtime.instanceNames(value) : kind === "static" ? runtime.ownNames(value) : read;
+    return {
+      kind,
+      members: properties.map((member) => {
+        const found = runtime.descriptor(owner, member.name);
+        const literal = kind === "static" && typeof found?.value === "string" ? found.value : undefined;
+        return { ...slot(member, code), readonly: (found?.get && !found.set) || undefined, literal };
+      }),
+      undeclared: [...new Set(actual)].filter((member) => !declared.has(member)),
+      open: Boolean(type.getStringIndexType() || (kind === "options" && !properties.length)) || undefined,
+      calls: type.getCallSignatures().map((signature) => call(signature, runtime.codeOf(value))),
+      constructs: type.getConstructSignatures().map((signature) => call(signature, runtime.constructorCode(value))),
+      abstract: (kind === "class" && isAbstract(node, value)) || undefined,
+      newable: (kind === "function" && Boolean(value?.prototype)) || undefined,
+      factory: kind === "static" ? factoryAdvice(node) : undefined,
+    };
+  }
+
+  const globals = checker
+    .getSymbolsInScope(files[0], ts.SymbolFlags.Variable | ts.SymbolFlags.Function)
+    .map((symbol) => ({ name: symbol.name, types: typeOf(checker.getTypeOfSymbol(symbol)) }));
+  for (const name of ["Array", "Promise", "String", "Number", "Boolean", "Object", "Function"]) {
+    const symbol = /** @type {ts.Symbol} */ (checker.resolveName(name, undefined, ts.SymbolFlags.Type, false));
+    named.set(name, checker.getDeclaredTypeOfSymbol(symbol));
+  }
+  /** @type {import("./refinements.js").Shapes} */
+  const shapes = { globalThis: { kind: "builtin", members: globals } };
+  // Describing one shape names more, and a Map's iterator visits what is added.
+  for (const [name, type] of named) shapes[name] = shape(name, type);
+  refine(shapes);
+  return shapes;
+}
+
+/** @param {string} name @param {ts.Type} type @param {ts.Declaration} node */
+function kindOf(name, type, node) {
+  const file = node.getSourceFile().fileName;
+  if (file.startsWith("/lib.")) return "builtin";
+  if (name.startsWith("typeof ")) return "static";
+  if (type.getCallSignatures().length) return "function";
+  if (file === "/sandbox.d.ts") return type.getProperty("clientWidth") ? "page" : "class";
+  return file === "/cesium.d.ts" && !ts.isTypeLiteralNode(node) ? "class" : "options";
+}
+
+/**
+ * The code that receives an option bag, and the keys that it reads.
+ * @param {string} path
+ * @returns {[string, string[]]}
+ */
+function receiver(path) {
+  const [, owner, bag] = path.match(/^(.*)\.(\w+)$/) ?? [];
+  const value = owner && runtime.lookUp(owner);
+  if (bag === "ConstructorOptions") {
+    const code = runtime.constructorCode(value);
+    const merged = runtime.keysRead(runtime.codeOf(value?.prototype?.merge), "source");
+    return [code, [...runtime.keysRead(code, "options"), ...merged]];
+  }
+  const code = /^[a-z]/.test(bag ?? "") ? runtime.constructorCode(value) : "";
+  return [code, code ? runtime.keysRead(code, bag) : []];
+}
+
+/** Cesium's interfaces are classes whose members only throw. @param {ts.Declaration} node @param {any} type */
+function isAbstract(node, type) {
+  const members = Object.values(Object.getOwnPropertyDescriptors(type?.prototype ?? {}));
+  const throws = members.some(({ value, get }) => /throwInstantiationError|should not be instantiated/.test(value ?? get));
+  return ts.isInterfaceDeclaration(node) || throws;
+}
+
+/** What the documentation says to call in place of a constructor that is not for direct use. @param {ts.Node} node */
+function factoryAdvice(node) {
+  const text = comment(node).replace(/\{@link (.*?)\}/g, "$1");
+  return text.match(/(?:To construct .*?, call|not instantiated directly, use) (.*?)\.(?:\s|<|$)/)?.[1];
+}
+
+/** A member's own comment, or else what the nearest comment above says of this parameter or option. */
+function docOf(/** @type {ts.Node} */ node, /** @type {string} */ name) {
+  if (ts.isFunctionLike(node) && !ts.isAccessor(node)) return "";
+  const own = comment(node).split(/(?<!\{)@\w/)[0];
+  if (own || /^[A-Z]/.test(name) || !pathOf(node.parent)) return clip(own);
+  const tag = new RegExp(`@(?:param|property) \\[?(?:\\w+\\.)*${name}\\b(?!\\.)[^@]*? - ((?:[^@]|(?<=\\{)@)*)`);
+  for (let outer = node.parent; !ts.isSourceFile(outer); outer = outer.parent) {
+    const found = comment(outer).match(tag);
+    if (found) return clip(found[1]);
+  }
+  return "";
+}
+
+/** @param {ts.Node} node */
+function comment(node) {
+  const leading = node.getSourceFile().text.slice(node.pos, node.getStart());
+  return leading.replace(/\/\*\*|\*\/|^\s*\*(?!\/)/gm, "").replace(/\s+/g, " ").trim();
+}
+
+/** @param {string | undefined} text */
+function clip(text) {
+  return text?.trim().slice(0, MAX_DOC) || undefined;
+}

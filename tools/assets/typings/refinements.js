@@ -1,0 +1,137 @@
+// Facts about Cesium that its typings state as `any`, or not at all.
+// Each entry names a real slot, so the build stops if an upgrade takes one away.
+import * as runtime from "./runtime.js";
+
+/** @typedef {import("../../../codegen/script/program.js").Type} Type */
+/** @typedef {{ name: string, types: Type[], [fact: string]: any }} Slot */
+/** @typedef {Record<string, { kind: string, members: Slot[], [fact: string]: any }>} Shapes */
+
+/** @type {(...types: Type[]) => Type} */
+const arrayOf = (...types) => ["Array", types];
+const INSTANCES = ["GeometryInstance", arrayOf("GeometryInstance")];
+const IMAGE = ["string", "Resource", "HTMLImageElement", "HTMLCanvasElement"];
+
+/** @type {Record<string, Type[]>} */
+const TYPES = {
+  "Camera#flyTo.options/orientation": ["HeadingPitchRollValues", "DirectionUp"],
+  "Scene#pick/result": ["PickedObject", "Cesium3DTileFeature", "Cesium3DTilePointFeature", "ModelFeature"],
+  "Scene#drillPick/result": [arrayOf("PickedObject", "Cesium3DTileFeature", "Cesium3DTilePointFeature", "ModelFeature")],
+  "PrimitiveCollection#add/primitive": ["AnyPrimitive"],
+  "ClassificationPrimitive#constructor.options/geometryInstances": INSTANCES,
+  "GroundPrimitive#constructor.options/geometryInstances": INSTANCES,
+  "GroundPolylinePrimitive#constructor.options/geometryInstances": INSTANCES,
+  "GeometryInstance#constructor.options/attributes": ["GeometryInstanceAttributes"],
+  "ParticleSystem#constructor.options/image": IMAGE,
+  "typeof Cesium3DTileStyle/style": ["Cesium3DTileStyle.style"],
+  "Cesium3DTileset.ConstructorOptions/pointCloudShading": ["PointCloudShading#constructor.options"],
+  "Model.fromGltfAsync.options/pointCloudShading": ["PointCloudShading#constructor.options"],
+  "Material#constructor.options/fabric": ["Material.fabric"],
+  "SkyBox#constructor.options/sources": ["SkyBox.sources"],
+  "CloudCollection#add/options": ["CumulusCloud.options"],
+  "typeof VertexFormat/options": ["VertexFormat"],
+  "typeof SampledProperty/type": ["Packable"],
+  "typeof SampledProperty/derivativeTypes": ["any"],
+  "SampledProperty#addSample/value": ["any"],
+  "SampledProperty#addSample/derivatives": ["any"],
+  "SampledProperty#addSamples/values": [arrayOf("any")],
+  "Entity.ConstructorOptions/position": ["Cartesian3", "Property"],
+  "Entity.ConstructorOptions/properties": ["any"],
+};
+
+/** What each event passes to its listeners. @type {Record<string, Type[]>} */
+const LISTENERS = {
+  "Clock/onTick": ["Clock"],
+  "Clock/onStop": ["Clock"],
+  "Scene/preUpdate": ["Scene", "JulianDate"],
+  "Scene/postUpdate": ["Scene", "JulianDate"],
+  "Scene/preRender": ["Scene", "JulianDate"],
+  "Scene/postRender": ["Scene", "JulianDate"],
+  "Camera/changed": ["number"],
+  "Globe/tileLoadProgressEvent": ["number"],
+  "Viewer/selectedEntityChanged": ["Entity"],
+  "Viewer/trackedEntityChanged": ["Entity"],
+  "Cesium3DTileset/tileLoad": ["Cesium3DTile"],
+  "Cesium3DTileset/tileUnload": ["Cesium3DTile"],
+  "Cesium3DTileset/tileVisible": ["Cesium3DTile"],
+  "Model/readyEvent": ["Model"],
+  "ImageryLayerCollection/layerAdded": ["ImageryLayer", "number"],
+  "DataSourceCollection/dataSourceAdded": ["DataSourceCollection", "DataSource"],
+};
+
+/** The keys without which a graphic is silently not drawn. */
+const NEEDED = {
+  Box: ["dimensions"],
+  Corridor: ["positions", "width"],
+  Cylinder: ["length", "topRadius", "bottomRadius"],
+  Ellipse: ["semiMajorAxis", "semiMinorAxis"],
+  Ellipsoid: ["radii"],
+  Plane: ["plane", "dimensions"],
+  Polygon: ["hierarchy"],
+  Polyline: ["positions"],
+  PolylineVolume: ["positions", "shape"],
+  Rectangle: ["coordinates"],
+  Wall: ["positions"],
+};
+
+/** @param {Shapes} shapes */
+export function refine(shapes) {
+  Object.assign(shapes, extraShapes(shapes));
+  for (const [path, types] of Object.entries(TYPES)) find(shapes, path).types = types;
+  for (const [path, types] of Object.entries(LISTENERS)) find(shapes, path).listener = types;
+  for (const [graphic, keys] of Object.entries(NEEDED)) {
+    for (const key of keys) find(shapes, `${graphic}Graphics.ConstructorOptions/${key}`).required = true;
+  }
+  for (const [name, shape] of Object.entries(shapes)) {
+    // A field that holds a Property wraps whatever the constructor's option of that name would take.
+    const options = shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`];
+    for (const member of shape.kind === "class" ? shape.members : []) {
+      if (!member.types.some((type) => /^(Constant|Position|Material)?Property$/.test(String(type)))) continue;
+      member.accepts = options?.members.find((option) => option.name === member.name)?.types ?? ["any"];
+    }
+  }
+  for (const name of ["Appearance", "Geometry"]) shapes[name].extended = true;
+  shapes.PropertyBag.open = true;
+  // A style takes the source of an expression and gives back the compiled one.
+  for (const member of shapes.Cesium3DTileStyle.members) member.accepts = ["any"];
+}
+
+/** @param {Shapes} shapes @returns {Shapes} */
+function extraShapes(shapes) {
+  /** @param {string[]} names @param {Type[]} types */
+  const slots = (names, types = ["any"]) => names.map((name) => ({ name, types }));
+  /** @param {Slot[]} members */
+  const bag = (members) => ({ kind: "options", members });
+  const uniforms = Object.entries(runtime.materials()).map(([type, defaults]) => [
+    `Material.${type}.uniforms`,
+    bag(Object.entries(defaults).map(([name, value]) => ({ name, types: uniformTypes(value) }))),
+  ]);
+  return {
+    ...Object.fromEntries(uniforms),
+    PickedObject: { kind: "class", members: slots(["id", "primitive", "collection", "content", "detail"]) },
+    AnyPrimitive: { kind: "class", abstract: true, members: slots(["update"]) },
+    Packable: { kind: "class", abstract: true, members: slots(["pack"]) },
+    GeometryInstanceAttributes: { ...bag(slots(["color"], ["ColorGeometryInstanceAttribute"])), open: true },
+    "Cesium3DTileStyle.style": bag(slots(["defines", ...shapes.Cesium3DTileStyle.members.map(({ name }) => name)])),
+    "Material.fabric": bag(slots(["type", "materials", "uniforms", "components", "source"])),
+    "SkyBox.sources": bag(slots(["X", "Y", "Z"].flatMap((axis) => [`positive${axis}`, `negative${axis}`]), IMAGE)),
+    "CumulusCloud.options": bag([...shapes.CumulusCloud.members, ...slots(["cloudType"])]),
+  };
+}
+
+/** A uniform takes the kind of value that it defaults to. @param {unknown} value @returns {Type[]} */
+function uniformTypes(value) {
+  if (value instanceof runtime.lookUp("Color")) return ["Color", "Cartesian4"];
+  return typeof value === "number" ? ["number"] : ["any"];
+}
+
+/** "Shape/name" is a member, a parameter or the result. @param {Shapes} shapes @param {string} path @returns {Slot} */
+function find(shapes, path) {
+  const [owner, name] = path.split("/");
+  const { members = [], calls = [], constructs = [] } = shapes[owner] ?? {};
+  const [signature] = [...calls, ...constructs];
+  const found = (signature ? [...signature.parameters, signature.result] : members).find(
+    (/** @type {Slot} */ slot) => slot.name === name,
+  );
+  if (!found) throw new Error(`Cesium's typings no longer have ${path}.`);
+  return found;
+}

@@ -1,0 +1,86 @@
+// What Cesium's code shows that its typings leave out or get wrong.
+import * as Cesium from "cesium";
+
+/**
+ * The value behind a path such as "Camera#flyTo" or "Color.fromBytes", if it is a plain one.
+ * @param {string} path
+ * @returns {any}
+ */
+export function lookUp(path) {
+  if (path === "Cesium") return Cesium;
+  const steps = path.replace("#constructor", "").replace("#", ".prototype.").split(".");
+  return steps.reduce((owner, name) => descriptor(owner, name)?.value, /** @type {any} */ (Cesium));
+}
+
+/** @param {any} owner @param {string} name @returns {PropertyDescriptor | undefined} */
+export function descriptor(owner, name) {
+  return chain(owner).map((link) => Object.getOwnPropertyDescriptor(link, name)).find(Boolean);
+}
+
+/** An object and its prototypes, short of the built-in ones. @param {any} owner @returns {any[]} */
+function chain(owner) {
+  const ends = Object(owner) !== owner || owner === Object.prototype || owner === Function.prototype;
+  return ends ? [] : [owner, ...chain(Object.getPrototypeOf(owner))];
+}
+
+/** @param {any} owner */
+export function ownNames(owner) {
+  return chain(owner).flatMap((link) => Object.getOwnPropertyNames(link));
+}
+
+/** Members of a class's instances: on its prototypes, or set anywhere in its methods. @param {any} type */
+export function instanceNames(type) {
+  const source = chain(type?.prototype)
+    .flatMap((link) => Object.values(Object.getOwnPropertyDescriptors(link)))
+    .map(({ value }) => codeOf(value))
+    .join("\n");
+  const fields = codeOf(type).startsWith("class") ? captures(codeOf(type), /^ {2}(\w+)(?: =|;)/gm) : [];
+  return [...ownNames(type?.prototype), ...captures(source, /\bthis\.(\w+) =/g), ...fields];
+}
+
+/** A function's source, without comments. @param {unknown} value */
+export function codeOf(value) {
+  return typeof value === "function" ? String(value).replace(/\/\*[^]*?\*\/|^\s*\/\/.*/gm, "") : "";
+}
+
+/** The source of a constructor alone, whether it is written as a function or in a class. @param {unknown} type */
+export function constructorCode(type) {
+  const code = codeOf(type);
+  return code.startsWith("class") ? (code.match(/^ {2}constructor\([^]*?^ {2}\}/m)?.[0] ?? "") : code;
+}
+
+/** Keys that `code` reads from its parameter `bag`. @param {string} code @param {string} bag */
+export function keysRead(code, bag) {
+  return captures(code, new RegExp(`(?<![\\w."])${bag}\\??\\.(\\w+)`, "g"));
+}
+
+/** Whether `code` throws when `name` is undefined. @param {string} code @param {string} name */
+export function insistsOn(code, name) {
+  const word = `(?:options\\??\\.)?${name}`;
+  const check = `Check\\.[\\w.]+\\(\\s*"[^"]*",\\s*${word}\\s*[,)]`;
+  const guard = `if \\(\\s*(?:!defined\\([\\w.]+\\) \\|\\|\\s*)*(?:!defined\\(${word}\\)|typeof ${word} !== "\\w+")(?: \\|\\|[^{]*)?\\s*\\) \\{\\s*throw`;
+  return new RegExp(`${check}|${guard}`).test(code) && !doesWithout(code, name);
+}
+
+/** Whether `code` has a default for `name`, or another way on without it. @param {string} code @param {string} name */
+export function doesWithout(code, name) {
+  const word = `(?<![\\w.])(?:options\\??\\.)?${name}`;
+  return new RegExp(`${word} \\?\\?|${word}\\?\\.|(?<!!)defined\\(${word}\\)|!defined\\(${word}\\)[^{]*\\{(?!\\s*throw)`).test(code);
+}
+
+/** Bounds that `code` checks a number against. @param {string} code @param {string} name */
+export function checkedBounds(code, name) {
+  const pattern = `Check\\.typeOf\\.number\\.(\\w+Than\\w*)\\(\\s*"[^"]*",\\s*(?:options\\.)?${name},\\s*(-?[\\d.]+),?\\s*\\)`;
+  return Object.fromEntries([...code.matchAll(new RegExp(pattern, "g"))].map(([, test, limit]) => [test, Number(limit)]));
+}
+
+/** Each built-in material type and the defaults of its uniforms. @returns {Record<string, object>} */
+export function materials() {
+  const cached = Object.entries(lookUp("Material._materialCache._materials"));
+  return Object.fromEntries(cached.map(([type, { fabric }]) => [type, fabric.uniforms ?? {}]));
+}
+
+/** @param {string} text @param {RegExp} pattern */
+function captures(text, pattern) {
+  return [...text.matchAll(pattern)].map((match) => match[1]);
+}
