@@ -1,0 +1,27 @@
+"""The pinned Cesium's CZML loader, in embedded V8. See probe/ for what it reports."""
+
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from codegen.v8 import Engine
+
+BUNDLE = Path(__file__).parents[1] / "vendor" / "czml.js"
+BASE_SECONDS = 10
+CHARACTERS_PER_SECOND = 250_000
+
+ENGINE = Engine(lambda: [BUNDLE.read_text(encoding="utf-8")], seconds=BASE_SECONDS, megabytes=1536)
+
+
+def parse_times(texts: list[str]) -> dict[str, float]:
+    """Seconds since 1970 for each text that Cesium can read."""
+    seconds = ENGINE.call("parseTimes", texts) if texts else []
+    return {text: value for text, value in zip(texts, seconds, strict=True) if value is not None}
+
+
+def examine(packets: list[Any], questions: dict[str, Any]) -> dict[str, Any]:
+    text = orjson.dumps(packets).decode()
+    return dict(
+        ENGINE.call("examine", text, questions, seconds=BASE_SECONDS + len(text) // CHARACTERS_PER_SECOND)
+    )

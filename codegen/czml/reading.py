@@ -1,0 +1,88 @@
+"""From text to packets, within the limits."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from codegen.czml import rules
+from codegen.options import Options
+from codegen.violations import Violation
+
+MAX_FILE_CHARACTERS = 50_000_000
+MAX_FILE_PACKETS = 100_000
+MAX_DEPTH = 32
+COMPUTED_KEY = re.compile(rb'"\$\w+":')
+FORM = 'Write {"description": "...", "czml": [{"id": "document", "version": "1.0"}, ...]} and nothing else.'
+SHORTER = (
+    'Use fewer samples or packets; "$orbit", "$route", "$boundary" and "$each" compute long values for you.'
+)
+
+
+class Unreadable(Exception):
+    """Nothing more can be checked."""
+
+    def __init__(self, violation: Violation) -> None:
+        super().__init__(violation.message)
+        self.violation = violation
+
+
+@dataclass(frozen=True)
+class Written:
+    packets: list[Any]
+    description: str
+
+    @property
+    def computed(self) -> bool:
+        return COMPUTED_KEY.search(orjson.dumps(self.packets)) is not None
+
+
+def read(text: str, options: Options, *, strict: bool) -> Written:
+    _limit(len(text), MAX_FILE_CHARACTERS, "characters")
+    try:
+        data = orjson.loads(text.removeprefix("\ufeff"))
+    except orjson.JSONDecodeError as error:
+        near = ascii(error.doc[max(error.pos - 20, 0) : error.pos + 20])
+        message = f"This is not JSON: {error.msg}, at line {error.lineno}, column {error.colno}, near {near}."
+        hint = "JSON has no comments, trailing commas, arithmetic, NaN or Infinity."
+        raise Unreadable(rules.JSON.violation(message, hint, path="")) from None
+    _check_depth(data)
+    written = _unwrap(data)
+    _limit(len(written.packets), options.czml_max_packets if strict else MAX_FILE_PACKETS, "packets")
+    if strict:
+        # Indentation is free: it is the content that the limit is for.
+        _limit(len(orjson.dumps(written.packets).decode()), options.czml_max_length, "characters")
+    return written
+
+
+def _unwrap(data: Any) -> Written:
+    description = ""
+    if isinstance(data, dict) and "czml" in data:
+        data, description = data["czml"], data.get("description")
+    elif isinstance(data, dict) and data.get("id") == "document":
+        data = [data]
+    if not isinstance(data, list) or not data:
+        message = "The CZML is not a list of packets that starts with the document packet."
+        raise Unreadable(rules.JSON.violation(message, FORM, path=""))
+    return Written(data, description.replace("\0", "") if isinstance(description, str) else "")
+
+
+def _limit(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        message = f"The document has {count:,} {unit}; the limit is {limit:,}."
+        raise Unreadable(rules.SIZE.violation(message, SHORTER, path=""))
+
+
+def _check_depth(data: Any) -> None:
+    level = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+    if level:
+        message = f"The document is nested more than {MAX_DEPTH} levels deep."
+        raise Unreadable(rules.SIZE.violation(message, "CZML needs about ten.", path=""))

@@ -1,0 +1,109 @@
+"""Collects findings so that each written fault is reported once, without its consequences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from codegen.czml import rules
+from codegen.czml.document import Document, Path
+from codegen.violations import Rule, Violation
+
+MAX_REPORTED = 30
+
+
+@dataclass
+class Finding:
+    rule: Rule
+    violation: Violation
+    source: int | None
+    certain: bool
+    #: The expanded packets that have it.
+    packets: set[int] = field(default_factory=set)
+
+
+class Report:
+    def __init__(self, document: Document, *, strict: bool) -> None:
+        self._document = document
+        self._strict = strict
+        self._findings: dict[tuple[Rule, Path], Finding] = {}
+        self._faulty: dict[int, dict[Path, Violation]] = defaultdict(dict)
+
+    def fault(
+        self, rule: Rule, path: Path, message: str, hint: str = "", *, about: Iterable[Path] = ()
+    ) -> None:
+        """`about` names other places that the fault accounts for, such as the key that was meant."""
+        violation = self._add(rule, path, message, hint, certain=True)
+        for place in (path, *about):
+            if written := self._document.as_written(place):
+                self._faulty[written[0]].setdefault(written, violation)
+
+    def doubt(self, rule: Rule, path: Path, message: str, hint: str = "") -> None:
+        self._add(rule, path, message, hint, certain=False)
+
+    def account_for(self, violation: Violation) -> None:
+        """Note a fault that was found in expansion, so that its packet gets no more."""
+        source = (violation.path or "/").split("/")[1]
+        if source.isdigit():
+            self._faulty[int(source)][(int(source),)] = violation
+
+    def cause(self, path: Path) -> Violation | None:
+        """A fault already found at, above or below this place."""
+        faulty = self._faulty.get(self._document.sources[path[0]])
+        if not faulty:
+            return None
+        written = self._document.as_written(path)
+        return next(
+            (fault for place, fault in faulty.items() if place[: len(written)] == written[: len(place)]), None
+        )
+
+    def excuses(self, path: Path) -> bool:
+        """Whether a fault found here already refuses the document, so that a consequence would add nothing."""
+        cause = self.cause(path)
+        return cause is not None and (self._strict or cause.rule in ALWAYS)
+
+    def outcome(self) -> tuple[list[Violation], list[Violation]]:
+        """Violations and warnings, in the order of their packets."""
+        violations: list[Violation] = []
+        warnings: list[Violation] = []
+        for finding in sorted(self._findings.values(), key=lambda finding: finding.source or 0):
+            (violations if self._refuses(finding) else warnings).append(finding.violation)
+        return _capped(violations), _capped(warnings)
+
+    def _add(self, rule: Rule, path: Path, message: str, hint: str, *, certain: bool) -> Violation:
+        written = self._document.as_written(path)
+        finding = self._findings.get((rule, written))
+        if finding is None or (certain and not finding.certain):
+            violation = rule.violation(_storable(message), _storable(hint), path=_storable(pointer(written)))
+            finding = Finding(rule, violation, written[0] if written else None, certain)
+            self._findings[rule, written] = finding
+        finding.packets.update(path[:1])
+        return finding.violation
+
+    def _refuses(self, finding: Finding) -> bool:
+        if not finding.certain or not (self._strict or finding.rule.always):
+            return False
+        if finding.rule in rules.ROW_BY_ROW and finding.source is not None:
+            return finding.packets.issuperset(self._document.samples.get(finding.source, ()))
+        return True
+
+
+ALWAYS = frozenset(rule.id for rule in rules.RULES if rule.always)
+
+
+def pointer(path: Path) -> str:
+    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in path)
+
+
+def _storable(text: str) -> str:
+    return text[:1000].replace("\0", "\\u0000").encode(errors="replace").decode()
+
+
+def _capped(found: list[Violation]) -> list[Violation]:
+    """Past the cap, the first of each rule stands for the rest."""
+    kept, rest = found[:MAX_REPORTED], found[MAX_REPORTED:]
+    counts = Counter(violation.rule for violation in rest)
+    for violation in rest:
+        if more := counts.pop(violation.rule, 0):
+            others = f" {more - 1:,} more like it are not listed." if more > 1 else ""
+            kept.append(replace(violation, message=violation.message + others))
+    return kept

@@ -1,0 +1,164 @@
+"""The JSON Schema that documents are checked against: ours, or one that an admin has edited or imported."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import quote, urldefrag, urljoin
+
+import jsonschema
+import jsonschema_rs
+import orjson
+import referencing
+
+from codegen.czml.vocabulary.json_schema import document_schema
+
+Json = dict[str, Any]
+
+ROOT_FILE = "Document.json"
+REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+# Under these the keys are names, not keywords.
+NAMED = ("properties", "patternProperties", "definitions", "$defs", "dependentSchemas")
+DATA = ("const", "enum", "default", "examples")
+SMALLEST = [{"id": "document", "version": "1.0"}]
+
+
+class SchemaError(ValueError):
+    """The schema cannot be used; the message says why."""
+
+
+class Schema:
+    """jsonschema-rs tells quickly which packets are at fault, and jsonschema then says how."""
+
+    def __init__(self, document: Json) -> None:
+        if not isinstance(document, dict):
+            raise SchemaError("A schema must be a JSON object.")
+        try:
+            self.hash = hashlib.sha256(orjson.dumps(document, option=orjson.OPT_SORT_KEYS)).hexdigest()
+        except orjson.JSONEncodeError as error:
+            raise SchemaError(f"The schema is not plain JSON: {error}.") from None
+        _check_self_contained(document)
+        try:
+            self._quick = jsonschema_rs.validator_for(document, validate_formats=False, offline=True)
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            place = "/".join(map(str, getattr(error, "instance_path", ())))
+            reason = getattr(error, "message", str(error))[:300]
+            raise SchemaError(f"The schema is invalid{f' at /{place}' if place else ''}: {reason}") from None
+        validator = jsonschema.validators.validator_for(document)
+        # An empty registry, because the default one fetches what it does not have.
+        self._thorough = validator(document, registry=referencing.Registry())
+        self._check_usable()
+
+    def accepts(self, packets: list[Any]) -> bool:
+        return bool(self._quick.is_valid(packets))
+
+    def errors(self, packets: list[Any]) -> Iterator[jsonschema.ValidationError]:
+        return self._thorough.iter_errors(packets)
+
+    def _check_usable(self) -> None:
+        try:
+            error = next(self.errors(SMALLEST), None)
+        except RecursionError:
+            raise SchemaError("The schema refers to itself without end.") from None
+        if error:
+            raise SchemaError(
+                "The schema must describe a CZML document, a list of packets, but it refuses one that holds "
+                f"only a document packet: {error.message[:300]}."
+            )
+
+
+def builtin_schema() -> Json:
+    return dict(orjson.loads(orjson.dumps(document_schema())))
+
+
+@cache
+def default_schema() -> Schema:
+    return Schema(document_schema())
+
+
+def bundle_schema(files: Mapping[str, bytes]) -> Json:
+    """One self-contained schema from a single file, or from a folder whose root schema is Document.json."""
+    contents = {name.replace("\\", "/"): content for name, content in files.items()}
+    if len(contents) == 1:
+        return _parse(*contents.popitem())
+    roots = sorted((name for name in contents if posixpath.basename(name) == ROOT_FILE), key=len)
+    if not roots:
+        raise SchemaError(f"The folder has no {ROOT_FILE}, the schema of a whole document.")
+    return _Bundle(contents, roots[0]).document()
+
+
+class _Bundle:
+    """Moves each file that the root reaches under "definitions", and points its references there."""
+
+    def __init__(self, contents: dict[str, bytes], root: str) -> None:
+        self._contents = contents
+        self._root = root
+        self._waiting = [root]
+        self._base = str(_parse(root, contents[root]).get("$id", ""))
+
+    def document(self) -> Json:
+        definitions: Json = {}
+        dialect: Json = {}
+        for name in self._waiting:
+            schema = definitions[self._key(name)] = _parse(name, self._contents[name])
+            schema.pop("$id", None)
+            if "$schema" in schema:
+                dialect.setdefault("$schema", schema.pop("$schema"))
+            for part in _subschemas(schema):
+                if isinstance(part.get("$ref"), str):
+                    part["$ref"] = self._rewrite(name, part["$ref"])
+        return {**dialect, "allOf": [{"$ref": self._rewrite(self._root, "")}], "definitions": definitions}
+
+    def _key(self, name: str) -> str:
+        return name.removeprefix(self._root.removesuffix(ROOT_FILE)).removesuffix(".json").replace("/", ".")
+
+    def _rewrite(self, name: str, reference: str) -> str:
+        address, fragment = urldefrag(reference)
+        home = urljoin(self._base, ".") if "://" in self._base else None
+        if home and address.startswith(home):
+            folder, address = posixpath.dirname(self._root), address.removeprefix(home)
+        else:
+            folder = posixpath.dirname(name)
+        target = posixpath.normpath(posixpath.join(folder, address)) if address else name
+        if target not in self._contents:
+            raise SchemaError(f'{name} has a $ref to "{reference}", which is not a file in the folder.')
+        if target not in self._waiting:
+            self._waiting.append(target)
+        return f"#/definitions/{quote(self._key(target))}{fragment}"
+
+
+def _parse(name: str, content: bytes) -> Json:
+    try:
+        schema = orjson.loads(content.decode("utf-8-sig"))
+    except ValueError as error:
+        raise SchemaError(f"{name} is not JSON: {error}.") from None
+    if not isinstance(schema, dict):
+        raise SchemaError(f"{name} is not a JSON object.")
+    return schema
+
+
+def _subschemas(schema: Any) -> Iterator[Json]:
+    waiting = [schema]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list):
+            waiting += part
+        elif isinstance(part, dict):
+            yield part
+            for keyword, value in part.items():
+                if keyword in NAMED and isinstance(value, dict):
+                    waiting += value.values()
+                elif keyword not in DATA:
+                    waiting.append(value)
+
+
+def _check_self_contained(document: Json) -> None:
+    for part in _subschemas(document):
+        for keyword in REFERENCES:
+            target = part.get(keyword)
+            if isinstance(target, str) and not target.startswith("#"):
+                raise SchemaError(
+                    f'The {keyword} "{target}" is remote: it points outside the schema. Refer to a part of it '
+                    'with "#/...", or import the whole folder.'
+                )

@@ -1,0 +1,123 @@
+"""Values whose numbers are each in range, yet which together cannot be what was meant."""
+
+from collections.abc import Callable
+from math import degrees, pi, radians, tau
+
+from codegen.czml import rules
+from codegen.czml.document import Path
+from codegen.czml.report import Report
+from codegen.czml.vocabulary import values as v
+from codegen.czml.walk import Entry
+from codegen.czml.wording import label, show
+from codegen.violations import Rule
+
+Columns = list[list[float]]
+#: A rule, a sentence that reads on from the property's name, and a hint.
+Problem = tuple[Rule, str, str] | None
+
+
+def check_units(entry: Entry, path: Path, key: str, columns: Columns, report: Report) -> None:
+    check = CHECKS.get(key)
+    if check and entry.kind is not v.CUSTOM and (problem := check(entry, columns)):
+        rule, sentence, hint = problem
+        report.fault(rule, path, f"{label(path)} {sentence}.", hint)
+
+
+def _angle(entry: Entry, columns: Columns) -> Problem:
+    (angles,) = columns
+    if entry.kind is not v.ANGLE or (largest := max(angles, key=abs)) ** 2 <= (tau + v.SLACK) ** 2:
+        return None
+    # Samples may spin through many turns, but in radians those are not round numbers.
+    if len(angles) > 1 and any(angle % 15 for angle in angles):
+        return None
+    return (
+        rules.UNITS,
+        f"is {show(largest)}, but is in radians",
+        f"{largest:g} degrees is {radians(largest):.4f}.",
+    )
+
+
+def _rgba(entry: Entry, columns: Columns) -> Problem:
+    if not 0 < max(columns[3]) <= 1:
+        return None
+    colour = show([column[0] for column in columns])
+    hint = "All four numbers of rgba run from 0 to 255; for 0 to 1 use rgbaf."
+    return rules.UNITS, f"is {colour}, whose alpha, at most 1 of 255, makes it invisible", hint
+
+
+def _near_far(entry: Entry, columns: Columns) -> Problem:
+    for near, far in zip(columns[0], columns[len(columns) // 2], strict=True):
+        if near >= far:
+            sentence = (
+                f"has a near distance, {show(near)}, that is not less than its far distance, {show(far)}"
+            )
+            return rules.GEOMETRY, sentence, "Put the near distance first."
+    return None
+
+
+def _direction(entry: Entry, columns: Columns) -> Problem:
+    if all(any(value) for value in zip(*columns, strict=True)):
+        return None
+    return rules.RANGE, "is all zeros, which is no direction", f"Write it like {show(entry.kind.example)}."
+
+
+def _bounds(entry: Entry, columns: Columns) -> Problem:
+    order = "The order is west, south, east, north."
+    for west, south, east, north in zip(*columns, strict=True):
+        if south > north:
+            return rules.GEOMETRY, f"has its south, {show(south)}, above its north, {show(north)}", order
+        overlap = west - east if "wsenDegrees" in entry.data else degrees(west - east)
+        if 0 < overlap < 60:
+            sentence = (
+                f"has its west, {show(west)}, east of its east, {show(east)}, so it wraps round the globe"
+            )
+            return rules.UNITS, sentence, order
+    if columns[0] == columns[2] or columns[1] == columns[3]:
+        return rules.INVISIBLE, "has no area", order
+    return None
+
+
+def _degrees(entry: Entry, columns: Columns) -> Problem:
+    longitudes, latitudes, heights = columns
+    if entry.kind.layout != "sampled" and _are_pairs(columns):
+        sentence = f"holds longitude and latitude pairs, so {show(heights[0])} is read as a height"
+        return rules.UNITS, sentence, "Give every position three numbers: longitude, latitude, height."
+    if abs(longitudes[0]) > 360 and len(longitudes) == 1:
+        return (
+            rules.RANGE,
+            f"has the longitude {show(longitudes[0])}",
+            "Longitudes run from -180 to 180 degrees.",
+        )
+    # Degrees this small are open sea in the Gulf of Guinea, which nobody maps to three decimals.
+    if all(
+        abs(longitude) <= pi and 0.1 < abs(latitude) <= pi / 2
+        for longitude, latitude in zip(longitudes, latitudes, strict=True)
+    ) and all(round(column[0], 2) != column[0] for column in (longitudes, latitudes)):
+        sentence = f"starts at {show(longitudes[0])}, {show(latitudes[0])}, which look like radians"
+        return rules.UNITS, sentence, "Give degrees, or use cartographicRadians."
+    return None
+
+
+def _are_pairs(columns: Columns) -> bool:
+    """Read two at a time, a list of pairs covers far less ground than read three at a time."""
+    if len(columns[0]) % 2 or len(set(columns[2])) == 1:
+        return False
+    flat = [number for position in zip(*columns, strict=True) for number in position]
+    return 1.5 * _extent(flat[::2], flat[1::2]) < _extent(columns[0], columns[1])
+
+
+def _extent(*columns: list[float]) -> float:
+    return sum(max(column) - min(column) for column in columns)
+
+
+CHECKS: dict[str, Callable[[Entry, Columns], Problem]] = {
+    "number": _angle,
+    "rgba": _rgba,
+    "nearFarScalar": _near_far,
+    "distanceDisplayCondition": _near_far,
+    "unitQuaternion": _direction,
+    "unitCartesian": _direction,
+    "wsen": _bounds,
+    "wsenDegrees": _bounds,
+    "cartographicDegrees": _degrees,
+}

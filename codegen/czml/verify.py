@@ -1,0 +1,128 @@
+"""Gate 1 for CZML: the stages, in order."""
+
+from typing import Any
+
+import orjson
+
+from codegen.czml import cesium, graphics, rules
+from codegen.czml.clock import check_clock
+from codegen.czml.document import Document, spread
+from codegen.czml.evaluation import evaluate
+from codegen.czml.numbers import check_value
+from codegen.czml.reading import Unreadable, read
+from codegen.czml.references import references_in
+from codegen.czml.report import Report
+from codegen.czml.safety import Safety
+from codegen.czml.schema import Schema, default_schema
+from codegen.czml.shapes import check_shapes
+from codegen.czml.structure import check_structure, header_index
+from codegen.czml.times import read_times
+from codegen.czml.vocabulary.packet import GRAPHICS
+from codegen.czml.walk import Contents
+from codegen.geo import Expansion, Geo
+from codegen.options import Options
+from codegen.v8 import Exhausted
+from codegen.violations import Verdict
+
+# A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
+EXAMINED_IN_A_FILE = 200
+
+
+def verify_czml(
+    text: str,
+    options: Options = Options(),  # noqa: B008 (frozen)
+    *,
+    strict: bool = True,
+    schema: Schema | None = None,
+    geo: Geo | None = None,
+) -> Verdict:
+    """`text` is a list of packets, or {"description", "czml"}. Paths point into the packets as written."""
+    try:
+        written = read(text, options, strict=strict)
+    except Unreadable as error:
+        return Verdict(violations=(error.violation,))
+    packets = written.packets
+    if written.computed:
+        expansion = (geo or Geo()).expand(packets)
+    else:
+        expansion = Expansion(packets, list(range(len(packets))))
+    document = Document(packets, expansion.packets, expansion.sources)
+    report = Report(document, strict=strict)
+    for violation in expansion.violations:
+        report.account_for(violation)
+    count = _check(document, options, schema or default_schema(), report, strict=strict)
+    violations, warnings = report.outcome()
+    violations, warnings = expansion.violations + violations, expansion.warnings + warnings
+    if violations:
+        return Verdict(tuple(violations), tuple(warnings), description=written.description)
+    return Verdict(
+        warnings=tuple(warnings),
+        artifact=orjson.dumps(document.packets).decode(),
+        description=written.description,
+        entity_count=count,
+        notes=tuple(expansion.notes),
+    )
+
+
+def warm() -> None:
+    cesium.ENGINE.warm()
+    default_schema()
+
+
+def _check(document: Document, options: Options, schema: Schema, report: Report, *, strict: bool) -> int:
+    """Returns the number of entities."""
+    check_structure(document, report)
+    check_shapes(document, schema, report)
+    Safety(document, options, report).enforce()
+    examined = sorted(index for sample in document.samples.values() for index in sample)
+    examined = examined if strict else list(spread(examined, EXAMINED_IN_A_FILE))
+    contents = Contents()
+    for index in examined:
+        contents.add(index, document.packets[index])
+    _check_values(contents, report)
+    if strict:
+        _check_other_rows(document, set(examined), report)
+    header = header_index(document)
+    for index in examined:
+        if index != header and document.entity(index)[0] == index:
+            graphics.check_complete(document, index, report)
+    references = [reference for entry in contents.values for reference in references_in(entry)]
+    try:
+        times = read_times(contents, report)
+        count = evaluate(document, examined, references, times, check_clock(document, times, report), report)
+    except Exhausted as error:
+        report.fault(rules.LOAD, (), f"Cesium could not load the document. It {error}.", "Make it smaller.")
+        return 0
+    _check_draws_something(document, header, report)
+    return count
+
+
+def _check_values(contents: Contents, report: Report) -> None:
+    for entry in contents.values:
+        check_value(entry, report)
+        graphics.check_count(entry, report)
+    for entry in contents.groups:
+        graphics.check_group(entry, report)
+
+
+def _check_other_rows(document: Document, examined: set[int], report: Report) -> None:
+    """One row's number can stop the render loop, so what differs from row to row is checked in all of them."""
+    for index, packet in enumerate(document.packets):
+        if index not in examined and isinstance(packet, dict):
+            contents = Contents()
+            contents.add(index, packet, like=document.packets[index - 1])
+            _check_values(contents, report)
+
+
+def _check_draws_something(document: Document, header: int | None, report: Report) -> None:
+    packets: list[Any] = [packet for packet in document.packets if isinstance(packet, dict)]
+    if (
+        header is None
+        or any(key in GRAPHICS for packet in packets for key in packet)
+        or any(report.outcome()[0])
+    ):
+        return
+    # A clock by itself is something to see: it moves the sun.
+    if len(packets) > 1 or "clock" not in document.packets[header]:
+        hint = "Give each entity a graphic, such as a point, billboard, label, polyline or polygon."
+        report.fault(rules.INCOMPLETE, (len(document.packets) - 1,), "No packet has a graphic to draw.", hint)
