@@ -180,13 +180,14 @@ class _Attempt(Listener):
 
 
 def _matched(selection: Selection, schema: "Schema | None") -> dict[str, Any]:
-    scored = [(skill, 0.0) for skill in selection.core] + [(m.skill, m.score) for m in selection.matches]
+    matches = [*selection.matches, *selection.addons]
+    scored = [(skill, 0.0) for skill in selection.core] + [(m.skill, m.score) for m in matches]
     return {
         "skills": [
             {"name": s.name, "revision": s.revision, "hash": s.hash, "score": score, "core": s.core}
             for s, score in scored
         ],
-        "matched": bool(selection.matches),
+        "matched": bool(matches),
         "schema": schema.hash if schema else None,
     }
 

@@ -2,18 +2,22 @@
 
 import os
 import sys
+from typing import NoReturn
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
 # These look after the database themselves, or have no need of it.
 WITHOUT_SETUP = {"check", "dumpdata", "flush", "loaddata", "makemigrations", "migrate", "showmigrations"}
-WRONG_USAGE = 2
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        _wrong_usage(str(error))
     command, *arguments = sys.argv[1:] or ["serve"]
     if command in get_commands():
         if command not in WITHOUT_SETUP:
@@ -21,6 +25,10 @@ def main() -> None:
 
             prepare()
     elif command not in ("help", "--help", "-h"):
-        print(f"Unknown command {command!r}. `help` lists the commands.", file=sys.stderr)
-        sys.exit(WRONG_USAGE)
+        _wrong_usage(f"Unknown command {command!r}. `help` lists the commands.")
     execute_from_command_line(["globewright", command, *arguments])
+
+
+def _wrong_usage(message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(2)

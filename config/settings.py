@@ -1,11 +1,12 @@
 """Settings, from the environment and from `.env`. docs/configuration.md lists them."""
 
+import os
 from pathlib import Path
 
 import environ
 import platformdirs
 
-from codegen.options import SETTABLE, Options, setting_name
+from config.environment import codegen_options
 from config.keys import stored_key
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -14,7 +15,9 @@ IN_CHECKOUT = (PACKAGE_DIR.parent / "package.json").exists()
 BASE_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
 
 env = environ.Env()
-environ.Env.read_env((BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env")
+environ.Env.read_env(
+    env.str("GLOBEWRIGHT_ENV_FILE", "") or (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
+)
 
 DATA_DIR = Path(
     env.str("GLOBEWRIGHT_DATA_DIR", "")
@@ -47,14 +50,7 @@ CESIUM_ION_TOKEN = env.str("CESIUM_ION_TOKEN", "")
 GLOBE_ORIGIN = env.str("GLOBE_ORIGIN", "")
 # None enables every tool.
 ENABLED_CESIUM_TOOLS = env.list("ENABLED_CESIUM_TOOLS", default=None)
-CODEGEN_OPTIONS = Options(
-    ion_available=bool(CESIUM_ION_TOKEN),
-    **{
-        option.name: env.get_value(name, cast=str if isinstance(option.default, tuple) else option.type)
-        for option in SETTABLE
-        if env.str(name := setting_name(option.name), "")
-    },
-)
+CODEGEN_OPTIONS = codegen_options(os.environ, ion_available=bool(CESIUM_ION_TOKEN))
 
 INSTALLED_APPS = [
     "workspace",
@@ -141,6 +137,19 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.LimitOffsetPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "PAGE_SIZE": 50,
+    "EXCEPTION_HANDLER": "workspace.errors.exception_handler",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Globewright",
+    "DESCRIPTION": "Send a personal token from your account page as `Authorization: Bearer TOKEN`.",
+    "VERSION": "1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # Swagger UI would otherwise send the schema's address to a public validator.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
 # Seams by which a lower app reaches a higher one without importing it.

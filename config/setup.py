@@ -8,6 +8,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from skills_app import builtin
+from team import accounts
+
 
 def prepare() -> None:
     with FileLock(settings.DATA_DIR / "setup.lock"):
@@ -15,3 +18,10 @@ def prepare() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             print("Preparing the database...", file=sys.stderr)
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        builtin.sync()
+        if password := accounts.ensure_first_admin():
+            print(
+                f"\nLog in as {accounts.FIRST_ADMIN} with the password: {password}\n"
+                f"It is shown only this once. The command `changepassword {accounts.FIRST_ADMIN}` sets another.\n",
+                file=sys.stderr,
+            )

@@ -3,18 +3,14 @@ import os
 import shutil
 import tempfile
 
-import environ
-
 _data_dir = tempfile.mkdtemp(prefix="globewright-test-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 os.environ["GLOBEWRIGHT_DATA_DIR"] = _data_dir
-
-from unittest import mock  # noqa: E402
-
 # A developer's .env must not point the tests at a real model or database.
-with mock.patch.object(environ.Env, "read_env"):
-    from config.settings import *  # noqa: F403
-    from config.settings import DATA_DIR, DATABASES
+os.environ["GLOBEWRIGHT_ENV_FILE"] = os.devnull
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # A file, because threads share it as they do in production.
 DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}

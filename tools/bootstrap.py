@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
+# The build steps, and the folders that they bundle.
+ASSET_SOURCES = ("tools/assets", "codegen/czml/probe", "static/sandbox", "static/workspace/editor")
 
 
 def run(*command: str | Path, failure: str) -> None:
@@ -57,8 +59,8 @@ def main() -> None:
         if "--dev" in sys.argv:
             install("requirements-dev.txt")
         refresh(ROOT / "node_modules/.stamp", [lock], install_npm_packages)
-        steps = [path for path in (ROOT / "tools/assets").rglob("*") if path.is_file()]
-        refresh(ROOT / "static/vendor/.stamp", [lock, *steps], build_assets)
+        sources = [path for folder in ASSET_SOURCES for path in (ROOT / folder).rglob("*.js")]
+        refresh(ROOT / "static/vendor/.stamp", [lock, *sources], build_assets)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,24 @@
-from django.urls import URLPattern
+from django.urls import include, path
+from rest_framework.routers import SimpleRouter
+
+from workspace import views
+from workspace.api import lookups
+from workspace.api.conversations import Conversations
+from workspace.api.generations import Approvals, Generations
+
+api = SimpleRouter()
+api.register("conversations", Conversations, "conversation")
+api.register("generations", Generations, "generation")
+api.register("approvals", Approvals, "approval")
 
 app_name = "workspace"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("c/<uuid:id>/", views.home, name="conversation"),
+    path("shared/<slug:token>/", views.shared, name="shared"),
+    path("approvals/", views.approvals, name="approvals"),
+    path("api/", include(api.urls)),
+    path("api/verify/", lookups.verify, name="verify"),
+    path("api/examples/", lookups.examples, name="examples"),
+    path("api/places/", lookups.places, name="places"),
+]

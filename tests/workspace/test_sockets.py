@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from tests.support.server import act, frame
+
+
+def close_code(socket):
+    with pytest.raises(ConnectionClosed) as closed:
+        frame(socket, type="never")
+    return closed.value.rcvd and closed.value.rcvd.code
+
+
+@pytest.mark.parametrize(
+    "origin", ["http://127.0.0.1:1", "https://127.0.0.1:{port}", "http://elsewhere.test", "null"]
+)
+def test_only_our_own_origin_may_connect(member, conversation, server, origin):
+    with pytest.raises(InvalidStatus):
+        member.socket(f"conversations/{conversation}", origin.format(port=server.port))
+
+
+def test_logging_out_ends_an_open_socket_and_lets_no_other_open(server, conversation):
+    client = server.client("member")
+    session = client.cookies["sessionid"]
+    with client.socket(f"conversations/{conversation}") as socket:
+        frame(socket, type="changed")
+        client.post("/logout/")
+        assert close_code(socket) == 4401
+    client.cookies.set("sessionid", session)
+    with client.socket(f"conversations/{conversation}") as socket:
+        assert close_code(socket) == 4401
+
+
+@pytest.mark.parametrize("name", ["other", "reviewer", "editor", "admin"])
+def test_nobody_else_can_follow_or_act_on_a_members_work(people, member, conversation, name):
+    id = member.call("generations", intent="a point", kind="script", conversation=conversation)["id"]
+    stranger = people[name]
+    with stranger.socket(f"conversations/{conversation}") as socket:
+        assert close_code(socket) == 4404
+    with stranger.socket(f"conversations/{stranger.call('conversations')['id']}") as socket:
+        for action in ("approve", "reject", "stop", "retry"):
+            assert act(socket, action, generation=id)["status"] == 404
+        assert act(socket, "scene", op="restore", version=id)["status"] == 404
+        assert act(socket, "message", text="change it", revises=id)["status"] == 404
+        assert act(socket, "message", text="my own", kind="script")["ok"]
+    assert member.read(f"generations/{id}")["status"] == "proposed"
+
+
+@pytest.mark.parametrize("name", ["member", "editor"])
+def test_the_approval_queue_is_for_reviewers(people, name):
+    with people[name].socket("approvals") as socket:
+        assert close_code(socket) == 4404
+
+
+def test_two_tabs_hear_of_each_others_changes(member, conversation):
+    path = f"conversations/{conversation}"
+    with member.socket(path) as one, member.socket(path) as two:
+        frame(two, type="changed", revision=0)
+        act(one, "message", text="a point", kind="script")
+        assert frame(two, type="changed")["revision"] == 1
+
+
+@pytest.mark.faults
+@pytest.mark.parametrize(
+    "data",
+    [
+        "{",
+        "[]",
+        b"\xff\x00",
+        '{"action": 1}',
+        '{"action": "dance"}',
+        '{"action": "ping", "ref": NaN}',
+        '{"action": "approve", "generation": {}}',
+        '{"action": "message", "text": "a\\u0000"}',
+        "[" * 100_000,
+        json.dumps({"action": "message", "text": "a" * 500_000}),
+    ],
+    ids=lambda data: repr(data[:40]),
+)
+def test_a_bad_frame_is_refused_and_the_socket_lives_on(member, conversation, data):
+    with member.socket(f"conversations/{conversation}") as socket:
+        socket.send(data)
+        assert 400 <= frame(socket, type="reply", ok=False)["status"] < 500
+        assert act(socket, "ping")["ok"]
+
+
+@pytest.mark.faults
+@pytest.mark.parametrize("frames", [['{"action": "ping"}'] * 3000, ["a" * 3_000_000]], ids=["flood", "huge"])
+def test_abuse_closes_only_that_socket(member, conversation, frames):
+    path = f"conversations/{conversation}"
+    with member.socket(path) as bystander, member.socket(path) as socket:
+        with pytest.raises(ConnectionClosed):
+            for data in frames:
+                socket.send(data)
+            frame(socket, type="never")
+        assert act(bystander, "ping")["ok"]

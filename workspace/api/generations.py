@@ -1,0 +1,113 @@
+from django.db import transaction
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from workspace.api import inputs
+from workspace.api.base import Resource, get, post, text_file
+from workspace.api.outputs import ApprovalOut, GenerationDetailOut, GenerationOut
+from workspace.models import Generation
+from workspace.services import access, approvals, conversations, generations, geography, messages, outcomes
+
+SUFFIXES = {"script": ".js", "czml": ".czml"}
+
+
+class Generations(Resource):
+    queryset = Generation.objects.none()
+    serializer_class = GenerationOut
+
+    def own(self) -> Generation:
+        return access.generation(self.user, self.kwargs["id"])
+
+    def readable(self) -> Generation:
+        return access.generation(self.user, self.kwargs["id"], self.share)
+
+    def list(self, request: Request) -> Response:
+        """Your generations, latest first."""
+        return self.page_of(access.generations(self.user).reverse())
+
+    @extend_schema(request=inputs.NewGeneration, responses={201: GenerationOut})
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        """Propose an intent. Nothing is spent until it is approved."""
+        body = self.body(inputs.NewGeneration)
+        id = body.pop("conversation", None)
+        conversation = access.conversation(self.user, id) if id else conversations.create(self.user)
+        message = messages.send(conversation, text=body.pop("intent"), origin="rest", **body)
+        return Response(GenerationOut(message.generation).data, 201)
+
+    @extend_schema(parameters=[inputs.ShareQuery], responses=GenerationDetailOut)
+    def retrieve(self, request: Request, id: str) -> Response:
+        """Its state and its latest output, which is safe to use only once `status` is `verified`."""
+        return Response(GenerationDetailOut(self.readable()).data)
+
+    @post(inputs.Approval, GenerationOut)
+    def approve(self, request: Request, id: str) -> Response:
+        """Start it. Read it until `status` is no longer `running`."""
+        generation = access.generation_to_decide(self.user, id)
+        return _out(approvals.approve(generation, self.user, **self.body(inputs.Approval)))
+
+    @post(inputs.Rejection, GenerationOut)
+    def reject(self, request: Request, id: str) -> Response:
+        """Refuse it."""
+        generation = access.generation_to_decide(self.user, id)
+        return _out(approvals.reject(generation, self.user, **self.body(inputs.Rejection)))
+
+    @post(None, GenerationOut)
+    def stop(self, request: Request, id: str) -> Response:
+        """End it now."""
+        return _out(generations.stop(self.own()))
+
+    @post(None, GenerationOut)
+    def retry(self, request: Request, id: str) -> Response:
+        """Run the same intent again, as a new generation."""
+        return _out(approvals.retry(self.own()))
+
+    @post(None, GenerationOut)
+    def fix(self, request: Request, id: str) -> Response:
+        """Ask for a new version without the error that this one met on the globe."""
+        return _out(approvals.fix(self.own()))
+
+    @post(inputs.Rating, GenerationOut)
+    def rate(self, request: Request, id: str) -> Response:
+        """Thumbs up or down, for the review queue."""
+        return _out(generations.rate(self.own(), **self.body(inputs.Rating)))
+
+    @post(inputs.Outcome, GenerationOut)
+    def outcome(self, request: Request, id: str) -> Response:
+        """Report what happened on the globe. An early error starts a repair if attempts are left."""
+        return _out(outcomes.report(self.own(), **self.body(inputs.Outcome)))
+
+    @post(inputs.GeoCall, {200: dict}, parameters=[inputs.ShareQuery])
+    def geo(self, request: Request, id: str) -> HttpResponse:
+        """Answer one of its script's `geo` calls."""
+        generation = self.readable()
+        keep = generation.conversation.owner_id == self.user.pk
+        answer = geography.answer(generation, keep=keep, **self.body(inputs.GeoCall))
+        return HttpResponse(f'{{"answer":{answer}}}', "application/json")
+
+    @get(inputs.ArtifactQuery, {(200, "text/plain"): str})
+    def artifact(self, request: Request, id: str) -> HttpResponse:
+        """The verified script, or plain CZML with its computed values filled in."""
+        generation = self.readable()
+        if generation.status != Generation.Status.VERIFIED:
+            raise NotFound("This generation has no verified result.")
+        download = self.query(inputs.ArtifactQuery)["download"]
+        return text_file(generation.artifact, generation.name, SUFFIXES[generation.kind], download=download)
+
+
+class Approvals(Resource):
+    queryset = Generation.objects.none()
+    serializer_class = ApprovalOut
+
+    def list(self, request: Request) -> Response:
+        """Other people's requests that wait for a reviewer, oldest first."""
+        if not self.user.has_perm(access.REVIEW):
+            raise PermissionDenied
+        return self.page_of(approvals.waiting_for(self.user))
+
+
+def _out(generation: Generation) -> Response:
+    return Response(GenerationOut(generation).data)

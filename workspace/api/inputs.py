@@ -1,0 +1,200 @@
+"""What callers may send, over REST and over the socket."""
+
+import json
+from typing import Any
+
+from rest_framework import serializers as s
+
+from audit.redaction import redact
+from workspace.models import Generation
+from workspace.services import outcomes, scenes
+from workspace.services.generations import MAX_INTENT_LENGTH
+
+MAX_VIEW_LENGTH = 10_000
+MAX_GEO_ARGS_LENGTH = 500_000
+MAX_THUMBNAIL_LENGTH = 300_000
+LARGEST_COUNT = 2**31 - 1
+
+
+def validated(serializer: type[s.Serializer], data: Any) -> dict[str, Any]:
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)
+
+
+class Typed(s.CharField):
+    """A person's own text. One of our API keys, pasted by mistake, goes no further than here."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return redact(super().to_internal_value(data))
+
+
+class Reported(s.CharField):
+    """Text that comes from a script or a file by way of the globe. It is cut short, never refused."""
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        super().__init__(default="", allow_blank=True, allow_null=True)
+
+    def run_validation(self, data: Any = "") -> str:
+        text = str(data) if isinstance(data, str | int | float) else ""
+        return text[: self.length]
+
+
+class BoundedJSON(s.JSONField):
+    def __init__(self, length: int, shape: type, **kwargs: Any) -> None:
+        self.length, self.shape = length, shape
+        super().__init__(**kwargs)
+
+    def to_internal_value(self, data: Any) -> Any:
+        text = json.dumps(data := super().to_internal_value(data))
+        if not isinstance(data, self.shape):
+            raise s.ValidationError(f"Expected a JSON {'array' if self.shape is list else 'object'}.")
+        if len(text) > self.length:
+            raise s.ValidationError(f"Expected at most {self.length} characters.")
+        return data
+
+
+class ConversationQuery(s.Serializer):
+    search = s.CharField(default="", allow_blank=True, max_length=200)
+    archived = s.BooleanField(default=False)
+
+
+class ShareQuery(s.Serializer):
+    share = s.CharField(required=False, help_text="The token of a read-only link.")
+
+
+class SnapshotQuery(ShareQuery):
+    since = s.IntegerField(
+        default=0, min_value=0, max_value=LARGEST_COUNT, help_text="A revision already read."
+    )
+
+
+class ArtifactQuery(ShareQuery):
+    download = s.BooleanField(default=False)
+
+
+class WordsQuery(s.Serializer):
+    q = s.CharField(default="", allow_blank=True, max_length=MAX_INTENT_LENGTH)
+
+
+class NewConversation(s.Serializer):
+    title = s.CharField(default="", allow_blank=True, max_length=200)
+
+
+class ConversationEdit(s.Serializer):
+    title = s.CharField(required=False, max_length=200)
+    archived = s.BooleanField(required=False)
+    view = BoundedJSON(MAX_VIEW_LENGTH, dict, required=False)
+
+
+class Camera(s.Serializer):
+    longitude = s.FloatField(required=False, allow_null=True)
+    latitude = s.FloatField(required=False, allow_null=True)
+    height = s.FloatField(required=False, allow_null=True)
+    heading = s.FloatField(required=False, allow_null=True)
+    pitch = s.FloatField(required=False, allow_null=True)
+
+
+class Clock(s.Serializer):
+    time = Reported(20)
+    playing = s.BooleanField(default=False)
+    multiplier = s.FloatField(default=1)
+
+
+class Selection(s.Serializer):
+    layer = Reported(36)
+    id = Reported(100)
+    name = Reported(100)
+
+
+class LayerEntities(s.Serializer):
+    count = s.IntegerField(min_value=0, max_value=LARGEST_COUNT)
+    names = s.ListField(child=Reported(60), default=list, max_length=100)
+
+
+class GlobeContext(s.Serializer):
+    camera = Camera(required=False, allow_null=True)
+    clock = Clock(required=False, allow_null=True)
+    selected = Selection(required=False, allow_null=True)
+    entities = s.DictField(child=LayerEntities(), required=False)
+
+
+class NewMessage(s.Serializer):
+    text = Typed(max_length=MAX_INTENT_LENGTH)
+    kind = s.ChoiceField(Generation.Kind.choices, required=False, allow_blank=True, allow_null=True)
+    revises = s.UUIDField(required=False, allow_null=True, help_text="The layer to change.")
+    client_id = s.CharField(required=False, max_length=64, help_text="Makes sending it twice harmless.")
+    context = GlobeContext(required=False, allow_null=True)
+
+
+class NewGeneration(s.Serializer):
+    kind = s.ChoiceField(Generation.Kind.choices)
+    intent = Typed(max_length=MAX_INTENT_LENGTH)
+    conversation = s.UUIDField(required=False, help_text="A new one is started if this is left out.")
+    revises = s.UUIDField(required=False, help_text="The layer to change.")
+
+
+class SceneChange(s.Serializer):
+    op = s.ChoiceField(scenes.OPERATIONS)
+    layer = s.UUIDField(required=False, allow_null=True)
+    version = s.UUIDField(required=False, allow_null=True, help_text="The version to restore.")
+
+
+class Source(s.Serializer):
+    kind = s.ChoiceField(Generation.Kind.choices)
+    source = Typed(trim_whitespace=False)  # type: ignore[assignment]
+
+
+class SourceToVerify(Source):
+    strict = s.BooleanField(default=False, help_text="Apply the rules for generated output.")
+    conversation = s.UUIDField(required=False, allow_null=True, help_text="Whose uploads it may use.")
+
+
+class NewSource(Source):
+    origin = s.ChoiceField(["paste", "example", "edit"], default="paste")
+    name = Typed(default="", allow_blank=True, max_length=200, help_text="What to call the layer.")
+    words = Typed(default="", allow_blank=True, max_length=MAX_INTENT_LENGTH)
+    revises = s.UUIDField(
+        required=False, allow_null=True, help_text="The layer that this is a new version of."
+    )
+
+
+class NewUpload(s.Serializer):
+    file = s.FileField(max_length=255)
+    choices = s.JSONField(default=dict, help_text="Answers to the reader's questions, by key.")
+
+    def validate_choices(self, choices: Any) -> dict[str, str]:
+        return s.DictField(child=s.CharField(max_length=500, trim_whitespace=False)).run_validation(choices)
+
+
+class Approval(s.Serializer):
+    intent = Typed(required=False, max_length=MAX_INTENT_LENGTH, help_text="Replaces the proposed intent.")
+
+
+class Rejection(s.Serializer):
+    reason = Typed(default="", allow_blank=True, max_length=2000)
+
+
+class Rating(s.Serializer):
+    rating = s.ChoiceField(["up", "down"])
+    comment = s.CharField(default="", allow_blank=True, max_length=5000)
+
+
+class Outcome(s.Serializer):
+    build = s.IntegerField()
+    ok = s.BooleanField()
+    entity_count = s.IntegerField(default=None, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
+    ms = s.FloatField(default=0, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
+    error = Reported(2000)
+    line = s.IntegerField(default=None, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
+    cause = s.ChoiceField(outcomes.CAUSES, default=None, allow_blank=True, allow_null=True)
+    late = s.BooleanField(default=False)
+    thumbnail = s.RegexField(
+        r"^data:image/jpeg;base64,[\w+/=]+$", default="", allow_blank=True, max_length=MAX_THUMBNAIL_LENGTH
+    )
+
+
+class GeoCall(s.Serializer):
+    function = s.CharField(max_length=64)
+    args = BoundedJSON(MAX_GEO_ARGS_LENGTH, list, default=list)

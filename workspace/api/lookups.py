@@ -1,0 +1,42 @@
+"""Questions that store nothing and call no model."""
+
+from typing import cast
+
+from django.contrib.auth.models import User
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from skills_app import library
+from workspace.api import inputs, outputs
+from workspace.services import access, geography, sources
+
+
+@extend_schema(request=inputs.SourceToVerify, responses=outputs.VerdictOut)
+@api_view(["POST"])
+def verify(request: Request) -> Response:
+    """Check a script or a document."""
+    body = inputs.validated(inputs.SourceToVerify, request.data)
+    id = body.pop("conversation", None)
+    geo = geography.geo_in(access.conversation(cast(User, request.user), id)) if id else geography.gazetteer()
+    verdict = sources.verify(geo=geo, **body)
+    return Response(outputs.VerdictOut(verdict).data)
+
+
+@extend_schema(parameters=[inputs.WordsQuery], responses=outputs.ExampleOut(many=True))
+@api_view(["GET"])
+def examples(request: Request) -> Response:
+    """The skills' examples that are closest to some words."""
+    return Response(outputs.ExampleOut(library.current().examples(_words(request)), many=True).data)
+
+
+@extend_schema(parameters=[inputs.WordsQuery], responses={200: list[dict]})
+@api_view(["GET"])
+def places(request: Request) -> Response:
+    """Countries, cities, airports and team sites by name."""
+    return Response([place.to_json() for place in geography.gazetteer().search(_words(request))])
+
+
+def _words(request: Request) -> str:
+    return inputs.validated(inputs.WordsQuery, request.query_params.dict())["q"]

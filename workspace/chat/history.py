@@ -1,0 +1,132 @@
+"""The chat model's prompt: fixed instructions, a bounded history with no artifacts, and the scene."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from codegen import model
+from team import policy
+from workspace.models import Conversation, Generation, Message
+from workspace.services import geography, scenes
+
+Role = Message.Role
+
+INSTRUCTIONS = (Path(__file__).parent / "instructions.md").read_text(encoding="utf-8").strip()
+HISTORY_ROWS = 24
+EARLIER_TEXT_LENGTH = 1000
+TOOL_RESULT_LENGTH = 4000
+LAYERS_SHOWN = 30
+
+
+def prompt(conversation: Conversation) -> list[model.Message]:
+    current = last_words(conversation)
+    rows = conversation.messages.exclude(role=Role.ASSISTANT, state__in=["streaming", "failed", "stopped"])
+    rows = rows.select_related("generation").defer("context", "generation__source", "generation__artifact")
+    earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
+    first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
+    scene = json.dumps(_scene(conversation, current.context or {}), ensure_ascii=False, separators=(",", ":"))
+    return [
+        {"role": "system", "content": INSTRUCTIONS},
+        *_turns(earlier[first:]),
+        {"role": "user", "content": f"<scene>{scene}</scene>\n{current.text}"},
+        *_turns(rows.filter(id__gt=current.id)),
+    ]
+
+
+def last_words(conversation: Conversation) -> Message:
+    return conversation.messages.filter(role=Role.USER).latest("id")
+
+
+def browser_context(conversation: Conversation) -> dict[str, Any]:
+    return last_words(conversation).context or {}
+
+
+def replies_since_user(conversation: Conversation) -> int:
+    replies = conversation.messages.filter(role=Role.ASSISTANT, state=Message.State.DONE)
+    return replies.filter(id__gt=last_words(conversation).id).count()
+
+
+def short_id(version: Generation) -> str:
+    return version.layer.hex[:6]
+
+
+def base_map_names(rules: policy.Policy) -> list[str]:
+    return [base_map["name"] for base_map in rules.base_maps]
+
+
+def _scene(conversation: Conversation, context: dict[str, Any]) -> dict[str, Any]:
+    layers = [
+        {"id": short_id(version), "name": version.name, "kind": version.kind}
+        | ({} if visible else {"hidden": True})
+        for version, visible in scenes.versions(conversation)[-LAYERS_SHOWN:]
+    ]
+    selected = context.get("selected")
+    scene = {
+        "now": timezone.now().strftime("%Y-%m-%dT%H:%MZ"),
+        "layers": layers,
+        "camera": {key: round(value or 0, 3) for key, value in (context.get("camera") or {}).items()},
+        "clock": context.get("clock"),
+        "selected": selected and {**selected, "layer": (selected.get("layer") or "")[:6]},
+        "files": [_cut(summary) for summary in geography.upload_summaries(conversation)],
+        "baseMaps": base_map_names(policy.current()),
+    }
+    return {key: value for key, value in scene.items() if value}
+
+
+def _turns(rows: Iterable[Message]) -> list[model.Message]:
+    """Tool calls are stored as the notices after a reply, and go back inside that reply."""
+    turns: list[model.Message] = []
+    reply: model.Message = {}
+    for row in rows:
+        if row.role != Role.NOTICE:
+            reply = {"role": row.role, "content": _cut(row.text) or None}
+            turns.append(reply)
+        elif row.call:
+            function = {"name": row.call["name"], "arguments": _replayable(row.call["arguments"])}
+            reply.setdefault("tool_calls", []).append(
+                {"id": row.call["id"], "type": "function", "function": function}
+            )
+            result = _status(row.generation) if row.generation else row.call["result"]
+            turns.append(
+                {"role": "tool", "tool_call_id": row.call["id"], "content": _cut(result, TOOL_RESULT_LENGTH)}
+            )
+        elif row.generation:
+            news = f"<event>{row.generation.kind} “{row.generation.name}”: {_status(row.generation)}</event>"
+            turns.append({"role": "user", "content": news})
+    return [turn for turn in turns if turn["content"] or "tool_calls" in turn]
+
+
+def _status(generation: Generation) -> str:
+    """Read afresh each time, so the model learns what came of a call without a call of its own."""
+    run, layer = generation.run, short_id(generation)
+    if generation.status == Generation.Status.REJECTED:
+        return (
+            f"The request was rejected and nothing was generated. Reason: {generation.error or 'none given'}"
+        )
+    if generation.status != Generation.Status.VERIFIED:
+        faults = " ".join(violation["message"] for violation in generation.violations[:3])
+        return _cut(f"Status: {generation.status}. {generation.error} {faults}".strip())
+    if not run:
+        return f"Verified as layer {layer}; the globe has not reported yet."
+    if run["ok"]:
+        return f"On the globe as layer {layer}, with {run['entity_count']} entities."
+    return _cut(f"Layer {layer} met an error on the globe: {run['error']}")
+
+
+def _replayable(arguments: str) -> str:
+    """Providers refuse a history whose tool arguments are not a JSON object."""
+    try:
+        values = json.loads(arguments)
+        return json.dumps(
+            {k: _cut(v) if isinstance(v, str) else v for k, v in values.items()}, ensure_ascii=False
+        )
+    except (ValueError, AttributeError, RecursionError):
+        return "{}"
+
+
+def _cut(text: str, length: int = EARLIER_TEXT_LENGTH) -> str:
+    return Truncator(text[: length + 1]).chars(length)

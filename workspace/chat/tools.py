@@ -1,0 +1,101 @@
+"""The chat model's tools: which are offered, and how a call is checked, carried out and recorded."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db import transaction
+from pydantic import ValidationError
+from rest_framework.exceptions import APIException
+
+from audit.record import record
+from codegen.model import ToolCall
+from team import policy
+from workspace.chat import actions, arguments
+from workspace.chat.actions import Outcome
+from workspace.errors import Invalid
+from workspace.models import Conversation, Message
+from workspace.services import generations
+from workspace.services.changes import post
+
+
+@dataclass(frozen=True)
+class Tool:
+    description: str
+    arguments: type[arguments.Arguments]
+    act: Callable[[Conversation, Any, ToolCall], Outcome]
+
+
+TOOLS = {
+    "executeCesiumCode": Tool(
+        "Write and run a CesiumJS script: interaction, camera work, imagery, tiles, effects, static shapes.",
+        arguments.Generate,
+        actions.propose_script,
+    ),
+    "generateCzml": Tool(
+        "Write CZML: anything that moves in time, orbits, routes, places, borders, uploaded data.",
+        arguments.Generate,
+        actions.propose_czml,
+    ),
+    "flyTo": Tool("Move the camera. Angles are degrees.", arguments.FlyTo, actions.fly_to),
+    "setClock": Tool("Play, pause, set the speed or the time.", arguments.SetClock, actions.set_clock),
+    "setLighting": Tool("Day and night shading.", arguments.SetLighting, actions.set_lighting),
+    "setBaseMap": Tool("Choose a base map.", arguments.SetBaseMap, actions.set_base_map),
+    "listEntities": Tool("List what is on the globe.", arguments.ListEntities, actions.list_entities),
+    "setLayer": Tool("Show, hide, remove or zoom to a layer.", arguments.SetLayer, actions.set_layer),
+}
+
+
+def enabled(rules: policy.Policy) -> list[str]:
+    return [name for name in TOOLS if generations.is_enabled(name, rules)]
+
+
+def definitions(rules: policy.Policy) -> list[dict[str, Any]]:
+    return [DEFINITIONS[name] for name in enabled(rules)]
+
+
+def carry_out(conversation: Conversation, call: ToolCall) -> Outcome:
+    """Runs a call inside the change under way. A refusal goes back to the model, which can do better."""
+    whose = {"actor": conversation.owner, "conversation": conversation.id}
+    try:
+        with transaction.atomic():
+            outcome = _act(conversation, call)
+        record("tool.ran", name=call.name, arguments=call.arguments, result=outcome.result, **whose)
+    except APIException as error:
+        outcome = Outcome(
+            f"Refused: {error.detail}", f"{call.name} was refused. {error.detail}", needs_reply=True
+        )
+        record("tool.refused", name=call.name, arguments=call.arguments, reason=str(error.detail), **whose)
+    if outcome.notice:
+        answered = {**asdict(call), "result": outcome.result}
+        post(conversation, Message.Role.NOTICE, outcome.notice, call=answered, action=outcome.action)
+    return outcome
+
+
+def _act(conversation: Conversation, call: ToolCall) -> Outcome:
+    if call.name not in enabled(policy.current()):
+        raise Invalid("That tool is disabled." if call.name in TOOLS else "There is no such tool.")
+    tool = TOOLS[call.name]
+    try:
+        values = tool.arguments.model_validate_json(call.arguments or "{}")
+    except ValidationError as error:
+        faults = (" ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        raise Invalid(f"Its arguments are wrong: {'; '.join(faults)}.") from None
+    return tool.act(conversation, values, call)
+
+
+def _definition(name: str, tool: Tool) -> dict[str, Any]:
+    """Only what helps the model choose values, since this is sent with every message."""
+    schema = tool.arguments.model_json_schema()
+    properties = {}
+    for key, field in schema["properties"].items():
+        merged = {**field.get("anyOf", [{}])[0], **field}
+        properties[key] = {k: v for k, v in merged.items() if k in ("type", "enum", "description", "format")}
+    parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": tool.description, "parameters": parameters},
+    }
+
+
+DEFINITIONS = {name: _definition(name, tool) for name, tool in TOOLS.items()}

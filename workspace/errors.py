@@ -1,0 +1,46 @@
+"""Refusals, which read the same over REST, over the socket and in a command."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from rest_framework import exceptions, views
+from rest_framework.response import Response
+
+from team.limits import LimitExceeded
+
+
+class Invalid(exceptions.APIException):
+    status_code = 400
+
+
+class Conflict(exceptions.APIException):
+    status_code = 409
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+
+def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Gives every refusal a `detail` that can be shown as it is. None means an unexpected error."""
+    if isinstance(error, LimitExceeded):
+        headers = {"Retry-After": str(round(error.retry_after))} if error.retry_after else None
+        return Response({"detail": str(error)}, status=429, headers=headers)
+    if isinstance(error, RequestDataTooBig):
+        error = TooLarge("The request is too large.")
+    if isinstance(error, RecursionError):
+        error = Invalid("The request is nested too deeply.")
+    response = views.exception_handler(error, context)
+    if response and isinstance(error, exceptions.ValidationError):
+        response.data = {"detail": sentence(error.detail), "errors": error.detail}
+    return response
+
+
+def sentence(errors: Any) -> str:
+    """A serializer's errors on one line."""
+    if isinstance(errors, dict):
+        return " ".join(
+            sentence(value) if field == "non_field_errors" else f"{field}: {sentence(value)}"
+            for field, value in errors.items()
+        )
+    return " ".join(map(sentence, errors)) if isinstance(errors, list) else str(errors)

@@ -1,0 +1,117 @@
+"""One reply of the chat model, and the tool calls that it makes."""
+
+import asyncio
+import logging
+import time
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from audit.record import record
+from codegen.model import Call, Listener, Model, ModelError, Reply
+from codegen.pipeline import milliseconds_since
+from team import connections, policy
+from team.database import in_database
+from workspace import announce
+from workspace.chat import history, tools
+from workspace.models import Message
+from workspace.services import generations, messages
+from workspace.services.changes import Superseded, changing_as_job, post
+
+State = Message.State
+
+MAX_REPLY_TOKENS = 4096
+# Replies in a row with no word from the user, so that a model cannot call tools for ever.
+MAX_ROUNDS = 5
+MAX_TOOL_CALLS = 10
+
+logger = logging.getLogger(__name__)
+
+
+async def run(job: UUID) -> None:
+    message = await in_database(Message.objects.filter(job=job).select_related("conversation__owner").first)
+    if not message:
+        return
+    try:
+        model, call = await in_database(_request, message)
+        reply = await RecordedCall(message, model, call).ask()
+        await in_database(_end, message, reply)
+    except Superseded:
+        pass
+    except ModelError as error:
+        await in_database(_fail, message, str(error))
+    except Exception:
+        logger.exception("The chat reply failed.", extra={"conversation": message.conversation_id})
+        await in_database(_fail, message, generations.UNEXPECTED)
+
+
+class RecordedCall(Listener):
+    """Streams the reply to the conversation, and records the call however it ends."""
+
+    def __init__(self, message: Message, model: Model, call: Call) -> None:
+        self.conversation, self.model, self.call = message.conversation, model, call
+        self.stream = announce.TextStream(message.conversation_id, message.id)
+        self.start = time.perf_counter()
+
+    async def ask(self) -> Reply:
+        try:
+            reply = await self.model.complete(self.call, self)
+        except ModelError as error:
+            await self._record(Reply(self.stream.text, finish_reason="error"), str(error))
+            raise
+        except asyncio.CancelledError:
+            await self._record(Reply(self.stream.text, finish_reason="stopped"), "The call was stopped.")
+            raise
+        await self._record(reply, "")
+        return reply
+
+    async def text(self, chunk: str) -> None:
+        self.stream.add(chunk)
+
+    async def retry(self, error: ModelError, delay: float) -> None:
+        await self._note("chat.call_failed", error=str(error), code=error.code, retry_in=delay)
+        self.stream.restart(1)
+
+    async def _record(self, reply: Reply, error: str) -> None:
+        await self._note(
+            "chat.replied",
+            messages=self.call.messages,
+            tools=[tool["function"]["name"] for tool in self.call.tools or []],
+            reply=reply.text,
+            tool_calls=[asdict(each) for each in reply.tool_calls],
+            finish_reason=reply.finish_reason,
+            ms=milliseconds_since(self.start),
+            error=error,
+            **asdict(reply.usage),
+        )
+
+    async def _note(self, type: str, **data: Any) -> None:
+        whose = {"actor": self.conversation.owner, "conversation": self.conversation.id}
+        await in_database(record, type, model=self.model.name, **whose, **data)
+
+
+def _request(message: Message) -> tuple[Model, Call]:
+    model = connections.model_for("chat", message.conversation.owner)
+    if not model:
+        raise ModelError(generations.NO_MODEL)
+    offered = tools.definitions(policy.current())
+    return model, Call(history.prompt(message.conversation), MAX_REPLY_TOKENS, tools=offered or None)
+
+
+def _end(message: Message, reply: Reply) -> None:
+    """The model is asked again only if a tool gave it something to act on."""
+    with changing_as_job(message) as conversation:
+        messages.end_reply(message, State.DONE, reply.text)
+        outcomes = [tools.carry_out(conversation, call) for call in reply.tool_calls[:MAX_TOOL_CALLS]]
+        if not any(outcome.needs_reply for outcome in outcomes):
+            return
+        if history.replies_since_user(conversation) < MAX_ROUNDS:
+            messages.start_reply(conversation)
+        else:
+            error = "The model kept calling tools without an answer. Retry, or put it another way."
+            post(conversation, Message.Role.ASSISTANT, error, state=State.FAILED)
+
+
+def _fail(message: Message, error: str) -> None:
+    with changing_as_job(message):
+        messages.end_reply(message, State.FAILED, error)

@@ -1,0 +1,88 @@
+"""Keeps this process's jobs alive, and closes what a dead process or an absent approver left open."""
+
+import asyncio
+import logging
+from uuid import UUID
+
+from django.db import DatabaseError
+from django.db.models import Q
+from django.utils import timezone
+
+from audit.record import record
+from team.database import in_database
+from workspace import background
+from workspace.models import Generation, Message
+from workspace.services import approvals, generations, messages
+from workspace.services.changes import JOB_PREFIX, LEASE, changing_item, lease_end
+
+INTERVAL_SECONDS = 0.5
+NAME = "sweeper"
+
+logger = logging.getLogger(__name__)
+
+
+def start() -> None:
+    """Makes the running loop the one that jobs run on."""
+    if background.attach():
+        background.spawn(NAME, _sweep_for_ever)
+
+
+async def drain() -> None:
+    """Waits until this process has no jobs."""
+    while jobs := _own_jobs():
+        await asyncio.wait(jobs.values())
+
+
+async def shut_down() -> None:
+    """Ends this process's jobs, and tells their users so."""
+    jobs = _own_jobs()
+    for task in jobs.values():
+        task.cancel()
+    await asyncio.gather(*jobs.values(), return_exceptions=True)
+    await in_database(_interrupt, Q(job__in=jobs))
+    background.cancel(NAME)
+
+
+async def _sweep_for_ever() -> None:
+    while True:
+        jobs = set(_own_jobs())
+        try:
+            for job in jobs - await in_database(sweep, jobs):
+                background.cancel(f"{JOB_PREFIX}{job}")
+        except Exception as error:
+            logger.warning("Could not sweep: %s", error, exc_info=not isinstance(error, DatabaseError))
+        await asyncio.sleep(INTERVAL_SECONDS)
+
+
+def sweep(jobs: set[UUID]) -> set[UUID]:
+    """Renews the leases of `jobs`, and returns those that still hold their rows."""
+    held = set()
+    for model in (Generation, Message):
+        leases = dict(model.objects.filter(job__in=jobs).values_list("job", "lease"))
+        for job, lease in leases.items():
+            # One row at a time, so as never to hold one lock while waiting for another.
+            if lease < timezone.now() + LEASE * 2 / 3:
+                model.objects.filter(job=job).update(lease=lease_end())
+        held |= leases.keys()
+    _interrupt(Q(lease__lt=timezone.now()))
+    approvals.expire_unanswered()
+    return held
+
+
+def _own_jobs() -> dict[UUID, asyncio.Task[None]]:
+    return {
+        UUID(name.removeprefix(JOB_PREFIX)): task for name, task in background.running(JOB_PREFIX).items()
+    }
+
+
+def _interrupt(which: Q) -> None:
+    """An interrupted job is never run again by itself: its model call may have been paid for."""
+    for generation in Generation.objects.filter(which).order_by():
+        with changing_item(generation):
+            if Generation.objects.filter(which, pk=generation.pk).exists():
+                generations.finish(generation, Generation.Status.ERROR, error=generations.INTERRUPTED)
+    for reply in Message.objects.filter(which).order_by():
+        with changing_item(reply) as conversation:
+            if Message.objects.filter(which, pk=reply.pk).exists():
+                messages.end_reply(reply, Message.State.FAILED, generations.INTERRUPTED)
+                record("chat.interrupted", conversation=conversation.id)

@@ -1,0 +1,17 @@
+"""Loads what is slow to load while the server is already answering, so that the first request is quick."""
+
+import asyncio
+
+from codegen import czml, llm, script
+from skills_app import library, schemas
+from team import connections
+from team.database import in_database
+
+
+async def run() -> None:
+    if await in_database(connections.configured):
+        await asyncio.to_thread(llm.warm)
+    await in_database(library.current)
+    await in_database(schemas.current)
+    await asyncio.to_thread(script.warm)
+    await asyncio.to_thread(czml.warm)

@@ -1,0 +1,109 @@
+import asyncio
+import json
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management import BaseCommand, CommandError
+from django.db import transaction
+
+from codegen.violations import Violation
+from team.database import in_database
+from workspace.api import inputs
+from workspace.errors import exception_handler
+from workspace.jobs import sweeper
+from workspace.models import Generation
+from workspace.services import approvals, conversations, messages
+
+Status = Generation.Status
+
+
+class Command(BaseCommand):
+    help = "Generates a verified script or CZML document, through the same approval and record as the page."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("intent")
+        parser.add_argument("--kind", required=True, choices=Generation.Kind.values)
+        parser.add_argument("--yes", action="store_true", help="Approve the intent without being asked.")
+        parser.add_argument("--user", help="Whose request this is (default: the first admin).")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, intent: str, kind: str, yes: bool, **options: Any) -> None:
+        people = User.objects.filter(is_active=True).order_by("id")
+        user = people.filter(
+            **{"username": options["user"]} if options["user"] else {"is_superuser": True}
+        ).first()
+        if not user:
+            raise CommandError(
+                f"There is no active user {options['user'] or 'who is an admin'}.", returncode=2
+            )
+        if not intent.strip():
+            raise CommandError("The intent is empty.", returncode=2)
+        generation, refusal = Generation(id=None, kind=kind), ""
+        try:
+            generation = _propose(user, kind, intent)
+            if yes or self._asks(intent):
+                asyncio.run(_run(generation, user))
+            else:
+                approvals.reject(generation, user, reason="Not approved. Answer y, or pass --yes.")
+            generation.refresh_from_db()
+        except Exception as error:
+            if not (response := exception_handler(error, {})):
+                raise
+            refusal = response.data["detail"]
+        result = _result(generation, refusal)
+        if options["json"]:
+            self.stdout.write(json.dumps(result))
+        else:
+            self._print(generation, result["error"])
+        if not result["verified"]:
+            sys.exit(1)
+
+    def _asks(self, intent: str) -> bool:
+        print(f"{intent}\nSend this to the model? [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def _print(self, generation: Generation, error: str | None) -> None:
+        findings = [Violation(**found) for found in generation.violations + generation.warnings]
+        for line in filter(None, [error, *findings, *generation.notes]):
+            print(line, file=sys.stderr)
+        if generation.artifact:
+            self.stdout.write(generation.artifact)
+
+
+@transaction.atomic
+def _propose(user: User, kind: str, intent: str) -> Generation:
+    body = inputs.validated(inputs.NewMessage, {"text": intent, "kind": kind})
+    message = messages.send(conversations.create(user), origin="command", **body)
+    assert message.generation
+    return message.generation
+
+
+async def _run(generation: Generation, user: User) -> None:
+    sweeper.start()
+    try:
+        await in_database(approvals.approve, generation, user)
+        await sweeper.drain()
+    finally:
+        await sweeper.shut_down()
+
+
+def _result(generation: Generation, refusal: str) -> dict[str, Any]:
+    verified = generation.status == Status.VERIFIED
+    artifact = generation.artifact if verified else None
+    return {
+        "id": generation.id and str(generation.id),
+        "verified": verified,
+        "attempts": generation.attempt,
+        **(
+            {"code": artifact} if generation.kind == "script" else {"czml": artifact and json.loads(artifact)}
+        ),
+        "description": generation.description,
+        "entity_count": generation.entity_count,
+        "error": None if verified else refusal or generation.error or f"It was {generation.status}.",
+        "violations": generation.violations,
+        "warnings": generation.warnings,
+        "notes": generation.notes,
+    }

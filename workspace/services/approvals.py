@@ -1,0 +1,134 @@
+"""The gate between an intent and the tokens that it would spend."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+from rest_framework.exceptions import NotFound, PermissionDenied
+
+from team import connections, limits, policy
+from workspace import announce
+from workspace.errors import Conflict
+from workspace.models import Generation
+from workspace.services import generations, messages
+from workspace.services.changes import changing_item, note, start_job
+
+Status = Generation.Status
+
+RUNNER = "workspace.jobs.generation.run"
+EXPIRED = "Nobody approved this in time. Retry to ask again."
+
+
+def approve(generation: Generation, user: User, *, intent: str = "") -> Generation:
+    """Starts the generation, once. `intent` replaces the proposed one."""
+    with changing_item(generation):
+        rules = policy.current()
+        _require_decider(generation, user, rules)
+        if rules.reviewer_approval and user.pk == generation.conversation.owner_id:
+            raise PermissionDenied("A reviewer other than you must approve this request.")
+        _admit(generation.conversation.owner)
+        _start(generation, user, rules, intent or generation.intent)
+    return generation
+
+
+def reject(generation: Generation, user: User, *, reason: str = "") -> Generation:
+    """If the chat model proposed it, the chat model hears of the refusal and answers."""
+    with changing_item(generation) as conversation:
+        _require_decider(generation, user, policy.current())
+        generations.finish(generation, Status.REJECTED, error=reason, actor=user)
+        if generation.origin == "chat" and not messages.reply_under_way(conversation):
+            messages.start_reply(conversation)
+    return generation
+
+
+def retry(generation: Generation) -> Generation:
+    """Asks again for what ended with no result."""
+    with changing_item(generation):
+        if not generation.uses_model or generation.status in (
+            Status.PROPOSED,
+            Status.RUNNING,
+            Status.VERIFIED,
+        ):
+            raise Conflict("Only a model's generation that ended with no result can be retried.")
+        return _follow(
+            generation, intent=generation.intent, revises=generation.revises, origin=generation.origin
+        )
+
+
+def fix(generation: Generation) -> Generation:
+    """Asks for a new version without the error that this one met on the globe."""
+    with changing_item(generation):
+        run = generation.run
+        if not run or run["ok"]:
+            raise Conflict("This layer has reported no error.")
+        place = f" at line {run['line']}" if run["line"] else ""
+        intent = f"Keep what this layer does, and fix the error that it raised{place}: {run['error']}"
+        return _follow(generation, intent=intent, revises=generation, origin="fix")
+
+
+def waiting_for(reviewer: User) -> QuerySet[Generation]:
+    if not policy.current().reviewer_approval:
+        return Generation.objects.none()
+    waiting = Generation.objects.filter(status=Status.PROPOSED, expires__gt=timezone.now())
+    return waiting.exclude(conversation__owner=reviewer).select_related("conversation__owner")
+
+
+def expire_unanswered() -> None:
+    for generation in Generation.objects.filter(status=Status.PROPOSED, expires__lte=timezone.now()):
+        with changing_item(generation):
+            if generation.status == Status.PROPOSED:
+                generations.finish(generation, Status.EXPIRED, error=EXPIRED)
+
+
+def _require_decider(generation: Generation, user: User, rules: policy.Policy) -> None:
+    if user.pk != generation.conversation.owner_id and not rules.reviewer_approval:
+        raise NotFound
+    if generation.status != Status.PROPOSED:
+        raise Conflict(f"This request is no longer waiting for approval: it is {generation.status}.")
+    if generation.expires and generation.expires <= timezone.now():
+        raise Conflict(EXPIRED)
+
+
+def _admit(requester: User) -> None:
+    """Locks the user, so it comes before anything that is recorded, which locks the chain."""
+    running = Generation.objects.filter(status=Status.RUNNING, conversation__owner=requester)
+    limits.admit(requester, running=running.count)
+
+
+def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:
+    conversation = generation.conversation
+    generations.require_generator(generation.kind, rules)
+    edited = intent != generation.intent and not generation.revises_id
+    generation.update(
+        conversation,
+        status=Status.RUNNING,
+        stage="matching",
+        intent=intent,
+        name=generations.headline(intent) if edited else generation.name,
+        max_attempts=rules.options.max_attempts,
+        **start_job(RUNNER),
+    )
+    model = connections.model_for("generation", conversation.owner)
+    note(generation, "generation.approved", actor=approver, intent=intent, model=model.name if model else "")
+    announce.changed(announce.APPROVALS)
+
+
+def _follow(generation: Generation, *, intent: str, revises: Generation | None, origin: str) -> Generation:
+    """The click on Retry or Fix is the owner's approval; where a reviewer must approve, it joins the queue."""
+    conversation = generation.conversation
+    if generation.successor:
+        return conversation.generations.get(pk=generation.successor)
+    _admit(conversation.owner)
+    successor = generations.propose(
+        conversation,
+        kind=generation.kind,
+        intent=intent,
+        words=generation.words,
+        name=generation.name,
+        revises=revises,
+        origin=origin,
+    )
+    generation.update(conversation, successor=successor.id)
+    rules = policy.current()
+    if not rules.reviewer_approval:
+        _start(successor, conversation.owner, rules, intent)
+    return successor

@@ -1,0 +1,154 @@
+"""How a generation begins and ends, whoever asks for it."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from codegen.violations import Verdict
+from team import connections, policy
+from workspace import announce
+from workspace.errors import Conflict, Invalid
+from workspace.models import Conversation, Generation, Message
+from workspace.services import scenes
+from workspace.services.changes import changing_item, end_job, note, post
+
+Status = Generation.Status
+
+TOOL_OF_KIND = {"script": "executeCesiumCode", "czml": "generateCzml"}
+MAX_INTENT_LENGTH = 20_000
+NO_MODEL = (
+    "No model is configured. An admin can add one under Admin, Model connections, or set AI_MODEL and a key."
+)
+INTERRUPTED = "The server stopped while this was running. Retry to run it again."
+UNEXPECTED = "Something went wrong on the server, and it has been logged. Retry, or tell an admin."
+
+
+def is_enabled(tool: str, rules: policy.Policy) -> bool:
+    return rules.enabled_tools is None or tool in rules.enabled_tools
+
+
+def require_generator(kind: str, rules: policy.Policy) -> None:
+    if not is_enabled(TOOL_OF_KIND[kind], rules):
+        raise Conflict(f"The tool {TOOL_OF_KIND[kind]} is disabled. An admin can enable it.")
+    if not connections.configured():
+        raise Conflict(NO_MODEL)
+
+
+def propose(
+    conversation: Conversation, *, kind: str, intent: str, revises: Generation | None = None, **fields: Any
+) -> Generation:
+    """A request that waits for approval. It spends nothing until then."""
+    rules = policy.current()
+    require_generator(kind, rules)
+    limit = rules.options.max_code_length if kind == "script" else rules.options.czml_max_length
+    # Twice the limit, since a model can drop the spaces and comments of a person's own text.
+    if revises and len(revises.source) > 2 * limit:
+        raise Invalid(
+            f"The layer “{revises.name}” is too long for a model to rewrite. Edit its source instead."
+        )
+    announce.changed(announce.APPROVALS)
+    expires = timezone.now() + rules.approval_ttl
+    return begin(conversation, kind=kind, intent=intent, revises=revises, expires=expires, **fields)
+
+
+def begin(
+    conversation: Conversation,
+    *,
+    intent: str,
+    words: str,
+    revises: Generation | None = None,
+    name: str = "",
+    call: dict[str, str] | None = None,
+    **fields: Any,
+) -> Generation:
+    """Stores and records a generation and puts its card in the chat. `call` is the tool call behind it."""
+    id = uuid4()
+    generation = conversation.generations.create(
+        id=id,
+        revision=conversation.revision,
+        layer=revises.layer if revises else id,
+        name=revises.name if revises else headline(name or intent),
+        intent=intent,
+        words=words,
+        revises=revises,
+        **fields,
+    )
+    conversation.title = conversation.title or headline(words or intent)
+    post(conversation, Message.Role.NOTICE, generation=generation, call=call)
+    note(
+        generation,
+        "generation.proposed",
+        actor=conversation.owner,
+        kind=generation.kind,
+        words=words,
+        intent=intent,
+        origin=generation.origin,
+        uses_model=generation.uses_model,
+        revises=str(revises.id) if revises else None,
+    )
+    return generation
+
+
+def finish(
+    generation: Generation, status: str, *, error: str = "", actor: User | None = None, ms: float = 0
+) -> None:
+    """Ends a generation that has nothing to show."""
+    if generation.status == Status.PROPOSED:
+        announce.changed(announce.APPROVALS)
+    generation.update(generation.conversation, status=status, stage="", error=error, **end_job(generation))
+    note(generation, "generation.finished", actor=actor, outcome=status, error=error, ms=ms)
+
+
+def conclude(generation: Generation, source: str, verdict: Verdict, *, error: str, ms: float) -> None:
+    """Ends a generation with gate 1's verdict on its last output. If it passed, it joins the scene."""
+    conversation = generation.conversation
+    generation.update(conversation, source=source, **findings(verdict))
+    if not verdict.verified:
+        return finish(generation, Status.FAILED, error=error, ms=ms)
+    result = {
+        "artifact": verdict.artifact,
+        "description": verdict.description,
+        "entity_count": verdict.entity_count,
+        "notes": list(verdict.notes),
+        "error": "",
+    }
+    fresh = {"build": generation.build + 1, "run": None, "ran_at": None}
+    generation.update(
+        conversation, status=Status.VERIFIED, stage="", **result, **fresh, **end_job(generation)
+    )
+    scenes.place(conversation, generation)
+    note(generation, "generation.finished", outcome=Status.VERIFIED, ms=ms, **result)
+
+
+def findings(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "violations": [violation.to_json() for violation in verdict.violations],
+        "warnings": [warning.to_json() for warning in verdict.warnings],
+    }
+
+
+def stop(generation: Generation) -> Generation:
+    with changing_item(generation):
+        halt(generation)
+    return generation
+
+
+def halt(generation: Generation) -> None:
+    """Stopping what has already ended changes nothing."""
+    if generation.status in (Status.PROPOSED, Status.RUNNING):
+        end_job(generation, cancel=True)
+        finish(generation, Status.STOPPED, actor=generation.conversation.owner)
+
+
+def rate(generation: Generation, *, rating: str, comment: str = "") -> Generation:
+    with changing_item(generation) as conversation:
+        generation.update(conversation, rating=rating)
+        note(generation, "generation.rated", actor=conversation.owner, rating=rating, comment=comment)
+    return generation
+
+
+def headline(text: str) -> str:
+    return Truncator(" ".join(text[:1000].split())).chars(80)

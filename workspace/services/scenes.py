@@ -1,0 +1,110 @@
+"""A scene is an ordered list of layers, each showing one of its versions."""
+
+from typing import Any
+from uuid import UUID
+
+from rest_framework.exceptions import NotFound
+
+from audit.record import record
+from workspace.errors import Conflict
+from workspace.models import Conversation, Generation
+from workspace.services.changes import changing
+
+Scene = list[dict[str, Any]]
+
+OPERATIONS = ("show", "hide", "remove", "restore", "undo", "redo")
+UNDO_DEPTH = 50
+
+
+def change(
+    conversation: Conversation, *, op: str, layer: UUID | None = None, version: UUID | None = None
+) -> None:
+    with changing(conversation.id) as conversation:
+        apply(conversation, op=op, layer=layer, version=version)
+
+
+def apply(
+    conversation: Conversation, *, op: str, layer: UUID | None = None, version: UUID | None = None
+) -> None:
+    if op == "undo":
+        _step(conversation, conversation.undo, conversation.redo, op)
+    elif op == "redo":
+        _step(conversation, conversation.redo, conversation.undo, op)
+    elif op == "restore":
+        chosen = conversation.generations.filter(pk=version, status=Generation.Status.VERIFIED).first()
+        if not chosen:
+            raise NotFound("This conversation has no such verified version.")
+        place(conversation, chosen)
+    elif not entry_of(conversation, layer):
+        raise NotFound("That layer is not in the scene.")
+    elif op == "remove":
+        _push(conversation, [entry for entry in conversation.scene if entry["layer"] != str(layer)])
+    else:
+        _push(conversation, with_visibility(conversation.scene, layer, op == "show"))
+    details = {"op": op, "scene": conversation.scene}
+    record("scene.changed", actor=conversation.owner, conversation=conversation.id, **details)
+
+
+def entry_of(conversation: Conversation, layer: UUID | None) -> dict[str, Any] | None:
+    return next((entry for entry in conversation.scene if entry["layer"] == str(layer)), None)
+
+
+def version_to_revise(conversation: Conversation, layer: UUID) -> Generation:
+    """The version that the scene shows, or the layer's latest if the scene has none."""
+    entry = entry_of(conversation, layer)
+    versions = conversation.generations.filter(layer=layer).exclude(source="")
+    version = (versions.filter(pk=entry["version"]) if entry else versions).last()
+    if not version:
+        raise NotFound("This conversation has no such layer.")
+    return version
+
+
+def versions(conversation: Conversation) -> list[tuple[Generation, bool]]:
+    """What the scene shows, in order, each with whether it is visible."""
+    found = conversation.generations.defer("source", "artifact").in_bulk(
+        [entry["version"] for entry in conversation.scene]
+    )
+    return [(found[UUID(entry["version"])], entry["visible"]) for entry in conversation.scene]
+
+
+def place(conversation: Conversation, version: Generation) -> None:
+    """Shows `version`, in its layer's place if the layer is there already."""
+    new = {"layer": str(version.layer), "version": str(version.id), "visible": True}
+    scene = [new if entry["layer"] == new["layer"] else entry for entry in conversation.scene]
+    _push(conversation, scene if new in scene else [*scene, new])
+
+
+def withdraw(conversation: Conversation, version: Generation) -> None:
+    """Makes it as if `version` had never been placed, so that no undo or redo brings it back."""
+    gone, earlier = str(version.id), version.revises
+    fallback = str(earlier.id) if earlier and earlier.status == Generation.Status.VERIFIED else None
+
+    def without(scene: Scene) -> Scene:
+        entries = [{**entry, "version": fallback} if entry["version"] == gone else entry for entry in scene]
+        return [entry for entry in entries if entry["version"]]
+
+    conversation.scene = without(conversation.scene)
+    conversation.undo = _distinct([*map(without, conversation.undo), conversation.scene])[:-1]
+    conversation.redo = _distinct([*map(without, conversation.redo), conversation.scene])[:-1]
+
+
+def with_visibility(scene: Scene, layer: UUID | None, visible: bool) -> Scene:
+    return [{**entry, "visible": visible} if entry["layer"] == str(layer) else entry for entry in scene]
+
+
+def _push(conversation: Conversation, scene: Scene) -> None:
+    if scene != conversation.scene:
+        conversation.undo = [*conversation.undo, conversation.scene][-UNDO_DEPTH:]
+        conversation.redo = []
+        conversation.scene = scene
+
+
+def _step(conversation: Conversation, source: list[Scene], target: list[Scene], op: str) -> None:
+    if not source:
+        raise Conflict(f"There is nothing to {op}.")
+    target.append(conversation.scene)
+    conversation.scene = source.pop()
+
+
+def _distinct(scenes: list[Scene]) -> list[Scene]:
+    return [scene for index, scene in enumerate(scenes) if index == 0 or scene != scenes[index - 1]]

@@ -1,0 +1,53 @@
+from typing import cast
+from uuid import UUID
+
+from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+
+from codegen.data import MAX_BYTES
+from team import connections, policy
+from workspace.chat import history, tools
+from workspace.models import Conversation
+from workspace.services import access
+
+
+def home(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+    return _workspace(request, access.conversation(cast(User, request.user), id) if id else None)
+
+
+def shared(request: HttpRequest, token: str) -> HttpResponse:
+    return _workspace(request, get_object_or_404(Conversation, share_token=token), token)
+
+
+@permission_required(access.REVIEW, raise_exception=True)
+@ensure_csrf_cookie
+def approvals(request: HttpRequest) -> HttpResponse:
+    context = {"reviewer_approval": policy.current().reviewer_approval}
+    return render(request, "workspace/approvals.html", context)
+
+
+@ensure_csrf_cookie
+def _workspace(
+    request: HttpRequest, conversation: Conversation | None, share: str | None = None
+) -> HttpResponse:
+    user, rules, has_model = cast(User, request.user), policy.current(), connections.configured()
+    boot = {
+        "user": {
+            "name": user.username,
+            "can_review": user.has_perm(access.REVIEW),
+            "is_admin": user.is_superuser,
+        },
+        "conversation": conversation and conversation.id,
+        "share": share,
+        "model": has_model,
+        "tools": tools.enabled(rules) if has_model else [],
+        "reviewer_approval": rules.reviewer_approval,
+        "base_maps": history.base_map_names(rules),
+        "frame_url": reverse("globe:frame"),
+        "max_upload_bytes": MAX_BYTES,
+    }
+    return render(request, "workspace/workspace.html", {"boot": boot})
