@@ -69,8 +69,10 @@ class Installation:
         clause = " AND ".join(f"{column} = ?" for column in where) or "1"
         with closing(sqlite3.connect(self.data_dir / "globewright.sqlite3")) as database:
             values = [value.replace("-", "") for value in where.values()]
-            rows = database.execute(f"SELECT type, data FROM audit_event WHERE {clause} ORDER BY seq", values)
-            return [(type, json.loads(data)) for type, data in rows]
+            rows = database.execute(
+                f"SELECT type, facts, content FROM audit_event WHERE {clause} ORDER BY seq", values
+            )
+            return [(type, json.loads(facts) | json.loads(content or "{}")) for type, facts, content in rows]
 
     def add_user(self, name, role="member"):
         self.add_users({name: role})

@@ -45,7 +45,9 @@ def conversation(member):
 @pytest.fixture
 def set_policy(server):
     def set_policy(**fields):
-        server.shell(f"from team.models import TeamPolicy; TeamPolicy(**{fields!r}).save()")
+        server.shell(
+            f"from team.models import TeamPolicy as P; P.objects.all().delete(); P(**{fields!r}).save()"
+        )
 
     yield set_policy
     set_policy()

@@ -9,8 +9,8 @@ from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
-from django.http import Http404
-from django.http.request import parse_cookie, split_domain_port, validate_host
+from django.http import Http404, parse_cookie
+from django.http.request import split_domain_port, validate_host
 
 from team import sessions
 from team.database import in_database
