@@ -3,7 +3,10 @@
 from typing import Any
 
 #: Who changed the system and how. These hold nobody's work and are never erased.
-ADMINISTRATIVE = ("account.", "policy.", "model.", "skill.", "schema.", "audit.")
+ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.")
+
+#: The steps of a generation, which its own page shows.
+STEPS = ("generation.", "attempt.")
 
 USAGE = {"finish_reason", "input_tokens", "output_tokens", "cached_tokens", "cost", "ms"}
 FACTS = {
@@ -16,13 +19,24 @@ FACTS = {
     "attempt.judged": {"number", "verified", "ms"},
     "generation.finished": {"outcome", "entity_count", "ms"},
     "generation.ran": {"ok", "entity_count", "line", "cause", "ms"},
+    "generation.computed": {"function"},
     "generation.rated": {"rating"},
     "review.recorded": {"verdict"},
+    "chat.call_failed": {"model", "code", "retry_in"},
     "chat.replied": {"model", *USAGE},
 }
 
 #: Rules whose violation is an attempt at something forbidden, where the others mark mistakes.
-POLICY_RULES = frozenset[str]()
+POLICY_RULES = {
+    "asset-url",
+    "banned-global",
+    "computed-access",
+    "dynamic-code",
+    "page-access",
+    "reflection",
+    "unbounded-loop",
+    "unlisted-symbol",
+}
 
 
 def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -34,4 +48,7 @@ def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
     if type == "attempt.judged":
         rules = {violation["rule"] for violation in data.get("violations") or ()}
         facts |= {"rules": sorted(rules), "broke_policy": bool(rules & POLICY_RULES)}
+    if type.endswith(".call_failed"):
+        # Providers charge for text that they began to send, but never say how much.
+        facts["charged"] = bool(data.get("partial"))
     return facts, content

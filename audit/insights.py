@@ -73,7 +73,7 @@ def work_of(id: UUID) -> Work:
     generation = Generation.objects.get(pk=id)
     types = ("generation.proposed", "generation.approved", "attempt.judged")
     latest: dict[str, str] = {}
-    for event in Event.objects.filter(generation_id=id).order_by("seq"):
+    for event in Event.objects.of(id):
         if event.type in types:
             latest |= event.data
     return Work(generation, *(latest.get(key) or "" for key in ("words", "intent", "source")))

@@ -1,7 +1,7 @@
 """Source code and diffs as HTML. Any text is safe to pass, and the time taken is bounded."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -21,17 +21,25 @@ CLIPPED = mark_safe('<span class="line gap">The rest is too long to show.</span>
 
 
 def highlight(source: str, kind: str, *, marked: Collection[int] = ()) -> SafeString:
-    """A `pre.highlight` with a `span.line` for each line. Lines in `marked`, from 1, also get `.marked`."""
-    lines, clipped = highlighted_lines(source, kind)
-    spans = [
-        f'<span class="line{" marked" * (number in marked)}" data-line="{number}">{line}\n</span>'
-        for number, line in enumerate(lines, 1)
-    ]
-    return _block("highlight", spans, clipped)
+    """A `pre.highlight` with a `span.line` for each line. Lines in `marked`, from 1, also get `.marked`.
+
+    `kind` is script, czml or the name of a Pygments lexer.
+    """
+    return annotate(source, kind, {number: [] for number in marked})
 
 
-def highlighted_lines(source: str, kind: str) -> tuple[list[SafeString], bool]:
-    """The HTML of each line, and whether more were left out. `kind` is script, czml or a Pygments name."""
+def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeString:
+    """Like `highlight`, with each marked line followed by its notes."""
+    lines, clipped = _highlighted_lines(source, kind)
+    rows = []
+    for number, line in enumerate(lines, 1):
+        rows.append(f'<span class="line{" marked" * (number in notes)}" data-line="{number}">{line}\n</span>')
+        rows += [f'<span class="line-note">{escape(note)}\n</span>' for note in notes.get(number, ())]
+    return _block("numbered", rows, clipped)
+
+
+def _highlighted_lines(source: str, kind: str) -> tuple[list[SafeString], bool]:
+    """The HTML of each line, and whether more were left out."""
     lines, clipped = _lines(source)
     if len(source) > MAX_COLOURED:
         return [escape(line) for line in lines], clipped
@@ -47,28 +55,28 @@ def highlighted_lines(source: str, kind: str) -> tuple[list[SafeString], bool]:
 
 
 def diff(before: str, after: str) -> SafeString:
-    """A unified diff: a `pre.diff` of `span.line`, `del.line`, `ins.line` and, between hunks, `.line.gap`."""
+    """A `pre.diff` of `span.line`, some `.added` or `.removed`, with a `.gap` between hunks."""
     (old, old_clipped), (new, new_clipped) = _lines(before), _lines(after)
     rows = list(_diff_rows(old, new)) if old != new else ['<span class="line gap">No differences.</span>']
     return _block("diff", rows, old_clipped or new_clipped)
 
 
 def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
-    def row(tag: str, sign: str, line: str) -> str:
-        return f'<{tag} class="line">{sign} {escape(line)}\n</{tag}>'
+    def row(state: str, sign: str, line: str) -> str:
+        return f'<span class="line {state}">{sign} {escape(line)}\n</span>'
 
     added: list[str] = []  # Held back so that each hunk shows what was removed first.
     for change in Indel.opcodes(old, new):
         lines = old[change.src_start : change.src_end]
         if change.tag != "equal":
-            yield from (row("del", "-", line) for line in lines)
-            added += [row("ins", "+", line) for line in new[change.dest_start : change.dest_end]]
+            yield from (row("removed", "-", line) for line in lines)
+            added += [row("added", "+", line) for line in new[change.dest_start : change.dest_end]]
             continue
         yield from added
         added = []
         head = CONTEXT_LINES if change.src_start or change.dest_start else 0
         tail = CONTEXT_LINES if change.src_end < len(old) or change.dest_end < len(new) else 0
-        rows = [row("span", " ", line) for line in lines]
+        rows = [row("same", " ", line) for line in lines]
         if (skipped := len(rows) - head - tail) > 1:
             rows[head : head + skipped] = [f'<span class="line gap">{skipped} unchanged lines\n</span>']
         yield from rows
@@ -85,4 +93,4 @@ def _lines(text: str) -> tuple[list[str], bool]:
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:
     # Focusable, so that it can be scrolled by keyboard.
     code = mark_safe("".join(rows) + CLIPPED * clipped)
-    return format_html('<pre class="{}" tabindex="0"><code>{}</code></pre>', name, code)
+    return format_html('<pre class="highlight {}" tabindex="0"><code>{}</code></pre>', name, code)

@@ -1,11 +1,19 @@
 """The record is `Event`. The other tables are projections of it, which `audit verify` recomputes."""
 
 import json
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NoReturn
+from uuid import UUID
 
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
+from django.db.models import Case, Value, When
+from django.db.models.functions import Length
+from django.db.models.lookups import GreaterThan
 from django.urls import reverse
+
+MAX_LISTED_CONTENT = 100_000
 
 
 class AppendOnly(Exception):
@@ -14,6 +22,19 @@ class AppendOnly(Exception):
 
 
 class EventQuerySet(models.QuerySet["Event"]):
+    def of(self, generation_id: UUID) -> "EventQuerySet":
+        return self.filter(generation_id=generation_id).order_by("seq")
+
+    def abridged(self) -> "EventQuerySet":
+        """For lists: the data of a very large event has `abridged` in place of its content."""
+        too_large = GreaterThan(Length("content"), MAX_LISTED_CONTENT)
+        listed = Case(
+            When(too_large, then=Value('{"abridged":true}')),
+            default="content",
+            output_field=models.TextField(),
+        )
+        return self.defer("content").annotate(listed_content=listed)
+
     def update(self, **fields: Any) -> NoReturn:
         raise AppendOnly
 
@@ -54,6 +75,9 @@ class Event(models.Model):
     def __str__(self) -> str:
         return f"Event {self.seq} ({self.type})"
 
+    def get_absolute_url(self) -> str:
+        return reverse("audit:event", args=[self.seq])
+
     def save(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise AppendOnly
 
@@ -62,11 +86,15 @@ class Event(models.Model):
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        return json.loads(self.facts) | json.loads(self.content or "{}")
+        return json.loads(self.facts) | json.loads(self._loaded_content or "{}")
 
     @property
     def erased(self) -> bool:
-        return bool(self.digest) and not self.content
+        return bool(self.digest) and not self._loaded_content
+
+    @property
+    def _loaded_content(self) -> str:
+        return self.listed_content if hasattr(self, "listed_content") else self.content
 
 
 class Outcome(models.TextChoices):
@@ -84,6 +112,21 @@ class Review(models.TextChoices):
     GOOD = "good"
     POOR = "poor"
     UNSAFE = "unsafe"
+
+
+class GenerationQuerySet(models.QuerySet["Generation"]):
+    def visible_to(self, user: User | AnonymousUser) -> "GenerationQuerySet":
+        return self.all() if user.has_perm("audit.review") else self.filter(user_id__in=[user.pk])
+
+    def queue(self) -> "GenerationQuerySet":
+        return self.filter(priority__gte=0).order_by("-priority", "-seq")
+
+    def in_order(self) -> Iterator["Generation"]:
+        """Oldest first, a page at a time, so that memory stays flat and no query is left open."""
+        last = 0
+        while page := list(self.filter(seq__gt=last).order_by("seq")[:1000]):
+            yield from page
+            last = page[-1].seq
 
 
 class Generation(models.Model):
@@ -121,13 +164,15 @@ class Generation(models.Model):
     #: The start of the intent.
     title = models.TextField()
 
+    objects = GenerationQuerySet.as_manager()
+
     class Meta:
         default_permissions = ()
         permissions = [("review", "Can review every generation")]
         indexes = [models.Index(fields=["priority", "seq"], name="audit_generation_queue")]
 
     def __str__(self) -> str:
-        return self.title or f"Generation {self.id}"
+        return self.title or ("Erased request" if self.erased else "Untitled request")
 
     def get_absolute_url(self) -> str:
         return reverse("audit:generation", args=[self.id])

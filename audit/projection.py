@@ -32,6 +32,10 @@ def apply(generation: Generation, event: Event) -> None:
     generation.priority = _priority(generation)
 
 
+def row(generation: Generation) -> dict[str, Any]:
+    return {field.attname: getattr(generation, field.attname) for field in Generation._meta.fields}
+
+
 def search_terms(events: Iterable[Event]) -> set[str]:
     texts = []
     for event in events:
@@ -62,7 +66,7 @@ def _changes(generation: Generation, event: Event) -> dict[str, Any]:
         case "attempt.started":
             model = line(data.get("model")) or generation.model
             return {"outcome": Outcome.RUNNING.value, "attempts": amount(data.get("number")), "model": model}
-        case "attempt.replied":
+        case "attempt.replied" | "attempt.call_failed" if is_charged(event):
             spent, cost = generation.nanodollars, nanodollars(data)
             total = None if spent is None or cost is None else spent + cost
             return {"tokens": generation.tokens + tokens(data), "nanodollars": total}
@@ -105,6 +109,13 @@ def _priority(generation: Generation) -> int | None:
         return None
     failed = generation.outcome in (Outcome.FAILED, Outcome.ERROR) or generation.globe_ok is False
     return 4 * generation.broke_policy + 2 * (generation.rating == "down") + failed
+
+
+def is_charged(event: Event) -> bool:
+    """Whether the event is a model call that the provider charges for."""
+    if event.type.endswith(".call_failed"):
+        return event.data["charged"]
+    return event.type in ("attempt.replied", "chat.replied")
 
 
 def tokens(usage: dict[str, Any]) -> int:

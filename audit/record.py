@@ -48,33 +48,26 @@ def record_all(
             conversation_id=UUID(str(conversation)) if conversation else None,
         )
         Event.objects.bulk_create(sealed)
-        totals = tallies.Totals()
         if generation and sealed:
-            totals = _project(sealed)
+            _project(sealed)
         else:
             for event in sealed:
-                totals.update(tallies.of_call(event, None))
-        tallies.add(totals)
+                tallies.add(tallies.of_event(event, None))
     return sealed
 
 
-def _project(events: list[Event]) -> tallies.Totals:
-    """Brings the events' generation up to date, and returns the change to the daily totals."""
+def _project(events: list[Event]) -> None:
+    """Brings the events' generation, its search terms and the daily totals up to date."""
     row = Generation.objects.filter(pk=events[0].generation_id)
     stored = next(iter(row), None)
-    generation = stored or projection.begin(events[0])
-    before = vars(generation).copy()
-    totals = tallies.Totals()
-    totals.subtract(tallies.of_generation(generation) if stored else ())
-
-    for event in events:
-        projection.apply(generation, event)
-        totals.update(tallies.of_call(event, generation))
-    totals.update(tallies.of_generation(generation))
-
-    if not stored:
+    before = projection.row(stored) if stored else {}
+    generation, totals = tallies.replay(events, stored)
+    tallies.add(totals)
+    terms = projection.search_terms(events)
+    if stored:
+        search.add(generation.seq, terms)
+        if changes := dict(projection.row(generation).items() - before.items()):
+            row.update(**changes)
+    else:
+        search.store(generation.seq, terms)
         generation.save(force_insert=True)
-    elif changes := {name: value for name, value in vars(generation).items() if value != before[name]}:
-        row.update(**changes)
-    search.add(generation.seq, projection.search_terms(events))
-    return totals

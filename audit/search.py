@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from django.db import connection
-from django.db.models import QuerySet
+from django.db import DatabaseError, connection
+from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
-from audit.models import Generation, SearchText
+from audit.models import SearchText
 
 #: How much of each text is searchable.
 MAX_CHARACTERS = 20_000
@@ -31,30 +31,48 @@ def stored_form(terms: set[str]) -> str:
     return f" {' '.join(sorted(terms))} "
 
 
-def add(seq: int, terms: set[str]) -> None:
-    if not terms:
-        return
+def stored_terms(seq: int) -> str | None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT terms FROM audit_searchtext WHERE seq = %s", [seq])
-        known = set((cursor.fetchone() or [""])[0].split())
-        if not terms <= known:
-            cursor.execute(
-                "INSERT INTO audit_searchtext (seq, terms) VALUES (%s, %s)"
-                " ON CONFLICT (seq) DO UPDATE SET terms = excluded.terms",
-                [seq, stored_form(known | terms)],
-            )
+        return (cursor.fetchone() or [None])[0]
 
 
-def matching(generations: QuerySet[Generation], query: str) -> QuerySet[Generation]:
-    """Those that have, for each word of `query`, a word that starts with it."""
+def store(seq: int, terms: set[str]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO audit_searchtext (seq, terms) VALUES (%s, %s)"
+            " ON CONFLICT (seq) DO UPDATE SET terms = excluded.terms",
+            [seq, stored_form(terms)],
+        )
+
+
+def add(seq: int, terms: set[str]) -> None:
+    if terms and not terms <= (known := set((stored_terms(seq) or "").split())):
+        store(seq, known | terms)
+
+
+def index_is_whole() -> bool:
+    """Whether SQLite's index agrees with the stored terms. PostgreSQL searches the terms themselves."""
+    if connection.vendor == "sqlite":
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("INSERT INTO audit_search (audit_search, rank) VALUES ('integrity-check', 1)")
+        except DatabaseError as error:
+            if getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_BUSY":
+                raise
+            return False
+    return True
+
+
+def matching(query: str) -> Q:
+    """Generations that have, for each word of `query`, a word that starts with it."""
     terms = sorted(terms_of(query))[:MAX_QUERY_TERMS]
     if not terms:
-        return generations.none()
+        return Q(seq__in=[])
     if connection.vendor == "sqlite":
         match = " ".join(f'"{term}"*' if len(term) >= MIN_PREFIX else f'"{term}"' for term in terms)
-        found = RawSQL("SELECT rowid FROM audit_search WHERE audit_search MATCH %s", [match])
-        return generations.filter(seq__in=found)
+        return Q(seq__in=RawSQL("SELECT rowid FROM audit_search WHERE audit_search MATCH %s", [match]))
     texts = SearchText.objects.all()
     for term in terms:
         texts = texts.filter(terms__contains=f" {term}" if len(term) >= MIN_PREFIX else f" {term} ")
-    return generations.filter(seq__in=texts.values("seq"))
+    return Q(seq__in=texts.values("seq"))

@@ -1,4 +1,4 @@
-"""Daily totals: what a generation or a model call adds to them."""
+"""Daily totals: what a generation or an event adds to them."""
 
 from collections import Counter
 from datetime import date
@@ -6,16 +6,30 @@ from datetime import date
 from django.db import connection
 
 from audit import projection
-from audit.models import Event, Generation, Outcome
+from audit.facts import STEPS
+from audit.models import Event, Generation, Outcome, Tally
 
 #: Amounts by measure, key and day.
 Totals = Counter[tuple[str, str, date]]
-CALLS = ("attempt.replied", "chat.replied")
 #: Latency is counted in bands, this many to each doubling.
 BANDS_PER_DOUBLING = 4
 
 
-def of_generation(generation: Generation) -> Totals:
+def replay(events: list[Event], generation: Generation | None = None) -> tuple[Generation, Totals]:
+    """Applies one generation's events to it, or to a new one, and returns the change to the totals too."""
+    totals = Totals()
+    if generation:
+        totals.subtract(_of_generation(generation))
+    else:
+        generation = projection.begin(events[0])
+    for event in events:
+        projection.apply(generation, event)
+        totals.update(of_event(event, generation))
+    totals.update(_of_generation(generation))
+    return generation, totals
+
+
+def _of_generation(generation: Generation) -> Totals:
     cells = [("outcome", generation.outcome), ("user", generation.user_name), ("model", generation.model)]
     cells += [("rule", rule) for rule in generation.rule_ids]
     cells += [("skill", name) for name in generation.skill_names]
@@ -28,10 +42,15 @@ def of_generation(generation: Generation) -> Totals:
     return Totals({(measure, key, generation.day): 1 for measure, key in cells if key})
 
 
-def of_call(event: Event, generation: Generation | None) -> Totals:
+def of_event(event: Event, generation: Generation | None) -> Totals:
+    totals = _of_call(event, generation) if projection.is_charged(event) else Totals()
+    if not event.type.startswith(STEPS):
+        totals.update([("event", event.type, event.day), ("actor", event.actor_name, event.day)])
+    return totals
+
+
+def _of_call(event: Event, generation: Generation | None) -> Totals:
     """A call is charged to whoever asked for its generation or, in chat, to the event's actor."""
-    if event.type not in CALLS:
-        return Totals()
     user = generation.user_name if generation else event.actor_name
     model = projection.line(event.data.get("model")) or (generation.model if generation else "")
     cost = projection.nanodollars(event.data)
@@ -60,6 +79,12 @@ def add(totals: Totals) -> None:
                 " ON CONFLICT (measure, key, day) DO UPDATE SET value = audit_tally.value + excluded.value",
                 rows,
             )
+
+
+def keys(*measures: str) -> dict[str, list[str]]:
+    """The names that have been seen under each measure, for filters to offer."""
+    seen = Tally.objects.filter(measure__in=measures).values_list("measure", "key").distinct()
+    return {measure: sorted(key for kind, key in seen if kind == measure and key) for measure in measures}
 
 
 def _result(passed: bool | None) -> str:

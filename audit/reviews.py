@@ -1,0 +1,35 @@
+"""Reviewers' verdicts, and the way through the queue."""
+
+from django import forms
+from django.db.models import Q
+
+from audit.models import Event, Generation, GenerationQuerySet, Review
+from audit.record import Actor, record
+
+MAX_COMMENT = 4_000
+
+
+class ReviewForm(forms.Form):
+    verdict = forms.ChoiceField(choices=Review.choices, error_messages={"required": "Choose a verdict."})
+    comment = forms.CharField(
+        required=False,
+        max_length=MAX_COMMENT,
+        widget=forms.Textarea({"rows": 2, "aria-label": "Comment", "placeholder": "Comment (optional)"}),
+    )
+
+
+def add(generation: Generation, *, reviewer: Actor, verdict: str, comment: str = "") -> Event:
+    """The latest verdict stands; earlier ones stay in the history."""
+    return record(
+        "review.recorded", actor=reviewer, generation=generation.id, verdict=verdict, comment=comment
+    )
+
+
+def next_after(generation: Generation, generations: GenerationQuerySet) -> Generation | None:
+    """The one that follows in the queue or, after the last, the first, so that skipped ones come round."""
+    queue = generations.queue().exclude(pk=generation.pk)
+    if (rank := generation.priority) is None:
+        return queue.first()
+    return (
+        queue.filter(Q(priority__lt=rank) | Q(priority=rank, seq__lt=generation.seq)).first() or queue.first()
+    )

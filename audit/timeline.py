@@ -1,0 +1,106 @@
+"""A generation's events, arranged as the steps that its page shows."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from audit import documents, markup
+from audit.models import Event, Generation
+
+#: A browser may report without end. The events page has the rest.
+MAX_EVENTS = 300
+MAX_COMPUTED = 20
+MAX_FINDINGS = 50
+COMPUTED = "generation.computed"
+THUMBNAIL_PREFIX = "data:image/jpeg;base64,"
+TEMPLATES = {
+    "generation.proposed": "proposed",
+    "generation.approved": "approved",
+    "generation.matched": "matched",
+    "generation.finished": "finished",
+    "generation.ran": "ran",
+    "generation.rated": "rated",
+    "review.recorded": "reviewed",
+}
+
+
+@dataclass
+class Step:
+    template: str
+    #: The first of its events.
+    event: Event
+    data: dict[str, Any]
+
+
+class Timeline:
+    def __init__(self, generation: Generation) -> None:
+        self.kind = generation.kind
+        self.steps: list[Step] = []
+        events = Event.objects.of(generation.id)
+        main = list(events.exclude(type=COMPUTED)[: MAX_EVENTS + 1])
+        # Apart, because a script may ask for hundreds of outlines of a megabyte each.
+        computed = list(events.filter(type=COMPUTED).abridged()[: MAX_COMPUTED + 1])
+        self.cut_short = len(main) > MAX_EVENTS or len(computed) > MAX_COMPUTED
+        for event in sorted(main[:MAX_EVENTS] + computed[:MAX_COMPUTED], key=lambda event: event.seq):
+            self._add(event)
+        self._show_sources()
+
+    @property
+    def proposal(self) -> Step | None:
+        return next(iter(self._steps("proposed")), None)
+
+    @property
+    def replayable(self) -> bool:
+        return any(step.data.get("artifact") for step in self._steps("finished"))
+
+    @property
+    def thumbnail(self) -> str:
+        pictures = [str(step.data.get("thumbnail")) for step in self._steps("ran")]
+        return next((each for each in reversed(pictures) if each.startswith(THUMBNAIL_PREFIX)), "")
+
+    def _add(self, event: Event) -> None:
+        if event.type == COMPUTED:
+            self._joined("computed", event).data.setdefault("calls", []).append(event.data)
+        elif event.type.startswith("attempt."):
+            documents.add_to_attempt(self._joined("attempt", event, event.data["number"]).data, event)
+        else:
+            self.steps.append(Step(TEMPLATES.get(event.type, "other"), event, event.data))
+
+    def _joined(self, template: str, event: Event, number: int | None = None) -> Step:
+        """The step that several events share, which the first of them begins."""
+        for step in self._steps(template):
+            if step.data.get("number") == number:
+                return step
+        self.steps.append(Step(template, event, {}))
+        return self.steps[-1]
+
+    def _steps(self, template: str) -> list[Step]:
+        return [step for step in self.steps if step.template == template]
+
+    def _show_sources(self) -> None:
+        previous = None
+        for attempt in (step.data for step in self._steps("attempt") if step.data["source"]):
+            source = self._readable(attempt["source"])
+            attempt["marked_source"] = markup.annotate(
+                source, self.kind, _notes(source, attempt["violations"])
+            )
+            if previous is not None:
+                attempt["diff"] = markup.diff(previous, source)
+            previous = source
+
+    def _readable(self, source: str) -> str:
+        """A document on one long line is laid out, so that marks and diffs have lines to point at."""
+        if self.kind == "czml" and len(source) <= markup.MAX_CHARACTERS and "\n" not in source.strip():
+            with suppress(ValueError, RecursionError):
+                return json.dumps(json.loads(source), indent=2, ensure_ascii=False)
+        return source
+
+
+def _notes(source: str, violations: list[dict[str, Any]]) -> dict[int, list[str]]:
+    notes = defaultdict(list)
+    for violation in violations[:MAX_FINDINGS]:
+        if line := violation.get("line"):
+            notes[line].append(violation["message"])
+    return notes

@@ -1,0 +1,50 @@
+// Keyboard shortcuts and tidy filter URLs for the review pages, which also work without them.
+
+const comment = document.querySelector("textarea[name=comment]");
+const filters = document.querySelector("form[role=search]");
+
+/** @param {number} step */
+function moveThroughRows(step) {
+  const rows = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("a[data-row]")]);
+  const current = rows.findIndex((row) => row === document.activeElement);
+  rows[current < 0 ? 0 : current + step]?.focus();
+}
+
+/**
+ * Returns whether the key is a shortcut here.
+ * @param {string} key
+ */
+function act(key) {
+  if (key === "J" || key === "K") {
+    moveThroughRows(key === "J" ? 1 : -1);
+    return true;
+  }
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  if (!(control instanceof HTMLElement)) return false;
+  control.focus();
+  control.click();
+  if (control.matches("[name=verdict]") && comment instanceof HTMLElement) comment.focus();
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  if (target === comment && target instanceof HTMLTextAreaElement) {
+    if (event.key === "Escape") target.blur();
+    if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      if (!event.repeat) target.form?.requestSubmit();
+    }
+    return;
+  }
+  const typing = target instanceof Element && target.matches("input:not([type=radio]), select");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (act(event.key.toUpperCase())) event.preventDefault();
+});
+
+if (filters instanceof HTMLFormElement) {
+  filters.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  });
+}
