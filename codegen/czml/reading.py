@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from codegen.czml import rules
+from codegen.nesting import deeper_than
 from codegen.options import Options
 from codegen.violations import Violation
 
@@ -75,14 +76,6 @@ def _limit(count: int, limit: int, unit: str) -> None:
 
 
 def _check_depth(data: Any) -> None:
-    level = [[data]]
-    for _ in range(MAX_DEPTH + 1):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    if level:
+    if deeper_than(data, MAX_DEPTH):
         message = f"The document is nested more than {MAX_DEPTH} levels deep."
         raise Unreadable(rules.SIZE.violation(message, "CZML needs about ten.", path=""))

@@ -1,12 +1,89 @@
-"""Tells a file's format and hands it to the reader for it."""
+"""Tells a file's format from its content, and hands it to the reader for it."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 
-from codegen.data.dataset import Dataset
-from codegen.data.errors import MAX_BYTES, DataError
+from codegen.data import geojson, markup, satellites
+from codegen.data.archive import open_archive, unpack
+from codegen.data.dataset import Dataset, Rows
+from codegen.data.errors import MAX_BYTES, MAX_COLUMNS, DataError, quoted
+from codegen.data.table.delimited import read_delimited
+from codegen.data.table.workbook import read_workbook
+from codegen.data.tracks import find_tracks
+
+FORMATS = "CSV, TSV, XLSX, GeoJSON, TopoJSON, KML, KMZ, GPX, CZML and TLE"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+FENCE = re.compile(r"\A```\w*[ \t]*\r?\n|```\Z")
+BINARY = re.compile(
+    rb"\xd0\xcf\x11\xe0|%PDF|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|SQLite format|\0\0\x27\x0a|II\*\0|MM\0\*"
+)
+JSON_START = re.compile(r"\{|\[\s*[\[{\]]|//")
 
 
 def read_file(name: str, content: bytes, choices: Mapping[str, str] | None = None) -> Dataset:
+    """Raises DataError. If that has a question, call again with its answer in `choices`."""
     if len(content) > MAX_BYTES:
-        raise DataError(f"{name} is larger than {MAX_BYTES // 10**6} MB, which is the limit.")
-    raise DataError(f"{name} is not in a format that can be read.")
+        raise DataError(f"The file is larger than {MAX_BYTES // 10**6} MB, which is the limit.")
+    choices = choices or {}
+    rows = (
+        _read_archive(content, choices)
+        if content.startswith(b"PK\3\4")
+        else _read_text(name, content, choices)
+    )
+    if not rows.records and not rows.packets:
+        if rows.skipped:
+            raise DataError(f"None of the file's {len(rows.skipped):,} rows can be used. {rows.skipped[0]}")
+        raise DataError("The file has no rows or features.")
+    if len({key for record in rows.records for key in record}) > MAX_COLUMNS:
+        raise DataError(f"The file has more than {MAX_COLUMNS} columns, which is the limit.")
+    id_column, time_column = find_tracks(rows, choices)
+    return Dataset(
+        name, rows.format, rows.records, rows.geometries, id_column, time_column, rows.skipped, rows.packets
+    )
+
+
+def _read_archive(content: bytes, choices: Mapping[str, str]) -> Rows:
+    with open_archive(content) as archive:
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+        if "xl/workbook.xml" in names:
+            return read_workbook(content, choices)
+        documents = [name for name in names if name.lower().endswith(".kml")]
+        if not documents:
+            raise DataError(f"The zip archive is neither XLSX nor KMZ. The formats are {FORMATS}.")
+        # The main document of a KMZ often only links to the others.
+        rows = Rows("KMZ")
+        for name in documents:
+            markup.read_markup(_decode(unpack(archive, name)), rows)
+        return rows
+
+
+def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:
+    if BINARY.match(content):
+        raise DataError(f"The file is in a format that cannot be read. The formats are {FORMATS}.")
+    text = _decode(content)
+    if not text.strip():
+        raise DataError("The file is empty.")
+    if "MEAN_MOTION" in text[:5000] and (found := satellites.read_satellites(text)):
+        return found
+    start = text.lstrip()[:100]
+    if JSON_START.match(start):
+        return geojson.read_json(text, choices)
+    if start.startswith("<"):
+        return markup.read_markup(text)
+    if satellites.LINE.search(text[:5000]) and (found := satellites.read_satellites(text)):
+        return found
+    if name.lower().endswith(
+        (".json", ".geojson", ".topojson", ".czml", ".kml", ".kmz", ".gpx", ".tle", ".xlsx")
+    ):
+        raise DataError(f"The file is not {name.rpartition('.')[2].upper()}: it starts with {quoted(start)}.")
+    return read_delimited(text, choices)
+
+
+def _decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(content, cp_isolation=ENCODINGS).best()
+    if decoded is None:
+        raise DataError("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return FENCE.sub("", unicodedata.normalize("NFC", str(decoded)).replace("\0", "").rstrip())

@@ -1,0 +1,70 @@
+"""A place in one cell: decimal degrees, degrees with minutes and seconds, a pair, or well-known text."""
+
+import re
+from math import isfinite
+from typing import Any
+
+import orjson
+
+from codegen.data.errors import Skip, quoted
+from codegen.data.table.numbers import tidy
+
+_PART = r"(\d{1,3}(?:\.\d+)?)"
+ANGLE = re.compile(
+    rf"([NSEW-]?) ?{_PART}(?: ?[°o: ] ?(?:{_PART}(?: ?['′’: ] ?(?:{_PART} ?(?:[\"”]|''|′′)?)?)?)?)? ?([NSEW]?)",
+    re.I,
+)
+PAIR = re.compile(r"(.+?[NSEW])[,; ]+(.+)|([^;]+);(.+)|(.+?), (.+)|([^,]+),([^,]+)|(\S+) (\S+)")
+WKT = re.compile(r"(?:SRID=\d+;)?((?:MULTI)?(?:POINT|LINESTRING|POLYGON)) ?(ZM|Z|M)? ?(?=\()", re.I)
+WKT_POSITION = re.compile(r"[^(),]+")
+
+
+def degrees(text: str) -> float | None:
+    """A coordinate has no thousands, so a comma in it is a decimal comma."""
+    text = tidy(text).replace(",", ".")
+    try:
+        number = float(text)
+    except ValueError:
+        return _angle(text)
+    return number if isfinite(number) else None
+
+
+def _angle(text: str) -> float | None:
+    match = ANGLE.fullmatch(text)
+    if not match:
+        return None
+    before, whole, minutes, seconds, after = match.groups("0")
+    if float(minutes) >= 60 or float(seconds) > 60:
+        return None
+    size = float(whole) + float(minutes) / 60 + float(seconds) / 3600
+    return -size if set((before + after).upper()) & set("SW-") else size
+
+
+def split_pair(text: str) -> tuple[str, str]:
+    match = PAIR.fullmatch(text[:100].strip("()[] "))
+    first, second = [part.strip() for part in match.groups() if part] if match else (text, "")
+    return first, second
+
+
+def from_wkt(text: str) -> dict[str, Any]:
+    """As GeoJSON, still to be checked."""
+    match = WKT.match(text)
+    if not match:
+        raise Skip(
+            f"has the geometry {quoted(text)}, which is not well-known text" if text else "has no geometry"
+        )
+    kind, width = match[1].lower(), 2 if (match[2] or "").upper() == "M" else 3
+
+    def as_json(position: re.Match[str]) -> str:
+        return orjson.dumps(position[0].split()[:width]).decode() if position[0].strip() else ""
+
+    try:
+        nested = orjson.loads(
+            WKT_POSITION.sub(as_json, text[match.end() :]).replace("(", "[").replace(")", "]")
+        )
+        if kind == "multipoint":
+            # Each point may or may not have brackets of its own.
+            nested = [point[0] if isinstance(point[0], list) else point for point in nested]
+        return {"type": kind, "coordinates": nested[0] if kind == "point" else nested}
+    except (ValueError, IndexError):
+        raise Skip(f"has the malformed geometry {quoted(text)}") from None

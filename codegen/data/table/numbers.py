@@ -1,0 +1,94 @@
+"""Numbers as people type them: with a decimal point or comma, grouped thousands, and any minus sign."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from math import isfinite
+from typing import Any
+
+from codegen.data.errors import choose, quoted
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d{{1,15}}"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d{{1,3}})?", re.A)
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+UNGROUP = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+CODE = re.compile(r"0\d+")
+MISSING = frozenset({"", "-", "--", "?", "na", "n/a", "nan", "null", "none", "#n/a"})
+BOOLEANS = {"true": True, "false": False}
+SAMPLED_VALUES = 2000
+
+
+def tidy(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    negative = text.endswith((")", "-")) and NEGATIVE.fullmatch(text)
+    return f"-{negative[1] or negative[2]}" if negative else text
+
+
+def is_number(text: str) -> bool:
+    return any(pattern.fullmatch(tidy(text)) for pattern in PATTERNS.values())
+
+
+def to_number(text: str, mark: str) -> float | None:
+    text = tidy(text)
+    if not PATTERNS[mark].fullmatch(text):
+        return None
+    digits = text.translate(UNGROUP[mark])
+    number = int(digits) if len(digits) < 17 and digits.lstrip("+-").isdigit() else float(digits)
+    return number if isfinite(number) else None
+
+
+def number_or_text(text: str) -> float | str:
+    """For formats whose numbers always have a decimal point and no grouping."""
+    number = None if "," in text or " " in text or CODE.fullmatch(text) else to_number(text, ".")
+    return text if number is None else number
+
+
+def _evident_mark(values: Collection[str]) -> str | None:
+    """The decimal mark under which more of the values are numbers."""
+    marked = [tidy(value) for value in values if "." in value or "," in value][:SAMPLED_VALUES]
+    points, commas = (sum(map(bool, map(PATTERNS[mark].fullmatch, marked))) for mark in ".,")
+    return None if points == commas else "." if points > commas else ","
+
+
+def decimal_mark(columns: Mapping[str, list[str]], coordinates: Collection[str]) -> str | None:
+    """The table's own, if its numbers agree on one. A coordinate has no thousands, so its mark is decimal."""
+    marks = {
+        mark
+        for name in coordinates
+        for value in columns[name][:100]
+        if is_number(value)
+        for mark in ".,"
+        if mark in value
+    }
+    marks = marks or {_evident_mark(values[:SAMPLED_VALUES]) or "" for values in columns.values()} - {""}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def typed(name: str, values: list[str], decimal: str | None, choices: Mapping[str, str]) -> list[Any]:
+    """Numbers or booleans if most values are; the rest stay as they were written."""
+    distinct = dict.fromkeys(values)
+    given = [value for value in distinct if value.lower() not in MISSING]
+    sample = given[:: max(1, len(given) // 200)]
+    if given and all(value.lower() in BOOLEANS for value in given):
+        return [BOOLEANS.get(value.lower()) for value in values]
+    # Postcodes and the like would lose their leading zeros.
+    if 2 * sum(map(is_number, sample)) <= len(sample) or any(map(CODE.fullmatch, given)):
+        return [value or None for value in values]
+    mark = _evident_mark(given) or decimal or _ask(name, given, choices)
+    numbers = {value: value if (number := to_number(value, mark)) is None else number for value in given}
+    return [numbers.get(value) for value in values]
+
+
+def _ask(name: str, values: list[str], choices: Mapping[str, str]) -> str:
+    unclear = next((value for value in values if to_number(value, ".") != to_number(value, ",")), None)
+    if unclear is None:
+        return "."
+    question = f"In the column {quoted(name)}, what does {quoted(unclear)} mean?"
+    options = {".": "The point is the decimal mark (1,234.5)", ",": "The comma is the decimal mark (1.234,5)"}
+    return choose(choices, "decimal", question, options)

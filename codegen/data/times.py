@@ -1,0 +1,94 @@
+"""A column of times, however they are spelt, as ISO 8601 in UTC. A time with no zone is taken as UTC."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
+from typing import Any
+
+from codegen.data.errors import choose, quoted
+
+NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})(?![\d.])[ ,T]*(.*)", re.S)
+CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d\d))?", re.I)
+MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
+UNIX = datetime(1970, 1, 1, tzinfo=UTC)
+# From 1973 to 2286: smaller numbers are counts or years.
+UNIX_SECONDS = (1e8, 1e10)
+
+
+def looks_like_time(value: Any) -> bool:
+    return bool(_parse(value, day_first=True) or _parse(value, day_first=False))
+
+
+def read_times(column: str, values: list[Any], choices: Mapping[str, str]) -> list[str | None]:
+    distinct = dict.fromkeys(values)
+    day_first = _day_first(column, [value for value in distinct if isinstance(value, str)], choices)
+    moments = {value: _parse(value, day_first=day_first) for value in distinct}
+    texts = {value: moment and moment.isoformat().replace("+00:00", "Z") for value, moment in moments.items()}
+    return [texts[value] for value in values]
+
+
+def _day_first(column: str, texts: list[str], choices: Mapping[str, str]) -> bool:
+    dates = [date for date in map(NUMERIC_DATE.fullmatch, texts) if date and len(date[1]) < 3]
+    days, months = (any(int(date[group]) > 12 for date in dates) for group in (1, 2))
+    unclear = next((date for date in dates if int(date[1]) != int(date[2])), None)
+    # Nobody writes the month first with full stops.
+    if days != months or unclear is None or all("." in date[0][:3] for date in dates):
+        return not months
+    question = f"In the column {quoted(column)}, does {quoted(unclear[0])} give the day or the month first?"
+    return choose(choices, "date_order", question, {"day": "Day first", "month": "Month first"}) == "day"
+
+
+def _parse(value: Any, *, day_first: bool) -> datetime | None:
+    try:
+        moment = _from_text(value, day_first) if isinstance(value, str) else _from_number(value)
+        return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _from_number(value: Any) -> datetime | None:
+    if type(value) is int and 18000101 <= value <= 22001231:
+        return datetime.fromisoformat(str(value))
+    for per_second in (1, 1e3, 1e6) if type(value) in (int, float) else ():
+        if UNIX_SECONDS[0] <= value / per_second < UNIX_SECONDS[1]:
+            return UNIX + timedelta(seconds=value / per_second)
+    return None
+
+
+def _from_text(text: str, day_first: bool) -> datetime | None:
+    if text[4:5] == "-" or text[8:9] == "T":
+        with suppress(ValueError):
+            return datetime.fromisoformat(text.removesuffix(" UTC"))
+    if match := NUMERIC_DATE.fullmatch(text):
+        first, second, third = map(int, match.groups()[:3])
+        if len(match[1]) == 4:
+            return _at(datetime(first, second, third), match[4])
+        # Two-digit years are read as POSIX reads them.
+        year = third if len(match[3]) == 4 else third + (1900 if third > 68 else 2000)
+        return _at(datetime(year, *((second, first) if day_first else (first, second))), match[4])
+    if len(text) < 60 and MONTH.search(text) and re.search(r"\d{4}|\d-\w{3}-\d\d", text):
+        return _loosely(text, datetime(2000, 1, 1))
+    return None
+
+
+def _at(day: datetime, clock: str) -> datetime:
+    with suppress(ValueError):
+        return (
+            datetime.combine(day, time.fromisoformat(clock.zfill(5 if len(clock) < 6 else 8)))
+            if clock
+            else day
+        )
+    return _loosely(clock[:60], day)
+
+
+def _loosely(text: str, default: datetime) -> datetime:
+    from dateutil import parser
+
+    return parser.parse(text, default=default, tzinfos=_zone)
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        raise ValueError(f"{name} names several zones")
+    return offset
