@@ -7,13 +7,13 @@ from codegen.script.calls import check_calls
 from codegen.script.compiler import infer
 from codegen.script.findings import Findings
 from codegen.script.fitting import Fitter
-from codegen.script.flow import Flow
+from codegen.script.flow import follow
 from codegen.script.language import check_language
 from codegen.script.members import check_members
 from codegen.script.policy import check_policy
 from codegen.script.rules import RULES
-from codegen.script.scope import Scopes
 from codegen.script.syntax import ParseError, Script
+from codegen.script.texts import check_texts
 from codegen.v8 import EngineError, Exhausted
 from codegen.violations import Verdict
 
@@ -62,10 +62,11 @@ def _too_long(code: str, options: Options, strict: bool) -> list[str]:
 
 def _check(script: Script, options: Options, findings: Findings) -> None:
     inference = infer(script.code)
-    flow = Flow(script, Scopes(script), inference)
+    flow = follow(script, inference)
     fitter = Fitter(flow, findings)
     check_policy(flow, options, findings)
     check_language(flow, inference, findings)
     check_members(flow, fitter, findings)
     check_calls(flow, fitter, findings)
+    check_texts(flow, fitter.texts, findings)
     check_assets(flow, fitter.texts, options, findings)

@@ -8,8 +8,9 @@ from codegen.script import catalogue, rules
 from codegen.script.catalogue import Slot, title
 from codegen.script.findings import Findings
 from codegen.script.flow import Flow
+from codegen.script.matching import beginning
 from codegen.script.syntax import CALLS, Node, key_name
-from codegen.script.value import Value, Values
+from codegen.script.value import Value
 
 URL_SLOT = re.compile(r"(?i:.*(url|uri))|image|gltf|(normal|specular)Map")
 LOADERS = re.compile(r"\w+DataSource[.#](load|process)|Resource\.\w+|typeof Resource")
@@ -59,27 +60,15 @@ def _url(flow: Flow, value: Value, slot: Slot) -> str | None:
     """As much of the URL as can be known, if this string is one."""
     if slot.owner == "PinBuilder#fromMakiIconId" and value.constant:
         return f"Assets/Textures/maki/{value.constant}.png"
+    if slot.owner.startswith("Resource#getDerivedResource"):
+        return None
     takes_resource = any(one.name == "Resource" for one in slot.accepts)
     if not (takes_resource or URL_SLOT.fullmatch(slot.name) or LOADERS.fullmatch(slot.owner)):
         return None
     if isinstance(value.constant, str):
         return value.constant
-    start = _beginning(flow, value.node) if value.node else ""
+    start = beginning(flow, value)
     return start if origin_of(start) and start.count("/") > 2 else None
-
-
-def _beginning(flow: Flow, node: Node) -> str:
-    if node.type == "BinaryExpression":
-        return _text(flow.values(node.left)) or _beginning(flow, node.left)
-    if node.type == "TemplateLiteral":
-        return node.quasis[0].value.cooked or (
-            _text(flow.values(node.expressions[0])) if node.expressions else ""
-        )
-    return ""
-
-
-def _text(values: Values) -> str:
-    return values[0].constant if isinstance(values[0].constant, str) else ""
 
 
 def _check_url(at: Node, url: str, options: Options, findings: Findings, *, sure: bool = True) -> None:

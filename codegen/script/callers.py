@@ -14,6 +14,7 @@ from codegen.script.value import (
     Values,
     awaited,
     elements,
+    numbered,
     only,
     typed,
     union,
@@ -77,7 +78,7 @@ class Callers:
         single = only(receiver)
         if method in ELEMENT_FIRST and all(value.type.name == "Array" for value in receiver):
             count = len(single.items) if single and single.items else 0
-            indexes = union((Value(NUMBER, call, float(at)),) for at in range(count))
+            indexes = union([numbered(range(count))])
             return [elements(receiver), indexes if count else (Value(NUMBER),)]
         if method == "then":
             return [awaited(receiver)] if all(value.type.name == "Promise" for value in receiver) else []

@@ -1,121 +1,117 @@
 """Every call to the API is made the right way, with the right arguments."""
 
-from codegen.script import catalogue, hints, rules
+from dataclasses import replace
+
+from codegen.script import catalogue, hints, rules, wording
 from codegen.script.catalogue import Shape, Signature, title
 from codegen.script.findings import Findings
 from codegen.script.fitting import Fitter
 from codegen.script.flow import Flow
-from codegen.script.matching import accepts
-from codegen.script.syntax import CALLS, Node
-from codegen.script.value import Values, present
+from codegen.script.syntax import CALLS, LOOPS, Node, enclosing, key_name
+from codegen.script.value import present
+from codegen.violations import Rule
 
 PAGE_MAKERS = ("typeof Viewer", "typeof CesiumWidget", "typeof Scene")
-NOT_CALLABLE = ("number", "string", "boolean", "Array")
+PLAIN_DATA = ("number", "string", "boolean", "Array")
+#: With any of these, a script may have freed an id before it uses it again.
+FREEING = ("remove", "removeById", "removeAll", "getById")
 
 
 def check_calls(flow: Flow, fitter: Fitter, findings: Findings) -> None:
     for call in flow.script.nodes(*CALLS):
-        _check_callable(flow, fitter, call, findings)
-        callee = flow.callee(call)
-        if (
-            callee
-            and (signatures := flow.signatures(call))
-            and _is_made_properly(flow, call, callee, findings)
-        ):
+        callee, signatures = flow.callee(call), flow.signatures(call)
+        if not callee or not signatures:
+            _check_callable(flow, fitter, call, findings)
+        elif misuse := _misuse(flow, call, callee):
+            rule, message, hint = misuse
+            findings.add(rule, call.callee, message, hint, signature=hints.signature(callee.name))
+        else:
             arguments, complete = flow.spread(call.arguments)
-            signature = next(
-                (s for s in signatures if len(signatures) > 1 and _suits(flow, s, arguments)), signatures[0]
-            )
             if complete:
-                _check_count(call, signature, len(arguments), findings)
-            fitter.fit_arguments(call, arguments, signature)
+                _check_count(flow, call, signatures[0], len(arguments), findings)
+            fitter.fit_arguments(arguments, _merged(signatures))
+    if not any(name in flow.usage.read for name in FREEING):
+        _check_ids(flow, findings)
 
 
 def _check_callable(flow: Flow, fitter: Fitter, call: Node, findings: Findings) -> None:
     values = present(flow.values(call.callee))
-    name = flow.script.quote(call.callee)
     if values and all(value.type.name == "Promise" for value in values):
         fitter.report_promise(call.callee, values[0])
     elif values and all(_is_data(value.type.name) for value in values):
-        kind = values[0].type
-        is_namespace = catalogue.kind(kind.name) == "static"
-        hint = (
-            hints.for_option("", catalogue.variants(kind.name)[0])
-            if is_namespace
-            else "Use it, or assign to it, without parentheses."
-        )
-        what = "a namespace" if is_namespace else f"a {kind}"
-        findings.add(rules.WRONG_CALL, call.callee, f"{name} is {what}, not a function or class.", hint)
+        shape = catalogue.shape(values[0].type.name)
+        if shape and shape.kind == "static":
+            what, hint = "a namespace", hints.listing("Its members are", shape.members)
+        else:
+            what, hint = wording.described(values[0]), "Use it, or assign to it, without parentheses."
+        message = f"{flow.script.quote(call.callee)} is {what}, not a function or class."
+        findings.add(rules.WRONG_CALL, call.callee, message, hint)
 
 
 def _is_data(name: str) -> bool:
-    shape = catalogue.shape(name)
-    if name in NOT_CALLABLE or catalogue.kind(name) == "enum":
-        return True
-    return bool(
-        shape
-        and shape.kind in ("class", "static", "page")
-        and not shape.constructs
-        and not shape.calls
-        and name != "Command"
+    # A view model's Command is documented as a class, but is a function.
+    return name in PLAIN_DATA or (
+        catalogue.kind(name) in ("enum", "class", "static", "page") and name != "Command"
     )
 
 
-def _is_made_properly(flow: Flow, call: Node, callee: Shape, findings: Findings) -> bool:
-    name, signature = flow.script.quote(call.callee), hints.signature(callee.name)
-    instance = catalogue.shape(title(callee.name)) if callee.constructs else None
+def _misuse(flow: Flow, call: Node, callee: Shape) -> tuple[Rule, str, str] | None:
+    name, is_new = flow.script.quote(call.callee), call.type == "NewExpression"
     if callee.name in PAGE_MAKERS:
         hint = "Use the `viewer` that is already in scope, and set its properties."
-        findings.add(
-            rules.PAGE_ACCESS, call.callee, f"A script cannot make its own {title(callee.name)}.", hint
-        )
-    elif callee.factory:
-        note = hints.removal("url", [callee]) or hints.removal("assetId", [callee])
-        message = f"{name} cannot be constructed directly{', and no longer takes a `url` or `assetId`' if note else ''}."
-        findings.add(
-            rules.REMOVED_API if note else rules.WRONG_CALL,
-            call.callee,
-            message,
-            f"Use {callee.factory}, with `await`.",
-        )
-    elif call.type == "NewExpression" and instance and instance.abstract:
-        others = ", ".join(shape.name for shape in catalogue.variants(instance.name)[1:13])
-        findings.add(rules.WRONG_CALL, call.callee, f"{name} is only an interface.", f"Use one of: {others}.")
-    elif call.type == "NewExpression" and not callee.constructs and not callee.newable:
-        findings.add(
-            rules.WRONG_CALL,
-            call.callee,
-            f"{name} is not a class.",
-            "Call it without `new`.",
-            signature=signature,
-        )
-    elif call.type == "CallExpression" and callee.constructs and call.callee.type != "Super":
-        hint = f"Write `new {flow.script.quote(call.callee).strip('`')}(...)`."
-        findings.add(
+        return rules.PAGE_ACCESS, f"A script cannot make its own {name}.", hint
+    if callee.factory:
+        was_public = hints.removal("url", [callee]) or hints.removal("assetId", [callee])
+        detail = ", and no longer takes a `url` or `assetId`" if was_public else ""
+        rule = rules.REMOVED_API if was_public else rules.WRONG_CALL
+        return rule, f"{name} cannot be constructed directly{detail}.", f"Use {callee.factory}, with `await`."
+    if not callee.constructs:
+        is_wrong = is_new and not callee.newable
+        return (rules.WRONG_CALL, f"{name} is not a class.", "Call it without `new`.") if is_wrong else None
+    if not is_new:
+        return (
             rules.MISSING_NEW,
-            call.callee,
-            f"{name} is a class, and is called without `new`.",
-            hint,
-            signature=signature,
+            f"{name} is a class, called without `new`.",
+            f"Write `new {name[1:-1]}(...)`.",
         )
-    else:
-        return True
-    return False
+    instance, *others = catalogue.variants(title(callee.name))
+    if instance.abstract:
+        hint = hints.listing("Use one of", [other.name for other in others])
+        return rules.WRONG_CALL, f"{name} is only an interface.", hint
+    return None
 
 
-def _suits(flow: Flow, signature: Signature, arguments: list[tuple[Node, Values]]) -> bool:
-    pairs = zip(arguments, signature.parameters, strict=False)
-    return all(accepts(flow, slot, value) for (_, values), slot in pairs for value in values)
+def _merged(overloads: tuple[Signature, ...]) -> Signature:
+    """One signature that takes what any of them takes."""
+    if len(overloads) == 1:
+        return overloads[0]
+    columns = zip(*(signature.parameters for signature in overloads), strict=False)
+    slots = (replace(column[0], accepts=sum((slot.accepts for slot in column), ())) for column in columns)
+    return replace(overloads[0], parameters=tuple(slots))
 
 
-def _check_count(call: Node, signature: Signature, given: int, findings: Findings) -> None:
-    owner, parameters = signature.result.owner, signature.parameters
-    expected = hints.signature(owner)
+def _check_count(flow: Flow, call: Node, signature: Signature, given: int, findings: Findings) -> None:
+    parameters = signature.parameters
     if missing := [slot.name for slot in parameters[given:] if slot.required]:
-        message = f"{title(owner)} is not given {' or '.join(f'`{name}`' for name in missing)}."
-        findings.add(rules.MISSING_ARGUMENT, call.callee, message, f"It is {expected}.", signature=expected)
+        rule, fault = rules.MISSING_ARGUMENT, f"is not given {wording.either(missing)}"
     elif given > len(parameters) and not any(slot.rest for slot in parameters):
-        message = (
-            f"{title(owner)} takes {len(parameters)} arguments, and would ignore the rest of these {given}."
-        )
-        findings.add(rules.WRONG_ARGUMENT, call.callee, message, f"It is {expected}.", signature=expected)
+        rule, fault = rules.WRONG_ARGUMENT, f"is given {given} arguments, but reads only {len(parameters)}"
+    else:
+        return
+    expected = hints.signature(signature.result.owner)
+    message = f"{flow.script.quote(call.callee)} {fault}."
+    findings.add(rule, call.callee, message, f"It is {expected}.", signature=expected)
+
+
+def _check_ids(flow: Flow, findings: Findings) -> None:
+    """A fixed id that is added to the viewer twice, whatever branches are taken."""
+    seen = set()
+    for call in flow.script.nodes("CallExpression"):
+        if flow.script.text(call.callee) != "viewer.entities.add" or not call.arguments:
+            continue
+        entry = next((entry for entry in call.arguments[0].properties or () if key_name(entry) == "id"), None)
+        if entry and entry.value.raw and not flow.usage.is_guarded(call, flow.script.root):
+            if entry.value.raw in seen or enclosing(call, LOOPS):
+                message = f"An entity with the `id` {flow.script.quote(entry.value)} is added more than once."
+                findings.add(rules.REPEATED_ENTITY, entry, message, "Give each its own id, or none.")
+            seen.add(entry.value.raw)

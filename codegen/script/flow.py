@@ -3,14 +3,14 @@
 Where it knows nothing, the type that TypeScript inferred stands in.
 """
 
-import math
-
 from codegen.script import catalogue
-from codegen.script.catalogue import Shape, Signature, Slot, Type
+from codegen.script.catalogue import Shape, Signature, Type
+from codegen.script.changes import Changes
 from codegen.script.compiler import Inference
+from codegen.script.results import Results
 from codegen.script.scope import Scopes
-from codegen.script.syntax import FUNCTIONS, Node, Script, enclosing, key_name
-from codegen.script.usage import Usage, may_change
+from codegen.script.syntax import Node, Script, key_name
+from codegen.script.usage import Usage
 from codegen.script.value import (
     ANY,
     BOOLEAN,
@@ -20,6 +20,7 @@ from codegen.script.value import (
     STRING,
     UNKNOWN,
     VOID,
+    Items,
     Value,
     Values,
     array,
@@ -28,8 +29,9 @@ from codegen.script.value import (
     elements,
     is_unknown,
     item,
+    literal_value,
     loosen,
-    only,
+    numbered,
     operate,
     present,
     typed,
@@ -40,70 +42,69 @@ from codegen.script.variables import Variables
 
 #: Steps followed from one expression. A longer chain is cut, well within Python's recursion limit.
 MAX_STEPS = 40
-RETURN_THEIR_ARGUMENT = ("PrimitiveCollection#add", "PostProcessStageCollection#add")
-LITERALS = {bool: BOOLEAN, str: STRING, float: NUMBER}
+
+
+def follow(script: Script, inference: Inference) -> "Flow":
+    """Twice, because what an array holds depends on changes that are only found by following it."""
+    scopes, usage = Scopes(script), Usage(script)
+    as_written = Flow(script, scopes, usage, inference, Changes())
+    return Flow(script, scopes, usage, inference, Changes.find(as_written))
 
 
 class Flow:
-    def __init__(self, script: Script, scopes: Scopes, inference: Inference) -> None:
+    def __init__(
+        self, script: Script, scopes: Scopes, usage: Usage, inference: Inference, changes: Changes
+    ) -> None:
         self.script = script
         self.scopes = scopes
-        self.usage = Usage(script)
+        self.usage = usage
+        self.variables = Variables(self)
+        self.results = Results(self)
         self._inferred = inference.types
-        self._variables = Variables(self)
+        self._changes = changes
         self._known: dict[Node, Values] = {}
         self._properties: dict[Node, tuple[dict[str, Node], bool]] = {}
         self._steps = 0
-        self._returns: dict[Node, list[Node]] = {}
-        for statement in script.nodes("ReturnStatement"):
-            self._returns.setdefault(enclosing(statement, FUNCTIONS), []).append(statement.argument)
 
     def values(self, node: Node) -> Values:
         if node in self._known:
             return self._known[node]
         if self._steps >= MAX_STEPS:
             return self.inferred(node)
-        self._known[node] = UNKNOWN  # for a value that depends on itself
+        self._known[node] = self.inferred(node)  # for a value that depends on itself
         self._steps += 1
         values = self._evaluate(node)
+        if node in self._changes.arrays:
+            values = self._changed_array(node, values)
         self._steps -= 1
         if node.type in ("Identifier", "MemberExpression"):
             values = self._after_tests(node, values)
-        self._known[node] = self.inferred(node) if is_unknown(values) else values
+        if not is_unknown(values):
+            self._known[node] = values
         return self._known[node]
 
     def inferred(self, node: Node) -> Values:
         return typed(self._inferred.get(tuple(node.range), (ANY,)), node)
-
-    def incoming(self, target: Node) -> Values:
-        """What is given to a variable or destructuring pattern."""
-        return self._variables.incoming(target)
 
     def member(self, owners: Values, name: str, node: Node) -> Values:
         found = union(self._member(owner, name, node) for owner in present(owners))
         return found if all(owner.certain for owner in owners) else loosen(found)
 
     def properties(self, literal: Node) -> tuple[dict[str, Node], bool]:
-        """An object literal's properties by name, spread ones included, and whether those are all of them."""
+        """An object literal's properties by name, spread ones included, and whether those are exactly its own."""
         if literal not in self._properties:
             self._properties[literal] = {}, False
-            found, complete = {}, True
+            found, exact = {}, True
             for entry in literal.properties:
-                spread = only(self.values(entry.argument)) if entry.type == "SpreadElement" else None
-                if spread and spread.type == OBJECT:
-                    inner, inner_complete = self.properties(spread.node)
-                    found |= inner
-                    complete &= inner_complete
-                elif name := key_name(entry):
+                if name := key_name(entry):
                     found[name] = entry
-                else:
-                    complete = False
-            self._properties[literal] = found, complete
+                    continue
+                sources = present(self.values(entry.argument)) if entry.argument else UNKNOWN
+                spread = [self.properties(source.node) for source in sources if source.type == OBJECT]
+                found |= {name: entry for inner, _ in spread for name, entry in inner.items()}
+                exact &= len(sources) == len(spread) == 1 and spread[0][1]
+            self._properties[literal] = found, exact
         return self._properties[literal]
-
-    def field(self, entry: Node) -> Values:
-        """The value of one of those properties."""
-        return self.values(entry.value) if entry.kind == "init" else UNKNOWN
 
     def spread(self, nodes: list[Node]) -> tuple[list[tuple[Node, Values]], bool]:
         """Arguments or elements one by one, as far as their positions are known, and whether that is all."""
@@ -113,10 +114,10 @@ class Flow:
                 found.append((node, self.values(node) if node else UNKNOWN))
                 continue
             lists = self.values(node.argument)
-            if len({len(value.items) if value.items else 0 for value in lists}) > 1 or not lists[0].items:
+            lengths = {len(value.items or ()) for value in lists}
+            if len(lengths) > 1 or 0 in lengths:
                 return found, False
-            positions = (Value(NUMBER, constant=float(at)) for at in range(len(lists[0].items)))
-            found += [(node, item(lists, (position,))) for position in positions]
+            found += [(node, item(lists, numbered([at]))) for at in range(lengths.pop())]
         return found, True
 
     def callee(self, call: Node) -> Shape | None:
@@ -128,30 +129,21 @@ class Flow:
         callee = self.callee(call)
         return callee.calls or callee.constructs if callee else ()
 
-    def results(self, function: Node) -> Values:
-        returned = [function.body] if function.expression else self._returns.get(function, [])
-        values = UNKNOWN if function.generator else union(self.values(node) for node in returned if node)
-        if function.isAsync:
-            return (Value(Type("Promise", tuple(dict.fromkeys(v.type for v in awaited(values))))),)
-        return values
-
     def _after_tests(self, node: Node, values: Values) -> Values:
         """A script that tests a value may be keeping a bad one away from here."""
         text = self.script.text(node)
         if text in self.usage.type_tested:
-            return (
-                self.inferred(node) if len(values) == 1 and values[0].certain else loosen(self.inferred(node))
-            )
+            return self.inferred(node)
         return vague(values) if text in self.usage.value_tested else values
 
     def _evaluate(self, node: Node) -> Values:  # noqa: C901
         match node.type:
             case "Literal":
-                return _literal(node)
+                return literal_value(node)
             case "TemplateLiteral":
                 return self._template(node)
             case "Identifier":
-                return self._variables.values(node)
+                return self.variables.values(node)
             case "ObjectExpression":
                 return (Value(OBJECT, node),)
             case "FunctionExpression" | "ArrowFunctionExpression":
@@ -164,42 +156,40 @@ class Flow:
             case "MemberExpression":
                 return self.member(self.values(node.object), key_name(node) or "", node)
             case "CallExpression" | "NewExpression":
-                return self._call(node)
+                return self.results.of_call(node)
             case "ChainExpression":
                 return self.values(node.expression)
+            case "SequenceExpression":
+                return self.values(node.expressions[-1])
+            case "SpreadElement":
+                return elements(self.values(node.argument))
             case "AwaitExpression":
                 return awaited(self.values(node.argument))
             case "ConditionalExpression":
                 either = union([self.values(node.consequent), self.values(node.alternate)])
-                return (
-                    either
-                    if all(value.node and value.node.parent is node for value in either)
-                    else loosen(either)
-                )
-            case "LogicalExpression":
-                left = UNKNOWN if node.operator == "&&" else present(self.values(node.left))
+                is_written_here = all(value.node and value.node.parent is node for value in either)
+                return either if is_written_here else loosen(either)
+        return self._operation(node) if node.operator else UNKNOWN
+
+    def _operation(self, node: Node) -> Values:
+        match node.type, node.operator:
+            case "LogicalExpression", symbol:
+                left = UNKNOWN if symbol == "&&" else present(self.values(node.left))
                 return loosen(union([left, self.values(node.right)]))
-            case "BinaryExpression":
-                return operate(node, node.operator, self.values(node.left), self.values(node.right))
-            case "UnaryExpression" if node.operator in ("-", "+"):
-                sign = Value(NUMBER, constant=float(f"{node.operator}1"))
-                return operate(node, "*", (sign,), self.values(node.argument))
-            case "UnaryExpression" if node.operator == "!":
+            case "BinaryExpression", symbol:
+                return operate(node, symbol, self.values(node.left), self.values(node.right))
+            case "AssignmentExpression", "=" | "??=" | "||=" | "&&=":
+                return self.values(node.right)
+            case "AssignmentExpression", "+=":
+                return vague(self.values(node.right))
+            case _, "-" | "+":
+                return operate(node, "*", numbered([int(f"{node.operator}1")]), self.values(node.argument))
+            case _, "!":
                 operand = constant(self.values(node.argument))
                 return (Value(BOOLEAN, node, None if operand is None else not operand),)
-            case "UnaryExpression" | "UpdateExpression" if node.operator in ("~", "++", "--"):
-                return (Value(NUMBER, node),)
-            case "AssignmentExpression":
-                right = self.values(node.right)
-                symbol = node.operator.removesuffix("=")
-                return (
-                    right
-                    if symbol in ("", "??", "||", "&&")
-                    else operate(node, symbol, vague(self.values(node.left)), right)
-                )
-            case "SequenceExpression":
-                return self.values(node.expressions[-1])
-        return UNKNOWN
+            case _, "typeof" | "void" | "delete":
+                return UNKNOWN
+        return (Value(NUMBER, node),)
 
     def _template(self, node: Node) -> Values:
         text: Values = (Value(STRING, node, node.quasis[0].value.cooked),)
@@ -208,96 +198,50 @@ class Flow:
             text = operate(node, "+", text, (Value(STRING, node, quasi.value.cooked),))
         return text
 
+    def _changed_array(self, node: Node, values: Values) -> Values:
+        first = [held for value in values for held in value.items or ()]
+        held = loosen(vague(union([*first, *map(self.values, self._changes.arrays[node])])))
+        return (array(node, None)[0]._replace(holds=Items([held])),)
+
     def _member(self, owner: Value, name: str, node: Node) -> Values:
         if owner.type == OBJECT:
             return self._own_member(owner.node, name, node)
-        if owner.items is not None and name == "length":
+        if owner.items and name == "length":
             return (Value(NUMBER, node, float(len(owner.items))),)
+        if name == "uniforms" and catalogue.shape(uniforms := f"{self._maker(owner)}.uniforms"):
+            return typed((Type(uniforms),), node)
         if (owner.type.name, name) == ("PickedObject", "id") and not self._makes_primitives():
             return typed((Type("Entity"),), node)
         shapes = catalogue.variants(owner.type.name)
-        if shapes and name in shapes[0].members:
-            slot = shapes[0].members[name]
+        if shapes and (slot := shapes[0].members.get(name)):
             return typed(slot.types, node, slot)
         # Of the types in a union, those that lack the member are not the one that the script expects.
-        return (
-            () if shapes and not owner.certain and not any(s.open or s.has(name) for s in shapes) else UNKNOWN
-        )
+        is_other = shapes and not owner.certain and not any(shape.open or shape.has(name) for shape in shapes)
+        return () if is_other else UNKNOWN
 
     def _own_member(self, literal: Node, name: str, node: Node) -> Values:
-        entries, complete = self.properties(literal)
+        entries, exact = self.properties(literal)
         if name in entries:
-            values = self.field(entries[name])
+            values = self.values(entries[name].value) if entries[name].kind == "init" else UNKNOWN
+        elif exact and "assign" not in self.usage.read and name not in catalogue.members("Object"):
+            values = (Value(VOID, node),)
         else:
-            is_absent = (
-                complete and "assign" not in self.usage.read and name not in catalogue.members("Object")
-            )
-            values = (Value(VOID, node),) if is_absent else UNKNOWN
-        if any(map(may_change, self.usage.read.get(name, ()))):
-            values = tuple(value._replace(items=None) for value in values)
-        later = [self.values(target.parent) for target in self.usage.written.get(name, ())]
+            values = UNKNOWN
+        later = [self.values(assignment) for assignment in self._changes.assignments(literal, name)]
         return loosen(vague(union([present(values), *later]))) if later else values
+
+    def _maker(self, owner: Value) -> str:
+        """What a built-in material or stage is known by, since its uniforms depend on that."""
+        if owner.source is None:
+            return ""
+        if owner.source.owner == "Material.fromType" and owner.node.arguments:
+            return f"Material.{constant(self.values(owner.node.arguments[0]))}"
+        return (
+            owner.source.owner
+            if owner.source.name == "result"
+            else f"{owner.source.owner}#{owner.source.name}"
+        )
 
     def _makes_primitives(self) -> bool:
         """Then a picked `id` may be anything. Otherwise it is an entity."""
         return "primitives" in self.usage.read or "groundPrimitives" in self.usage.read
-
-    def _call(self, node: Node) -> Values:
-        function = only(self.values(node.callee))
-        if function and function.type == FUNCTION and function.node and function.node.type in FUNCTIONS:
-            return self._own_call(node, function.node)
-        if len(signatures := self.signatures(node)) == 1:
-            return self._api_call(node, signatures[0].result)
-        if node.callee.type == "MemberExpression":
-            return self._list_call(node, self.values(node.callee.object), key_name(node.callee))
-        return UNKNOWN
-
-    def _own_call(self, node: Node, function: Node) -> Values:
-        if node.type == "NewExpression":
-            return UNKNOWN
-        results = self.results(function)
-        if function.isAsync:
-            return (results[0]._replace(node=node),)
-        # The results of all calls are pooled, so any one of them may belong to another call.
-        return results if len(results) == 1 else loosen(results)
-
-    def _api_call(self, node: Node, result: Slot) -> Values:
-        if result.owner in RETURN_THEIR_ARGUMENT and node.arguments:
-            return self.values(node.arguments[0])
-        if result.owner == "Property#getValue" and node.callee.object:
-            holder = only(self.values(node.callee.object))
-            held = (
-                [t for t in holder.source.accepts if "Property" not in t.name]
-                if holder and holder.source
-                else []
-            )
-            return typed(tuple(held) or (ANY,), node)
-        return typed(result.types, node, result)
-
-    def _list_call(self, node: Node, lists: Values, method: str | None) -> Values:
-        single = only(lists)
-        if not single or not single.items:
-            return loosen(elements(lists)) if method in ("find", "at", "pop", "shift") else UNKNOWN
-        items = list(single.items)
-        if method in ("map", "flatMap"):
-            callback = only(self.values(node.arguments[0])) if node.arguments else None
-            if not callback or callback.type != FUNCTION or callback.node.type not in FUNCTIONS:
-                return UNKNOWN
-            items = [self.results(callback.node)] * len(items)
-        if method in ("flat", "flatMap"):
-            rows = [only(values) for values in items]
-            if node.arguments and method == "flat" or not all(row and row.items for row in rows):
-                return UNKNOWN
-            return array(node, [values for row in rows if row for values in row.items or ()])
-        if method in ("find", "at", "pop", "shift"):
-            return loosen(elements(lists))
-        return array(node, items) if method == "map" else UNKNOWN
-
-
-def _literal(node: Node) -> Values:
-    value = node.value
-    if node.raw == "null":
-        return (Value(VOID, node),)
-    if type(value) is int and not node.raw.endswith("n"):
-        value = float(value) if value.bit_length() < 1000 else math.inf
-    return (Value(LITERALS[type(value)], node, value),) if type(value) in LITERALS else UNKNOWN

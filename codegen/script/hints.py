@@ -96,13 +96,14 @@ def for_member(name: str, shapes: Collection[Shape]) -> str:
     public = {name: slot for other in shapes for name, slot in other.members.items() if name != "prototype"}
     similar = [usage(public[found]) for found in nearest(name, public)]
     choices = [*(f"`.{path}`" for path in _one_level_down(name, shape)), *similar][:3]
-    return f"Did you mean {' or '.join(choices)}?" if choices else _listing("Its members are", public)
+    return f"Did you mean {' or '.join(choices)}?" if choices else listing("Its members are", public)
 
 
 def for_option(name: str, shape: Shape) -> str:
     choices = [*nearest(name, shape.members), *_one_level_down(name, shape)][:3]
     question = f"Did you mean {' or '.join(f'`{choice}`' for choice in choices)}? " if choices else ""
-    return question if misspelt(name, shape.members) else question + _listing("It takes", shape.members)
+    keys = "" if misspelt(name, shape.members) else listing("It takes", shape.members)
+    return f"{question}{keys}".strip()
 
 
 def removal(name: str, shapes: Iterable[Shape]) -> str:
@@ -156,7 +157,7 @@ def _one_level_down(name: str, shape: Shape) -> list[str]:
     ][:2]
 
 
-def _listing(opening: str, names: Collection[str]) -> str:
+def listing(opening: str, names: Collection[str]) -> str:
     return f"{opening}: {', '.join(names)}." if 0 < len(names) <= MAX_LISTED else ""
 
 

@@ -1,5 +1,7 @@
 """Whether Cesium can use a value where it is put. This is what works at run time, not what TypeScript allows."""
 
+import re
+
 from codegen.script import catalogue
 from codegen.script.catalogue import Shape, Slot, Type
 from codegen.script.flow import Flow
@@ -7,6 +9,7 @@ from codegen.script.value import ANY, BOOLEAN, FUNCTION, NUMBER, OBJECT, STRING,
 
 #: Elsewhere a number does as well as a string.
 STRICTLY_TEXT = ("text", "font", "iso8601String", "iso8601", "color", "url", "uri", "image")
+COLOUR_TEXT = re.compile(r"#|(rgb|hsl)a?\(|[a-z ]+$", re.I)
 
 
 def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
@@ -18,6 +21,9 @@ def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
             _takes_any_object(wanted) for wanted in slot.accepts
         )
     if slot.name == "windowPosition" and value.type.name == "Cartesian3":
+        return False
+    if value.type == STRING and "material" in slot.name.lower() and COLOUR_TEXT.match(beginning(flow, value)):
+        # Cesium would take it for the address of an image.
         return False
     return any(_matches(wanted, value, slot) for wanted in slot.accepts)
 
@@ -33,6 +39,18 @@ def best_shape(flow: Flow, slot: Slot, literal: Value) -> Shape | None:
     return max(bags or classes, key=lambda shape: sum(map(shape.has, keys)), default=None)
 
 
+def beginning(flow: Flow, text: Value) -> str:
+    """As much of the start of a string as is known."""
+    node = text.node
+    if isinstance(text.constant, str) or node is None:
+        return str(text.constant or "")
+    if node.type == "TemplateLiteral" and node.quasis[0].value.cooked:
+        return node.quasis[0].value.cooked
+    first = node.expressions[0] if node.type == "TemplateLiteral" and node.expressions else node.left
+    start = flow.values(first)[0] if first else None
+    return beginning(flow, start) if start and start.type == STRING and start.node is not node else ""
+
+
 def data_fields(shape: Shape) -> set[str]:
     return {
         name
@@ -44,7 +62,9 @@ def data_fields(shape: Shape) -> set[str]:
 def _resembles(keys: set[str], shape: Shape) -> bool:
     if shape.abstract:
         return not shape.members or any(map(shape.has, keys))
-    return bool(keys & data_fields(shape))
+    fields = data_fields(shape)
+    is_plain = not any(name.startswith("_") for name in shape.undeclared)
+    return bool(keys & fields) and (is_plain or fields <= keys)
 
 
 def _takes_any_object(wanted: Type) -> bool:
@@ -66,8 +86,6 @@ def _matches(wanted: Type, value: Value, slot: Slot) -> bool:
         return _matches_enum(wanted, value)
     if wanted_kind == "function" or wanted.name in ("Function", "function"):
         return actual == FUNCTION or actual_kind == "function"
-    if wanted.name == "Array":
-        return actual.name.endswith("Array")
     if wanted.name.endswith("Array"):
         return actual.name.endswith("Array")
     wanted_shape, actual_shape = catalogue.shape(wanted.name), catalogue.shape(actual.name)
@@ -96,9 +114,12 @@ def _stands_in(actual: Shape, wanted: Shape) -> bool:
         return wanted.abstract and not actual.constructs and not wanted.has("getValue")
     if actual.kind in ("builtin", "function") or wanted.kind == "builtin":
         return False
+    if wanted.name in ("PositionProperty", "ConstantProperty"):
+        return actual.has("getValue")
     if wanted.abstract or wanted.extended:
         return not wanted.members or catalogue.implements(actual, wanted)
     fields = data_fields(actual)
     if wanted.kind == "options":
-        return wanted.open or len(fields & set(wanted.members)) * 3 >= len(fields) * 2 > 0
+        shared = fields & wanted.members.keys()
+        return wanted.open or len(shared) * 3 >= min(len(fields), len(wanted.members)) * 2 > 0
     return all(map(actual.has, data_fields(wanted) or wanted.members))

@@ -1,30 +1,21 @@
-"""Numbers that have the right type and the wrong value. Units and ranges are read from Cesium's documentation."""
+"""Numbers that have the right type and the wrong value."""
 
 import math
 import operator
 import re
-from typing import NamedTuple
 
-from codegen.script import rules
+from codegen.script import rules, units, wording
 from codegen.script.catalogue import Slot, title
 from codegen.script.findings import Findings
 from codegen.script.flow import Flow
+from codegen.script.results import FLAT_LIST
 from codegen.script.syntax import Node
-from codegen.script.value import NUMBER, Value, Values, constant
+from codegen.script.value import NUMBER, Value, Values, constant, only
+from codegen.violations import Rule
 
-NUMBER_TEXT = r"(-?\d+(?:\.\d+)?)"
-DOCUMENTED_RANGE = re.compile(
-    rf"(?:range \[|between |from )?(?<![\w.]){NUMBER_TEXT}(?:, | and | to |\.\.\.){NUMBER_TEXT}(?:\]|\b)"
-)
-ANGLES = re.compile(
-    r"heading|pitch|roll|(st)?rotation|(minimum|maximum)(Cone|Clock|TiltAngle)|flyOverLongitude", re.I
-)
-LATITUDES = ("latitude", "south", "north")
-SIZES = re.compile(
-    r"pixelSize|width|outlineWidth|(top|bottom)?radius|semiM..orAxis|length|emissionRate", re.I
-)
-FRACTIONS = re.compile(r"alpha|(day|night|cell|frontFace|backFace)Alpha|colorBlendAmount|darkness")
-CHANNELS = ("red", "green", "blue")
+#: The arguments of one call or the keys of one object, by name.
+Given = dict[str, tuple[Node, Values]]
+
 CHECKS = {
     "greaterThan": (operator.gt, "more than"),
     "greaterThanOrEquals": (operator.ge, "at least"),
@@ -40,97 +31,117 @@ ORDERED = (
     ("minimumParticleLife", "maximumParticleLife"),
     ("minimumLevel", "maximumLevel"),
 )
-ON_THE_GLOBE = re.compile(
-    r"Entity\b.*/position|Camera#.*/(destination|target)|.*Graphics\b.*/(positions|hierarchy)\[\]|SampledPositionProperty#addSample/position"
+SAME_LENGTH = (
+    ("times", "points"),
+    ("times", "positions"),
+    ("times", "values"),
+    ("positions", "minimumHeights"),
+    ("positions", "maximumHeights"),
 )
-
-
-class Range(NamedTuple):
-    low: float
-    high: float
-    hint: str = ""
+ON_THE_GLOBE = re.compile(
+    r"Entity\b.*/position|Camera#.*/(destination|target)|.*Graphics\b.*/(positions|hierarchy)\[\]"
+    r"|SampledPositionProperty#addSample/position"
+)
+#: Arithmetic often overshoots a little, and harmlessly. A whole number past this is in the wrong unit.
+CLEARLY_OVER = 10
+#: With these a colour brighter than white is meant.
+BRIGHT = re.compile(r"Light\b|\blight\b|highDynamicRange|bloom")
 
 
 class Quantities:
     def __init__(self, flow: Flow, findings: Findings) -> None:
         self._flow = flow
+        self._script = flow.script
         self._findings = findings
 
     def check(self, at: Node, value: Value, slot: Slot) -> None:
         if value.type.name == "Cartesian3":
             self._check_position(at, value, slot)
-        if value.type != NUMBER or not value.certain:
-            return
-        place = f"`{slot.name}` of {title(slot.owner)}"
-        wanted, actual = _unit(slot), _unit(value.source) if value.source else ""
-        if wanted and actual and wanted != actual:
-            message = f"{place} is in {wanted}, but {self._flow.script.quote(value.node)} is in {actual}."
-            self._findings.add(
-                rules.ANGLE_UNIT, at, message, f"Convert it once, with `Cesium.Math.to{wanted.title()}`."
-            )
-        if not isinstance(number := value.constant, float):
-            return
-        shown = self._show(at, number)
-        if wanted == "radians" and abs(number) > _most_radians(slot):
-            hint = f"Write `Cesium.Math.toRadians({number:.10g})`, or use a `fromDegrees` function."
-            self._findings.add(
-                rules.ANGLE_UNIT, at, f"{place} is in radians, but {shown} looks like degrees.", hint
-            )
-        elif (limits := _range(slot)) and not limits.low <= number <= limits.high:
-            span = f"from {limits.low:g} to {limits.high:g}" if limits.high < math.inf else "not negative"
-            self._findings.add(rules.VALUE_RANGE, at, f"{place} must be {span}, but is {shown}.", limits.hint)
-        for check, limit in slot.bounds.items():
-            holds, words = CHECKS[check]
-            if not holds(number, limit):
-                self._findings.add(
-                    rules.VALUE_RANGE, at, f"{place} must be {words} {limit:g}, but is {shown}."
-                )
+        elif value.type == NUMBER and value.certain:
+            self._check_unit(at, value, slot)
+            if isinstance(value.constant, float) and _is_deliberate(value, value.constant, slot):
+                self._check_constant(at, value.constant, slot)
 
     def check_list(self, at: Node, value: Value, slot: Slot) -> None:
         """A flat list for Cartesian3.fromDegreesArray and its kin."""
-        flat = re.fullmatch(r"Cartesian3\.from(Degrees|Radians)Array(Heights)?", slot.owner)
-        if (
-            not flat
-            or not value.items
-            or any(v.type.name not in ("number", "any") for item in value.items for v in item)
-        ):
+        flat = FLAT_LIST.fullmatch(slot.owner)
+        if not flat or not value.items or any(v.type.name == "Array" for item in value.items for v in item):
             return
         names = ("longitude", "latitude", "height")[: 3 if flat[2] else 2]
         if len(value.items) % len(names):
-            message = f"{slot.owner} takes {', '.join(names)} for each point, but {self._flow.script.quote(at)} has {len(value.items)} numbers."
+            found = f"{self._script.quote(at)} has {len(value.items)} numbers"
+            message = f"{slot.owner} takes {', '.join(names)} for each point, but {found}."
             hint = (
-                "Give every point a height, or use fromDegreesArray."
-                if flat[2]
-                else "With heights, use fromDegreesArrayHeights."
+                "Use fromDegreesArray without heights, and fromDegreesArrayHeights with one for every point."
             )
             self._findings.add(rules.COORDINATE_LIST, at, message, hint)
             return
         for offset, name in enumerate(names[:2]):
             part = Slot(slot.owner, name, (NUMBER,), (NUMBER,), doc=f"in {flat[1].lower()}")
-            for item in value.items[offset :: len(names)]:
+            for item in dict.fromkeys(value.items[offset :: len(names)]):
                 for number in item:
                     self.check(at, number, part)
 
-    def check_together(self, owner: str, given: dict[str, tuple[Node, Values]]) -> None:
-        """The arguments of one call, or the keys of one object."""
+    def check_together(self, owner: str, given: Given) -> None:
         numbers = {name: n for name, (_, values) in given.items() if isinstance(n := constant(values), float)}
         for low, high in ORDERED:
-            if low in numbers and high in numbers and numbers[low] > numbers[high]:
-                message = f"`{low}` of {title(owner)} ({numbers[low]:.10g}) is greater than `{high}` ({numbers[high]:.10g})."
+            if numbers.get(low, -math.inf) > numbers.get(high, math.inf):
+                sizes = f"({numbers[low]:.10g}) is greater than `{high}` ({numbers[high]:.10g})"
                 hint = "The order is west, south, east, north." if low == "south" else "Swap them."
-                self._findings.add(rules.VALUE_RANGE, given[low][0], message, hint)
-        fractions = [name for name, number in numbers.items() if 0 < number < 1]
-        if owner == "Color.fromBytes" and fractions:
-            name = fractions[0]
-            message = (
-                f"`{name}` of Color.fromBytes is from 0 to 255, but {numbers[name]:g} looks like a fraction."
+                self._findings.add(
+                    rules.VALUE_RANGE, given[low][0], f"`{low}` of {title(owner)} {sizes}.", hint
+                )
+        lengths = {
+            name: len(v.items) for name, (_, values) in given.items() if (v := only(values)) and v.items
+        }
+        for first, second in SAME_LENGTH:
+            if first in lengths and second in lengths and lengths[first] != lengths[second]:
+                message = f"{title(owner)} has {lengths[first]} `{first}` but {lengths[second]} `{second}`."
+                self._findings.add(rules.COORDINATE_LIST, given[second][0], message, "Give as many of each.")
+
+    def _check_unit(self, at: Node, value: Value, slot: Slot) -> None:
+        wanted, actual = units.unit(slot), units.unit(value.source) if value.source else ""
+        if wanted and actual and wanted != actual:
+            place = wording.place(self._script, at, slot)
+            message = f"{place} is in {wanted}, but {self._script.quote(value.node)} is in {actual}."
+            hint = f"Give it {wanted}: `Cesium.Math.to{wanted.title()}` converts, and is needed just once."
+            self._findings.add(rules.ANGLE_UNIT, at, message, hint)
+
+    def _check_constant(self, at: Node, number: float, slot: Slot) -> None:
+        fault = self._fault(number, slot)
+        if fault:
+            rule, demand, hint = fault
+            written, plain = self._script.quote(at), f"{number:.10g}"
+            shown = written if written.strip("`") == plain else f"{plain} (in {written})"
+            message = f"{wording.place(self._script, at, slot)} must be {demand}, but is {shown}."
+            self._findings.add(rule, at, message, hint)
+
+    def _fault(self, number: float, slot: Slot) -> tuple[Rule, str, str] | None:
+        if units.unit(slot) == "radians" and abs(number) > units.most_radians(slot):
+            return (
+                rules.ANGLE_UNIT,
+                "in radians, not degrees",
+                f"Write `Cesium.Math.toRadians({number:.10g})`.",
             )
-            self._findings.add(
+        if slot.owner == "Color.fromBytes" and 0 < number < 1:
+            return (
                 rules.VALUE_RANGE,
-                given[name][0],
-                message,
+                "a byte from 0 to 255",
                 "For 0 to 1, use `new Cesium.Color` or `.withAlpha`.",
             )
+        if slot.owner == "typeof Color" and 1 < number < CLEARLY_OVER and BRIGHT.search(self._script.code):
+            return None
+        if (span := units.limits(slot)) and not span.low <= number <= span.high:
+            demand = (
+                f"from {span.low:g} to {span.high:g}" if span.high < math.inf else f"at least {span.low:g}"
+            )
+            return rules.VALUE_RANGE, demand, span.hint
+        failed = (
+            (CHECKS[name][1], limit)
+            for name, limit in slot.bounds.items()
+            if not CHECKS[name][0](number, limit)
+        )
+        return next(((rules.VALUE_RANGE, f"{words} {limit:g}", "") for words, limit in failed), None)
 
     def _check_position(self, at: Node, value: Value, slot: Slot) -> None:
         made = value.node
@@ -139,65 +150,18 @@ class Quantities:
         ):
             return
         arguments, _ = self._flow.spread(made.arguments)
-        sizes = [
-            [abs(v.constant) if isinstance(v.constant, float) else math.inf for v in values]
-            for _, values in arguments
-        ]
-        if len(sizes) < 2 or not all(0 < size <= 180 for size in sizes[0] + sizes[1]):
-            return
-        is_local = "lookAtTransform" in self._flow.usage.read or "endTransform" in self._flow.script.code
-        if not is_local:
-            message = f"{self._flow.script.quote(made)} is in metres from the Earth's centre, not in degrees."
-            self._findings.add(
-                rules.VALUE_RANGE,
-                at,
-                message,
-                "Use `Cesium.Cartesian3.fromDegrees(longitude, latitude, height)`.",
-            )
-
-    def _show(self, at: Node, number: float) -> str:
-        written, plain = self._flow.script.quote(at), f"{number:.10g}"
-        return written if written.strip("`") == plain else f"{plain} (in {written})"
+        numbers = [value.constant for _, values in arguments[:2] for value in values]
+        are_degrees = len(arguments) > 1 and all(isinstance(n, float) and 0 < abs(n) <= 180 for n in numbers)
+        if are_degrees and not re.search("lookAtTransform|endTransform", self._script.code):
+            message = f"{self._script.quote(made)} is in metres from the Earth's centre, not in degrees."
+            self._findings.add(rules.VALUE_RANGE, at, message, wording.POSITION)
 
 
-def _unit(slot: Slot) -> str:
-    if slot.owner.startswith("Geo") and not slot.owner.startswith("Geom"):
-        return "degrees" if slot.name in ("longitude", "latitude") and "#" not in slot.owner else ""
-    doc = slot.doc.lower()
-    if "radians" in doc or slot.name == "radians" or (slot.owner, slot.name) == ("Math.toRadians", "result"):
-        return "radians"
-    if "in degrees" in doc or slot.name == "degrees":
-        return "degrees"
-    return "radians" if ANGLES.fullmatch(slot.name) else ""
-
-
-def _most_radians(slot: Slot) -> float:
-    """Beyond this, a constant is taken to be degrees."""
-    if slot.owner.startswith("Math.") and slot.name == "angle" or slot.name == "radians":
-        return math.inf if slot.name == "angle" else 4 * math.pi
-    if slot.name in LATITUDES:
-        return math.pi / 2 + 0.01
-    return (math.pi if slot.name in ("pitch", "fov") else 2 * math.pi) + 0.02
-
-
-def _range(slot: Slot) -> Range | None:
-    owner = title(slot.owner)
-    if _unit(slot) == "degrees" and slot.name in LATITUDES:
-        return Range(-90, 90, "Longitude comes first, then latitude.")
-    if _unit(slot) == "degrees" and slot.name == "longitude":
-        return Range(-360, 360)
-    if owner == "Color.fromBytes":
-        return Range(0, 255)
-    if owner == "Color" and slot.name in CHANNELS:
-        # A little over 1 is how lights and glows are made brighter than white.
-        return Range(0, 1, "For 0 to 255, use `Cesium.Color.fromBytes`.")
-    if owner == "Color.fromHsl" and slot.name == "hue":
-        return Range(-1, 2, "Divide degrees by 360.")
-    if FRACTIONS.fullmatch(slot.name):
-        return Range(0, 1, "0 is none, and 1 is full.")
-    if SIZES.fullmatch(slot.name):
-        return Range(0, math.inf)
-    documented = DOCUMENTED_RANGE.search(slot.doc)
-    if documented and (documented[0][0].isalpha() or "..." in documented[0]) and _unit(slot) != "radians":
-        return Range(float(documented[1]), float(documented[2]))
-    return None
+def _is_deliberate(value: Value, number: float, slot: Slot) -> bool:
+    """Whether this number is worth holding to its range."""
+    made = value.node and (value.node.argument or value.node)
+    if made and made.type == "Literal":
+        return True
+    if slot.name in units.LATITUDES:
+        return abs(number) > 90 + units.ROUNDING or number.is_integer()
+    return slot.name != "longitude" and number.is_integer() and abs(number) > CLEARLY_OVER

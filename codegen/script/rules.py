@@ -72,9 +72,14 @@ VALUE_RANGE = Rule(
     "value-range",
     "Latitudes, colour components, sizes and other bounded numbers are in range, and pairs are in order.",
 )
-COORDINATE_LIST = Rule("coordinate-list", "A flat list of coordinates has a whole number of points.")
-INVALID_TEXT = Rule(
-    "invalid-text", "Dates are ISO 8601, and CSS colours and material types are ones that Cesium knows."
+COORDINATE_LIST = Rule(
+    "coordinate-list",
+    "A flat list of coordinates has a whole number of points, and paired lists are as long.",
 )
+INVALID_TEXT = Rule(
+    "invalid-text",
+    "Dates are ISO 8601, and CSS colours, material types and uniforms are ones that Cesium knows.",
+)
+REPEATED_ENTITY = Rule("repeated-entity", "No entity id is added twice.")
 
 RULES = tuple(rule for rule in list(globals().values()) if isinstance(rule, Rule))

@@ -1,75 +1,52 @@
-"""Strings that Cesium parses: dates, colours, material types and shaders."""
+"""Strings that Cesium parses: dates, colours, material types, uniforms and shaders."""
 
 import calendar
 import re
+from functools import cache
 
 from codegen.script import catalogue, hints, rules
 from codegen.script.catalogue import Slot, title
 from codegen.script.findings import Findings
-from codegen.script.syntax import Node
+from codegen.script.flow import Flow
+from codegen.script.syntax import Node, key_name
 from codegen.script.value import Value
 
-DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?|(\d\d)(\d\d)|-?\d{3}|-?W\d\d(?:-?\d)?)?")
-TIME = re.compile(r"(\d\d)(?::?(\d\d)(?::?(\d\d))?)?(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?")
+DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?|(\d\d)(\d\d)|-?\d{3}|-?W\d\d(?:-?\d)?)?", re.A)
+TIME = re.compile(r"(\d\d)(?::?(\d\d)(?::?(\d\d))?)?(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?", re.A)
 CSS_COLOUR = re.compile(r"#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|(rgb|hsl)a?\s*\(.*\)", re.I)
 #: Cesium has compiled shaders as GLSL 3.00 since 1.102.
-OLD_GLSL = {
-    "gl_FragColor": "out_FragColor",
-    "varying": "in or out",
-    "attribute": "in",
-    "texture2D": "texture",
-}
+OLD_GLSL = {"gl_FragColor": "out_FragColor", "varying": "in", "attribute": "in", "texture2D": "texture"}
 SHADER_MAINS = {"fragmentShaderText": "fragmentMain", "vertexShaderText": "vertexMain"}
 
-
-def check_text(at: Node, value: Value, slot: Slot, findings: Findings) -> None:
-    if not isinstance(text := value.constant, str):
-        return
-    shown, place = f'"{text[:60]}"', f"`{slot.name}` of {title(slot.owner)}"
-    if slot.name.startswith("iso8601"):
-        is_interval = slot.name == "iso8601"
-        dates = text.split("/") if is_interval else [text]
-        if not all(map(is_iso_date, dates)) or (slot.owner.startswith("TimeInterval.") and len(dates) != 2):
-            example = "2025-06-21T12:00:00Z" + ("/2025-06-22T12:00:00Z" if is_interval else "")
-            findings.add(
-                rules.INVALID_TEXT,
-                at,
-                f"{shown} in {title(slot.owner)} is not valid ISO 8601.",
-                f'Write it like "{example}".',
-            )
-    elif slot.owner == "Color.fromCssColorString" and not is_css_colour(text):
-        names = [name.lower() for name in catalogue.members("typeof Color") if name.isupper()]
-        hint = f'Use a name such as "{next(iter(hints.nearest(text[:60], names)), "red")}", "#rrggbb" or "rgb(r, g, b)".'
-        findings.add(
-            rules.INVALID_TEXT,
-            at,
-            f"{shown} is not a CSS colour, so fromCssColorString gives undefined.",
-            hint,
-        )
-    elif slot.owner.startswith("Material.fromType") and slot.name == "type" and text not in material_types():
-        findings.add(
-            rules.INVALID_TEXT,
-            at,
-            f"There is no material of type {shown}.",
-            f"Use one of: {', '.join(material_types())}.",
-        )
-    elif slot.name in SHADER_MAINS and SHADER_MAINS[slot.name] not in text:
-        findings.add(
-            rules.INVALID_TEXT,
-            at,
-            f"{place} does not define `{SHADER_MAINS[slot.name]}`.",
-            "Cesium writes `main` itself.",
-        )
-    elif "Shader" in slot.name or (slot.owner, slot.name) == ("Material.fabric", "source"):
-        code = re.sub(r"//.*|/\*[\s\S]*?(\*/|$)", "", text)
-        if old := [word for word in OLD_GLSL if re.search(rf"\b{word}\b", code)]:
-            hint = f"Write {', '.join(f'`{OLD_GLSL[word]}` for `{word}`' for word in old)}."
-            findings.add(
-                rules.REMOVED_API, at, f"{place} uses {', '.join(old)}, which GLSL 3.00 does not have.", hint
-            )
+#: A message and a hint.
+Fault = tuple[str, str] | None
 
 
-def is_iso_date(text: str) -> bool:
+def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Findings) -> None:
+    keys = {key_name(node) for node in flow.script.nodes("Property")}
+    for at, value, slot in texts:
+        if not isinstance(text := value.constant, str):
+            continue
+        if fault := _date(text, slot) or _colour(text, slot) or _name(text, slot, keys):
+            findings.add(rules.INVALID_TEXT, at, *fault)
+        elif fault := _old_shader(text, slot):
+            findings.add(rules.REMOVED_API, at, *fault)
+
+
+def _date(text: str, slot: Slot) -> Fault:
+    if not slot.name.startswith("iso8601"):
+        return None
+    dates = text.split("/") if slot.name == "iso8601" else [text]
+    is_interval = slot.owner.startswith("TimeInterval.")
+    if slot.owner.startswith("TimeIntervalCollection.") and dates[-1].startswith("P"):
+        dates.pop()
+    if all(map(_is_iso_date, dates)) and (len(dates) == 2 or not is_interval):
+        return None
+    example = "2025-06-21T12:00:00Z" + ("/2025-06-22T12:00:00Z" if slot.name == "iso8601" else "")
+    return f'"{text[:80]}" is not valid ISO 8601 for {title(slot.owner)}.', f'Write it like "{example}".'
+
+
+def _is_iso_date(text: str) -> bool:
     """The forms that JulianDate.fromIso8601 reads."""
     day, separator, clock = text.partition("T")
     date, time = DATE.fullmatch(day), TIME.fullmatch(clock if separator else "00")
@@ -77,19 +54,45 @@ def is_iso_date(text: str) -> bool:
         return False
     year, month, day_of_month = int(date[1]), int(date[2] or date[4] or 1), int(date[3] or date[5] or 1)
     hour, minute, second = (int(part or 0) for part in time.groups())
-    if not 1 <= month <= 12 or not 1 <= day_of_month <= calendar.monthrange(year or 4, month)[1]:
+    if not 1 <= month <= 12 or not 1 <= day_of_month <= calendar.monthrange(year, month)[1]:
         return False
     return (hour < 24 and minute < 60 and second <= 60) or (hour, minute, second) == (24, 0, 0)
 
 
-def is_css_colour(text: str) -> bool:
-    text = text.strip()
-    return text.upper() in catalogue.members("typeof Color") or bool(CSS_COLOUR.fullmatch(text))
+def _colour(text: str, slot: Slot) -> Fault:
+    names = catalogue.members("typeof Color")
+    if slot.owner != "Color.fromCssColorString" or text.strip().upper() in names:
+        return None
+    if CSS_COLOUR.fullmatch(text.strip()):
+        return None
+    name = hints.misspelt(text[:80].replace(" ", ""), [name for name in names if name.isupper()]) or "red"
+    message = f'"{text[:80]}" is not a CSS colour, so fromCssColorString gives undefined.'
+    return message, f'Write it like "{name.lower()}", "#rrggbb" or "rgb(r, g, b)".'
 
 
-def material_types() -> list[str]:
-    return [
-        name.split(".")[1]
-        for name in catalogue.names("options")
-        if re.fullmatch(r"Material\.\w+\.uniforms", name)
-    ]
+def _name(text: str, slot: Slot, keys: set[str | None]) -> Fault:
+    """`keys` are those of all the script's objects, where its own materials and uniforms are declared."""
+    is_material = slot.owner.startswith("Material.fromType") and slot.name == "type"
+    if is_material and text not in _material_types() and "fabric" not in keys:
+        return f'There is no material of type "{text[:80]}".', f"Use one of: {', '.join(_material_types())}."
+    if (slot.owner, slot.name) == ("CustomShader#setUniform", "uniformName") and text not in keys:
+        return f'setUniform is given "{text[:80]}", which is not declared.', "Declare it in `uniforms`."
+    if slot.name in SHADER_MAINS and SHADER_MAINS[slot.name] not in text:
+        return f"`{slot.name}` does not define `{SHADER_MAINS[slot.name]}`.", "Cesium writes `main` itself."
+    return None
+
+
+def _old_shader(text: str, slot: Slot) -> Fault:
+    if "Shader" not in slot.name and (slot.owner, slot.name) != ("Material.fabric", "source"):
+        return None
+    words = set(re.findall(r"//.*|/\*[\s\S]*?(?:\*/|\Z)|(\w+)", text))
+    if not (old := [word for word in OLD_GLSL if word in words]):
+        return None
+    hint = f"Write {', '.join(f'`{OLD_GLSL[word]}` for `{word}`' for word in old)}."
+    return f"`{slot.name}` of {title(slot.owner)} uses {', '.join(old)}, which GLSL 3.00 does not have.", hint
+
+
+@cache
+def _material_types() -> list[str]:
+    found = (re.fullmatch(r"Material\.(\w+)\.uniforms", name) for name in catalogue.names("options"))
+    return [match[1] for match in found if match]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from codegen.script.scope import Binding
 from codegen.script.syntax import (
     CALLS,
     FUNCTIONS,
@@ -18,7 +17,6 @@ from codegen.script.syntax import (
 BRANCHES = ("IfStatement", "ConditionalExpression", "LogicalExpression", "SwitchStatement", "TryStatement")
 EXITS = ("ContinueStatement", "BreakStatement", "ReturnStatement", "ThrowStatement")
 COMPARISONS = ("<", ">", "<=", ">=", "==", "===", "!=", "!==")
-MUTATORS = ("push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin")
 
 
 class Usage:
@@ -80,15 +78,3 @@ class Usage:
     def _note_exit(self, node: Node) -> None:
         outer = enclosing(node, (*FUNCTIONS, *LOOPS, "Program"))
         self._first_exit[outer] = min(node.range[1], self._first_exit.get(outer, node.range[1]))
-
-
-def may_change(node: Node) -> bool:
-    """Whether this use of an array changes it in place."""
-    member = node.parent
-    if member.type != "MemberExpression" or member.object is not node:
-        return False
-    return is_assigned(member) or key_name(member) in MUTATORS
-
-
-def is_changed(binding: Binding) -> bool:
-    return any(map(may_change, binding.reads))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from codegen.script import catalogue
 from codegen.script.catalogue import Slot, Type
-from codegen.script.syntax import Node
+from codegen.script.syntax import FUNCTIONS, Node
 
+# Past these only types are kept, so that no script can make the work explode.
 MAX_VALUES = 400
 MAX_ITEMS = 20_000
 MAX_TEXT = 4000
@@ -24,14 +25,18 @@ BITWISE = ("|", "&", "^", "<<", ">>", ">>>")
 
 
 class Value(NamedTuple):
+    """One thing that an expression may be. The type OBJECT is for the script's own literal, at `node`."""
+
     type: Type
     #: The expression that made it.
     node: Node = None
     constant: float | str | bool | None = None
     #: The member or result of the API that it came from.
     source: Slot | None = None
-    #: For an array whose length is known, what each element may be.
+    #: For an array that stays as written, what each element may be.
     items: "Items | None" = None
+    #: For an array that changes, what it may hold.
+    holds: "Items | None" = None
     #: It does arrive here, at least once. Otherwise it only might.
     certain: bool = True
 
@@ -48,17 +53,38 @@ class Items(tuple[Values, ...]):
 
 ANY, VOID, NUMBER, STRING, BOOLEAN = map(Type, ("any", "void", "number", "string", "boolean"))
 OBJECT, FUNCTION, ARRAY = Type("object"), Type("function"), Type("Array", (ANY,))
+LITERALS = {bool: BOOLEAN, str: STRING, float: NUMBER}
 UNKNOWN: Values = (Value(ANY, certain=False),)
 
 
-def typed(types: tuple[Type, ...], node: Node = None, source: Slot | None = None) -> Values:
+def literal_value(node: Node) -> Values:
+    value = node.value
+    if node.raw == "null":
+        return (Value(VOID, node),)
+    if type(value) is int and not node.raw.endswith("n"):
+        value = float(value) if value.bit_length() < 1000 else math.inf
+    return (Value(LITERALS[type(value)], node, value),) if type(value) in LITERALS else UNKNOWN
+
+
+def typed(types: Iterable[Type], node: Node = None, source: Slot | None = None) -> Values:
+    types = [ANY if one == OBJECT else one for one in types]
     return tuple(Value(one, node, source=source, certain=len(types) == 1) for one in types)
+
+
+def numbered(numbers: Iterable[float]) -> Values:
+    return tuple(Value(NUMBER, constant=float(number)) for number in numbers)
+
+
+def array(node: Node, items: list[Values] | None) -> Values:
+    return (
+        Value(ARRAY, node, items=Items(items) if items is not None and len(items) <= MAX_ITEMS else None),
+    )
 
 
 def union(groups: Iterable[Values]) -> Values:
     values = tuple(dict.fromkeys(value for group in groups for value in group))
     if len(values) > MAX_VALUES:
-        return tuple(Value(one, certain=False) for one in dict.fromkeys(value.type for value in values))
+        return loosen(typed(dict.fromkeys(value.type for value in values)))
     return values or UNKNOWN
 
 
@@ -67,10 +93,8 @@ def loosen(values: Values) -> Values:
 
 
 def vague(values: Values) -> Values:
-    """The same types, with nothing known of their contents."""
-    return union(
-        [tuple(v._replace(constant=None, items=None) if v.constant is not None else v for v in values)]
-    )
+    """The same, with constants reduced to their types."""
+    return union((v if v.constant is None else Value(v.type, certain=v.certain),) for v in values)
 
 
 def present(values: Values) -> Values:
@@ -93,32 +117,38 @@ def constant(values: Values) -> float | str | bool | None:
     return values[0].constant if len(values) == 1 else None
 
 
-def array(node: Node, items: list[Values] | None) -> Values:
-    known = items is not None and len(items) <= MAX_ITEMS
-    return (Value(ARRAY, node, items=Items(items or ()) if known else None),)
+def own_function(values: Values) -> Node:
+    """The script's own function, if that is the one thing that these can be."""
+    value = only(values)
+    return (
+        value.node
+        if value and value.type == FUNCTION and value.node and value.node.type in FUNCTIONS
+        else None
+    )
 
 
 def elements(values: Values) -> Values:
     """What a loop over these meets."""
 
     def of(value: Value) -> Values:
-        if value.items:
-            return _as_sure_as(value, union(value.items))
-        if value.type.name == "Array":
-            return _as_sure_as(value, typed(value.type.of, value.node))
-        return UNKNOWN
+        if contents := value.items or value.holds:
+            return _as_sure_as(value, union(contents))
+        return _as_sure_as(value, typed(value.type.of, value.node)) if value.type.name == "Array" else UNKNOWN
 
     return union(map(of, present(values)))
 
 
 def item(values: Values, indexes: Values) -> Values:
+    positions = [index.constant for index in indexes if isinstance(index.constant, float)]
+    if len(values) * len(indexes) > MAX_ITEMS:
+        return UNKNOWN
+
     def of(value: Value) -> Values:
-        positions = [index.constant for index in indexes]
         if not value.items:
             return elements((value,))
-        if not all(isinstance(position, float) for position in positions):
+        if len(positions) < len(indexes):
             return loosen(elements((value,)))
-        found = union(value.items[int(at)] for at in positions if 0 <= at < len(value.items))  # type: ignore[arg-type,operator]
+        found = union(value.items[int(at)] for at in positions if 0 <= at < len(value.items))
         return _as_sure_as(value, found) if all(index.certain for index in indexes) else loosen(found)
 
     return union(map(of, present(values)))
@@ -133,14 +163,11 @@ def awaited(values: Values) -> Values:
 
 def operate(node: Node, symbol: str, left: Values, right: Values) -> Values:
     """A binary operation. Two sides that both vary may do so in step, so their pairs are not tried."""
-    kinds = {value.type for value in left + right}
-    if symbol in BITWISE:
-        return (Value(NUMBER, node),)
     if symbol not in ARITHMETIC:
-        return (Value(BOOLEAN, node),)
+        return (Value(NUMBER if symbol in BITWISE else BOOLEAN, node),)
     if symbol == "+" and any(all(value.type == STRING for value in side) for side in (left, right)):
         result = STRING
-    elif symbol == "+" and kinds != {NUMBER}:
+    elif symbol == "+" and not all(map(is_number, left + right)):
         return UNKNOWN
     else:
         result = NUMBER

@@ -4,8 +4,6 @@ import { createProgram, declarationOf, describe, pathOf } from "../../../codegen
 import { refine } from "./refinements.js";
 import * as runtime from "./runtime.js";
 
-const MAX_DOC = 320;
-
 /** @param {ts.SourceFile[]} files */
 export function catalogue(files) {
   const checker = createProgram(files).getTypeChecker();
@@ -19,14 +17,16 @@ export function catalogue(files) {
     const node = symbol.valueDeclaration;
     const isParameter = node && ts.isParameter(node);
     const optional = isParameter ? checker.isOptionalParameter(node) : symbol.flags & ts.SymbolFlags.Optional;
+    const types = typeOf(checker.getTypeOfSymbol(symbol));
     const bounds = runtime.checkedBounds(code, symbol.name);
     const required = isParameter
       ? !optional && !node.dotDotDotToken && code.includes(symbol.name) && !runtime.doesWithout(code, symbol.name)
-      : !optional && runtime.insistsOn(code, symbol.name);
+      : runtime.insistsOn(code, symbol.name) && (!optional || code.includes(`", options.${symbol.name})`));
     return {
       name: symbol.name,
-      types: typeOf(checker.getTypeOfSymbol(symbol)),
-      doc: (node && docOf(node, symbol.name)) || undefined,
+      types,
+      // For units and ranges, so only numbers need it.
+      doc: node && types.includes("number") ? docOf(node, symbol.name) : undefined,
       required: required || undefined,
       rest: (isParameter && Boolean(node.dotDotDotToken)) || undefined,
       fallback: code.match(new RegExp(`options\\.${symbol.name} \\?\\?\\s*"(https?:.*?)"`))?.[1],
@@ -43,7 +43,7 @@ export function catalogue(files) {
       result: {
         name: "result",
         types: returns[0] === "void" && /\breturn [^;]/.test(code) ? ["any"] : returns,
-        doc: clip(ts.getTextOfJSDocComment(doc)),
+        doc: returns.includes("number") ? ts.getTextOfJSDocComment(doc) : undefined,
       },
       text: checker.signatureToString(signature, undefined, ts.TypeFormatFlags.NoTruncation),
     };
@@ -138,11 +138,11 @@ function factoryAdvice(node) {
 function docOf(/** @type {ts.Node} */ node, /** @type {string} */ name) {
   if (ts.isFunctionLike(node) && !ts.isAccessor(node)) return "";
   const own = comment(node).split(/(?<!\{)@\w/)[0];
-  if (own || /^[A-Z]/.test(name) || !pathOf(node.parent)) return clip(own);
+  if (own || /^[A-Z]/.test(name) || !pathOf(node.parent)) return own;
   const tag = new RegExp(`@(?:param|property) \\[?(?:\\w+\\.)*${name}\\b(?!\\.)[^@]*? - ((?:[^@]|(?<=\\{)@)*)`);
   for (let outer = node.parent; !ts.isSourceFile(outer); outer = outer.parent) {
     const found = comment(outer).match(tag);
-    if (found) return clip(found[1]);
+    if (found) return found[1];
   }
   return "";
 }
@@ -151,9 +151,4 @@ function docOf(/** @type {ts.Node} */ node, /** @type {string} */ name) {
 function comment(node) {
   const leading = node.getSourceFile().text.slice(node.pos, node.getStart());
   return leading.replace(/\/\*\*|\*\/|^\s*\*(?!\/)/gm, "").replace(/\s+/g, " ").trim();
-}
-
-/** @param {string | undefined} text */
-function clip(text) {
-  return text?.trim().slice(0, MAX_DOC) || undefined;
 }

@@ -10,12 +10,15 @@ import * as runtime from "./runtime.js";
 const arrayOf = (...types) => ["Array", types];
 const INSTANCES = ["GeometryInstance", arrayOf("GeometryInstance")];
 const IMAGE = ["string", "Resource", "HTMLImageElement", "HTMLCanvasElement"];
+/** @type {Type[]} */
+const BILLBOARD_IMAGE = [...IMAGE, ["Promise", IMAGE]];
+const PICKED = ["PickedObject", "Cesium3DTileFeature", "Cesium3DTilePointFeature", "ModelFeature"];
 
 /** @type {Record<string, Type[]>} */
 const TYPES = {
   "Camera#flyTo.options/orientation": ["HeadingPitchRollValues", "DirectionUp"],
-  "Scene#pick/result": ["PickedObject", "Cesium3DTileFeature", "Cesium3DTilePointFeature", "ModelFeature"],
-  "Scene#drillPick/result": [arrayOf("PickedObject", "Cesium3DTileFeature", "Cesium3DTilePointFeature", "ModelFeature")],
+  "Scene#pick/result": PICKED,
+  "Scene#drillPick/result": [arrayOf(...PICKED)],
   "PrimitiveCollection#add/primitive": ["AnyPrimitive"],
   "ClassificationPrimitive#constructor.options/geometryInstances": INSTANCES,
   "GroundPrimitive#constructor.options/geometryInstances": INSTANCES,
@@ -28,6 +31,13 @@ const TYPES = {
   "Material#constructor.options/fabric": ["Material.fabric"],
   "SkyBox#constructor.options/sources": ["SkyBox.sources"],
   "CloudCollection#add/options": ["CumulusCloud.options"],
+  "PointPrimitiveCollection#add/options": ["PointPrimitive.options"],
+  "PolylineCollection#add/options": ["Polyline.options"],
+  "PinBuilder#fromMakiIconId/result": [["Promise", ["HTMLCanvasElement"]]],
+  "PinBuilder#fromUrl/result": [["Promise", ["HTMLCanvasElement"]]],
+  "BillboardGraphics.ConstructorOptions/image": [...BILLBOARD_IMAGE, "Property"],
+  "Billboard.ConstructorOptions/image": BILLBOARD_IMAGE,
+  "Billboard/image": BILLBOARD_IMAGE,
   "typeof VertexFormat/options": ["VertexFormat"],
   "typeof SampledProperty/type": ["Packable"],
   "typeof SampledProperty/derivativeTypes": ["any"],
@@ -82,15 +92,23 @@ export function refine(shapes) {
     for (const key of keys) find(shapes, `${graphic}Graphics.ConstructorOptions/${key}`).required = true;
   }
   for (const [name, shape] of Object.entries(shapes)) {
-    // A field that holds a Property wraps whatever the constructor's option of that name would take.
+    for (const member of name.endsWith("Graphics.ConstructorOptions") ? shape.members : []) {
+      if (member.types.includes("MaterialProperty")) member.types.push(...IMAGE);
+    }
+  }
+  for (const [name, shape] of Object.entries(shapes)) {
+    // A field that holds a Property or a graphic wraps whatever the constructor's option of that name would take.
     const options = shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`];
     for (const member of shape.kind === "class" ? shape.members : []) {
-      if (!member.types.some((type) => /^(Constant|Position|Material)?Property$/.test(String(type)))) continue;
+      if (!member.types.some((type) => /^(Constant|Position|Material)?Property$|Graphics$/.test(String(type)))) continue;
       member.accepts = options?.members.find((option) => option.name === member.name)?.types ?? ["any"];
     }
   }
   for (const name of ["Appearance", "Geometry"]) shapes[name].extended = true;
   shapes.PropertyBag.open = true;
+  shapes.Entity.undeclared.push("kml", "gpx");
+  shapes["ImageryLayer.ConstructorOptions"].undeclared.push("style");
+  shapes.Scene.members.push({ name: "frameState", types: ["FrameState"] });
   // A style takes the source of an expression and gives back the compiled one.
   for (const member of shapes.Cesium3DTileStyle.members) member.accepts = ["any"];
 }
@@ -101,9 +119,11 @@ function extraShapes(shapes) {
   const slots = (names, types = ["any"]) => names.map((name) => ({ name, types }));
   /** @param {Slot[]} members */
   const bag = (members) => ({ kind: "options", members });
-  const uniforms = Object.entries(runtime.materials()).map(([type, defaults]) => [
-    `Material.${type}.uniforms`,
-    bag(Object.entries(defaults).map(([name, value]) => ({ name, types: uniformTypes(value) }))),
+  /** @param {Shapes[string]} shape */
+  const fields = (shape) => shape.members.filter(({ types }) => !String(types).includes("#"));
+  const uniforms = Object.entries(runtime.uniforms()).map(([maker, defaults]) => [
+    `${maker}.uniforms`,
+    bag(Object.getOwnPropertyNames(defaults).map((name) => ({ name, types: uniformTypes(maker, defaults[name]) }))),
   ]);
   return {
     ...Object.fromEntries(uniforms),
@@ -114,14 +134,22 @@ function extraShapes(shapes) {
     "Cesium3DTileStyle.style": bag(slots(["defines", ...shapes.Cesium3DTileStyle.members.map(({ name }) => name)])),
     "Material.fabric": bag(slots(["type", "materials", "uniforms", "components", "source"])),
     "SkyBox.sources": bag(slots(["X", "Y", "Z"].flatMap((axis) => [`positive${axis}`, `negative${axis}`]), IMAGE)),
-    "CumulusCloud.options": bag([...shapes.CumulusCloud.members, ...slots(["cloudType"])]),
+    FrameState: { kind: "class", open: true, members: slots(["creditDisplay"], ["CreditDisplay"]) },
+    "PointPrimitive.options": bag(fields(shapes.PointPrimitive)),
+    "Polyline.options": bag(fields(shapes.Polyline)),
+    "CumulusCloud.options": bag([...fields(shapes.CumulusCloud), ...slots(["cloudType"])]),
   };
 }
 
-/** A uniform takes the kind of value that it defaults to. @param {unknown} value @returns {Type[]} */
-function uniformTypes(value) {
-  if (value instanceof runtime.lookUp("Color")) return ["Color", "Cartesian4"];
-  return typeof value === "number" ? ["number"] : ["any"];
+/**
+ * A material's uniform takes the kind of value that it defaults to. A stage's may also be a function.
+ * @param {string} maker @param {unknown} value
+ * @returns {Type[]}
+ */
+function uniformTypes(maker, value) {
+  const callback = maker.startsWith("Material.") ? [] : ["function"];
+  if (value instanceof runtime.lookUp("Color")) return ["Color", "Cartesian4", ...callback];
+  return typeof value === "number" ? ["number", ...callback] : ["any"];
 }
 
 /** "Shape/name" is a member, a parameter or the result. @param {Shapes} shapes @param {string} path @returns {Slot} */

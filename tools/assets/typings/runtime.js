@@ -74,10 +74,20 @@ export function checkedBounds(code, name) {
   return Object.fromEntries([...code.matchAll(new RegExp(pattern, "g"))].map(([, test, limit]) => [test, Number(limit)]));
 }
 
-/** Each built-in material type and the defaults of its uniforms. @returns {Record<string, object>} */
-export function materials() {
-  const cached = Object.entries(lookUp("Material._materialCache._materials"));
-  return Object.fromEntries(cached.map(([type, { fabric }]) => [type, fabric.uniforms ?? {}]));
+/** The default uniforms of each built-in material and stage, by what makes it. @returns {Record<string, any>} */
+export function uniforms() {
+  const materials = Object.entries(lookUp("Material._materialCache._materials"));
+  const library = lookUp("PostProcessStageLibrary");
+  const makers = Object.keys(library).filter((name) => name.startsWith("create"));
+  const stages = new Cesium.PostProcessStageCollection();
+  return Object.fromEntries(
+    [
+      ...materials.map(([type, { fabric }]) => [`Material.${type}`, fabric.uniforms]),
+      ...makers.map((name) => [`PostProcessStageLibrary.${name}`, library[name]().uniforms]),
+      ["PostProcessStageCollection#bloom", stages.bloom.uniforms],
+      ["PostProcessStageCollection#ambientOcclusion", stages.ambientOcclusion.uniforms],
+    ].filter(([, defaults]) => defaults),
+  );
 }
 
 /** @param {string} text @param {RegExp} pattern */
