@@ -9,7 +9,16 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
 # These look after the database themselves, or have no need of it.
-WITHOUT_SETUP = {"check", "dumpdata", "flush", "loaddata", "makemigrations", "migrate", "showmigrations"}
+WITHOUT_SETUP = {
+    "check",
+    "dumpdata",
+    "flush",
+    "loaddata",
+    "makemigrations",
+    "migrate",
+    "move_to_postgres",
+    "showmigrations",
+}
 
 
 def main() -> None:

@@ -1,7 +1,42 @@
+"""What a load balancer and a monitor ask."""
+
+import asyncio
+
+from channels.layers import get_channel_layer
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from drf_spectacular.utils import extend_schema
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from rest_framework.decorators import api_view
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+
+from team.database import in_database
+
+TIMEOUT_SECONDS = 5
 
 
 @login_not_required
-def alive(request: HttpRequest) -> HttpResponse:
-    return HttpResponse("ok\n", content_type="text/plain")
+async def health(request: HttpRequest) -> HttpResponse:
+    """Whether this process can serve. With `?live`, only whether it is running."""
+    checks = {}
+    if "live" not in request.GET:
+        checks = {
+            "database": in_database(User.objects.exists),
+            "channels": get_channel_layer().group_send("health", {"type": "probe"}),
+        }
+    results = await asyncio.gather(
+        *(asyncio.wait_for(check, TIMEOUT_SECONDS) for check in checks.values()), return_exceptions=True
+    )
+    failing = [name for name, result in zip(checks, results, strict=True) if isinstance(result, Exception)]
+    return JsonResponse({"ok": not failing, "failing": failing}, status=503 if failing else 200)
+
+
+@extend_schema(responses={(200, "text/plain"): str})
+@api_view(["GET"])
+def metrics(request: Request) -> HttpResponse:
+    """This process's counters, in Prometheus's format. For admins."""
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    return HttpResponse(generate_latest(), content_type=CONTENT_TYPE_LATEST)

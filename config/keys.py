@@ -5,6 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+# Three, so that changing SECRET_KEY leaves the audit chain and the stored API keys readable.
+KEY_FILES = {"SECRET_KEY": "secret.key", "AUDIT_KEY": "audit.key", "ENCRYPTION_KEY": "encryption.key"}
+
 
 def stored_key(path: Path) -> str:
     if not path.exists():

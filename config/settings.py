@@ -2,12 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
 
 from config.environment import codegen_options
-from config.keys import stored_key
+from config.keys import KEY_FILES, stored_key
+from workspace.monitoring import add_subject
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = (PACKAGE_DIR.parent / "package.json").exists()
@@ -25,14 +28,29 @@ DATA_DIR = Path(
 ).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_key(DATA_DIR / "secret.key")
-# Apart from SECRET_KEY, so that rotating that one leaves the audit chain and stored API keys readable.
-AUDIT_KEY = env.str("AUDIT_KEY", "") or stored_key(DATA_DIR / "audit.key")
-ENCRYPTION_KEY = env.str("ENCRYPTION_KEY", "") or stored_key(DATA_DIR / "encryption.key")
+SECRET_KEY, AUDIT_KEY, ENCRYPTION_KEY = (
+    env.str(name, "") or stored_key(DATA_DIR / file) for name, file in KEY_FILES.items()
+)
 ADMIN_PASSWORD = env.str("GLOBEWRIGHT_ADMIN_PASSWORD", "")
 
 DEBUG = False
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+# The address that people use, where a proxy serves it.
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+GLOBE_ORIGIN = env.str("GLOBE_ORIGIN", "").rstrip("/")
+ALLOWED_HOSTS = [
+    *("localhost", "127.0.0.1", "[::1]"),
+    *env.list("ALLOWED_HOSTS", default=[]),
+    *(urlsplit(url).hostname for url in (PUBLIC_URL, GLOBE_ORIGIN) if url),
+]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    # Probes ask each process directly.
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 
 AI_MODEL = env.str("AI_MODEL", "").strip()
 AI_PROVIDER = env.str("AI_PROVIDER", "").strip()
@@ -47,12 +65,12 @@ AI_DEADLINE = float(env.str("AI_DEADLINE", "") or 600)
 AI_IDLE_TIMEOUT = float(env.str("AI_IDLE_TIMEOUT", "") or 120)
 
 CESIUM_ION_TOKEN = env.str("CESIUM_ION_TOKEN", "")
-GLOBE_ORIGIN = env.str("GLOBE_ORIGIN", "")
 # None enables every tool.
 ENABLED_CESIUM_TOOLS = env.list("ENABLED_CESIUM_TOOLS", default=None)
 CODEGEN_OPTIONS = codegen_options(os.environ, ion_available=bool(CESIUM_ION_TOKEN))
 
 INSTALLED_APPS = [
+    "config",
     "workspace",
     "team",
     "skills_app",
@@ -70,7 +88,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "config.middleware.compress_static",
     "servestatic.middleware.ServeStaticMiddleware",
+    "config.middleware.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -96,20 +116,56 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
+SQLITE_FILE = "globewright.sqlite3"
+SQLITE_OPTIONS = {
+    # Without IMMEDIATE, concurrent read-then-write transactions fail instead of waiting.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 30,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;",
+}
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "globewright.sqlite3",
-        "OPTIONS": {
-            # Without IMMEDIATE, concurrent read-then-write transactions fail instead of waiting.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
-        },
+        "NAME": DATA_DIR / SQLITE_FILE,
+        "OPTIONS": SQLITE_OPTIONS,
     }
 }
+if env.str("DATABASE_URL", ""):
+    given = env.db_url("DATABASE_URL")
+    if given["ENGINE"].endswith("sqlite3"):
+        DATABASES["default"]["NAME"] = given["NAME"]
+    else:
+        # The timeout is also how long a write waits for a database that has gone away.
+        given.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "timeout": 30}
+        # "sqlite" is read only by move_to_postgres.
+        DATABASES = {"default": {**given, "CONN_HEALTH_CHECKS": True}, "sqlite": DATABASES["default"]}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+CHANNEL_LAYERS: dict[str, dict[str, Any]] = {"default": {"BACKEND": "workspace.sockets.layers.LocalLayer"}}
+if REDIS_URL := env.str("REDIS_URL", ""):
+    # Pub/sub keeps nothing in Redis, so its subscriptions come back by themselves after a restart.
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": "globewright"},
+    }
+
+LOG_LEVEL = env.str("LOG_LEVEL", "").upper() or "INFO"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"subject": {"()": "django.utils.log.CallbackFilter", "callback": add_subject}},
+    "formatters": {
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "timestamp": True,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "filters": ["subject"]}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Its warnings are every 4xx, with paths that hold share and invitation tokens.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
 
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"

@@ -1,12 +1,16 @@
 """Refusals, which read the same over REST, over the socket and in a command."""
 
+import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
 from team.limits import LimitExceeded
+
+logger = logging.getLogger(__name__)
 
 
 class Invalid(exceptions.APIException):
@@ -21,6 +25,11 @@ class TooLarge(exceptions.APIException):
     status_code = 413
 
 
+class Unavailable(exceptions.APIException):
+    status_code = 503
+    default_detail = "The database cannot be reached just now. Try again in a moment."
+
+
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
     """Gives every refusal a `detail` that can be shown as it is. None means an unexpected error."""
     if isinstance(error, LimitExceeded):
@@ -28,6 +37,9 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
         return Response({"detail": str(error)}, status=429, headers=headers)
     if isinstance(error, RequestDataTooBig):
         error = TooLarge("The request is too large.")
+    if isinstance(error, OperationalError):
+        logger.error("The database failed: %s", error)
+        error = Unavailable()
     if isinstance(error, RecursionError):
         error = Invalid("The request is nested too deeply.")
     response = views.exception_handler(error, context)

@@ -22,8 +22,8 @@ class Conversations(Resource):
         return access.conversation(self.user, self.kwargs["id"], self.share)
 
     def snapshot(self, conversation: Conversation, since: int = 0, status: int = 200) -> Response:
-        context = {"request": self.request, "since": since}
-        return Response(outputs.SnapshotOut(conversation, context=context).data, status)
+        conversation = conversations.with_changes(conversation, since)
+        return Response(outputs.SnapshotOut(conversation, context={"request": self.request}).data, status)
 
     @extend_schema(parameters=[inputs.ConversationQuery])
     def list(self, request: Request) -> Response:

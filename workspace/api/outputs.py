@@ -1,7 +1,5 @@
 """What callers get back."""
 
-from typing import Any
-
 from django.urls import reverse
 from markdown_it import MarkdownIt
 from rest_framework import serializers as s
@@ -113,16 +111,6 @@ class SnapshotOut(ShareOut, ConversationOut):
 
     def get_can_redo(self, conversation: Conversation) -> bool:
         return bool(conversation.redo)
-
-    def to_representation(self, conversation: Any) -> dict[str, Any]:
-        # The conversation was read first, so these rows are at least as new as its revision.
-        changed = {"revision__gt": self.context.get("since", 0)}
-        conversation.changed_messages = conversation.messages.filter(**changed).defer("context", "call")
-        conversation.changed_generations = conversation.generations.filter(**changed).defer(
-            "source", "artifact"
-        )
-        conversation.listed_uploads = conversation.uploads.defer("content", "summary")
-        return super().to_representation(conversation)
 
 
 class ExampleOut(s.Serializer):

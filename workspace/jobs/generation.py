@@ -9,7 +9,7 @@ from codegen.pipeline import Repair, Result, Sink, generate, milliseconds_since
 from skills_app import library, schemas
 from team import connections, policy
 from team.database import in_database
-from workspace import announce
+from workspace import announce, monitoring
 from workspace.models import Generation
 from workspace.services import generations, geography
 from workspace.services.changes import Superseded, changing_as_job, note
@@ -24,6 +24,7 @@ async def run(job: UUID) -> None:
     )
     if not generation:
         return
+    monitoring.subject.set({"generation": str(generation.id)})
     try:
         request = await in_database(_request, generation)
         if request["model"]:
@@ -34,7 +35,7 @@ async def run(job: UUID) -> None:
     except Superseded:
         pass
     except Exception:
-        logger.exception("The generation failed.", extra={"generation": generation.id})
+        logger.exception("The generation failed.")
         await in_database(_fail, generation, generations.UNEXPECTED)
 
 

@@ -12,7 +12,7 @@ from codegen.model import Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import milliseconds_since
 from team import connections, policy
 from team.database import in_database
-from workspace import announce
+from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.models import Message
 from workspace.services import generations, messages
@@ -32,6 +32,7 @@ async def run(job: UUID) -> None:
     message = await in_database(Message.objects.filter(job=job).select_related("conversation__owner").first)
     if not message:
         return
+    monitoring.subject.set({"conversation": str(message.conversation_id)})
     try:
         model, call = await in_database(_request, message)
         reply = await RecordedCall(message, model, call).ask()
@@ -41,7 +42,7 @@ async def run(job: UUID) -> None:
     except ModelError as error:
         await in_database(_fail, message, str(error))
     except Exception:
-        logger.exception("The chat reply failed.", extra={"conversation": message.conversation_id})
+        logger.exception("The chat reply failed.")
         await in_database(_fail, message, generations.UNEXPECTED)
 
 
@@ -88,6 +89,7 @@ class RecordedCall(Listener):
     async def _note(self, type: str, **data: Any) -> None:
         whose = {"actor": self.conversation.owner, "conversation": self.conversation.id}
         await in_database(record, type, model=self.model.name, **whose, **data)
+        monitoring.observe(type, data)
 
 
 def _request(message: Message) -> tuple[Model, Call]:

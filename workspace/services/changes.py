@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from workspace import announce, background
+from workspace import announce, background, monitoring
 from workspace.models import Conversation, Generation, Item, Message
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -65,6 +65,7 @@ def post(conversation: Conversation, role: str, text: str = "", **fields: Any) -
 def note(generation: Generation, type: str, *, actor: User | None = None, **data: Any) -> None:
     """Puts a step of a generation on the record."""
     record(type, actor=actor, generation=generation.id, conversation=generation.conversation_id, **data)
+    transaction.on_commit(partial(monitoring.observe, type, data, generation=generation.id))
 
 
 def start_job(runner: str) -> dict[str, Any]:

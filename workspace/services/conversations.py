@@ -6,14 +6,16 @@ from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
 
 from audit.record import record
 from codegen.violations import Verdict, Violation
 from team import limits
-from workspace.models import Conversation, Generation, Message
+from workspace.models import Conversation, Generation, Message, Upload
 from workspace.services import geography, scenes, sources
 from workspace.services.changes import changing, note
+
+SNAPSHOT_TRIES = 3
 
 
 def create(owner: User, *, title: str = "") -> Conversation:
@@ -28,6 +30,29 @@ def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[C
         named = Generation.objects.filter(conversation=OuterRef("pk"), name__icontains=word)
         found = found.filter(Q(title__icontains=word) | Exists(said) | Exists(named))
     return found
+
+
+def with_changes(conversation: Conversation, since: int) -> Conversation:
+    """The conversation with the rows that changed after a revision, all as they stood at one moment."""
+    changed = {"revision__gt": since}
+    parts = [
+        Prefetch("messages", Message.objects.filter(**changed).defer("context", "call"), "changed_messages"),
+        Prefetch(
+            "generations",
+            Generation.objects.filter(**changed).defer("source", "artifact"),
+            "changed_generations",
+        ),
+        Prefetch("uploads", Upload.objects.defer("content", "summary"), "listed_uploads"),
+    ]
+    stored = Conversation.objects.filter(pk=conversation.pk)
+    # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
+    for _ in range(SNAPSHOT_TRIES):
+        prefetch_related_objects([conversation], *parts)
+        if stored.filter(revision=conversation.revision).exists():
+            break
+        conversation = stored.get()
+    prefetch_related_objects([conversation], *parts)
+    return conversation
 
 
 def edit(conversation: Conversation, **fields: Any) -> None:

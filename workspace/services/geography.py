@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from cachetools import LRUCache
+from django.db import connection
 from django.utils import timezone
 
 from codegen.data import Dataset, read_file
@@ -55,6 +56,9 @@ def _dataset(upload_id: UUID) -> Dataset:
         if upload_id in _datasets:
             return _datasets[upload_id]
     upload = Upload.objects.get(pk=upload_id)
+    if not connection.in_atomic_block:
+        # This may be a verifier's thread, which would keep a pooled connection for ever.
+        connection.close()
     return remember(upload_id, read_file(upload.name, bytes(upload.content), upload.choices))
 
 

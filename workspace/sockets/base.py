@@ -5,6 +5,7 @@ import logging
 import time
 from typing import Any
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -14,6 +15,7 @@ from django.http.request import split_domain_port, validate_host
 
 from team import sessions
 from team.database import in_database
+from workspace import monitoring
 from workspace.errors import Invalid, TooLarge, exception_handler
 
 LOGGED_OUT, NOT_FOUND, FLOODING = 4401, 4404, 4429
@@ -36,6 +38,14 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
     def state(self, user: User) -> dict[str, Any]:
         """What a client needs to tell whether it has missed anything."""
         return {}
+
+    async def __call__(self, *asgi: Any) -> None:
+        with monitoring.SOCKETS.track_inprogress():
+            await super().__call__(*asgi)
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first queue on one shared thread to close connections, which in_database does itself.
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}

@@ -1,0 +1,41 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connection
+
+from audit.models import Event
+
+# Migrating makes these afresh, with other ids; what points at them is copied by name.
+REMADE = ["contenttypes", "auth.permission"]
+
+
+class Command(BaseCommand):
+    help = "Copies the data folder's SQLite database into the empty PostgreSQL database at DATABASE_URL."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if connection.vendor != "postgresql":
+            raise CommandError("Set DATABASE_URL to the PostgreSQL database first.", returncode=2)
+        if not (settings.DATA_DIR / settings.SQLITE_FILE).exists():
+            raise CommandError(f"{settings.DATA_DIR} has no SQLite database to move.")
+        for database in ("sqlite", "default"):
+            call_command("migrate", database=database, verbosity=0)
+        if User.objects.exists() or Event.objects.exists():
+            raise CommandError("The PostgreSQL database is already in use. Create an empty one.")
+        with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+            dump = str(Path(folder) / "all.jsonl")
+            call_command(
+                "dumpdata",
+                database="sqlite",
+                format="jsonl",
+                output=dump,
+                verbosity=0,
+                exclude=REMADE,
+                use_natural_foreign_keys=True,
+                use_base_manager=True,
+            )
+            call_command("loaddata", dump, stdout=self.stdout)
+        call_command("audit", "verify", stdout=self.stdout)

@@ -1,0 +1,86 @@
+"""Daphne, with a limit on request bodies and a graceful stop."""
+
+import asyncio
+import json
+import signal
+import sys
+from typing import Any
+
+import daphne.server
+from daphne import endpoints, http_protocol
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+
+from config import warm_up
+from config.asgi import application
+from workspace import background
+from workspace.jobs import sweeper
+
+GRACE_SECONDS = 20
+
+
+class BoundedRequest(http_protocol.WebRequest):
+    """Daphne reads a whole body into memory before Django can refuse it."""
+
+    received = 0
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self.received += len(data)
+        if self.received <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            super().handleContentChunk(data)
+
+    def process(self) -> None:
+        if self.received <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return super().process()
+        self.setResponseCode(413)
+        self.setHeader("Content-Type", "application/json")
+        limit = filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+        self.write(json.dumps({"detail": f"The request is larger than the limit of {limit}."}).encode())
+        self.finish()
+
+
+class Server(daphne.server.Server):
+    def __init__(self, host: str, port: int) -> None:
+        # Daphne's factory has no hook for another request class.
+        http_protocol.WebRequest = BoundedRequest
+        super().__init__(
+            application,
+            endpoints.build_endpoint_description_strings(host, port),
+            signal_handlers=False,
+            ready_callable=lambda: daphne.server.twisted_loop.call_soon(self._begin),
+            request_buffer_size=2**20,
+            proxy_forwarded_address_header="X-Forwarded-For" if settings.PUBLIC_URL else None,
+        )
+        self.ports: list[Any] = []
+        self.stopping: asyncio.Task[None] | None = None
+
+    def listen_success(self, port: Any) -> None:
+        super().listen_success(port)
+        self.ports.append(port)
+
+    def _begin(self) -> None:
+        for host, port in self.listening_addresses:
+            address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            print(f"Globewright is at {settings.PUBLIC_URL or address}/", file=sys.stderr)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
+        sweeper.start()
+        background.spawn("warm-up", warm_up.run)
+
+    def _on_signal(self) -> None:
+        """A second signal cuts the wait short."""
+        if self.stopping:
+            self.stopping.cancel()
+        else:
+            self.stopping = asyncio.create_task(self._stop_gracefully())
+
+    async def _stop_gracefully(self) -> None:
+        """New connections go to other processes, while open sockets see their generations finish."""
+        for port in self.ports:
+            port.stopListening()
+        await asyncio.gather(asyncio.wait_for(sweeper.drain(), GRACE_SECONDS), return_exceptions=True)
+        await sweeper.shut_down()
+        self.stop()
