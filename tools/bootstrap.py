@@ -55,7 +55,8 @@ def main() -> None:
     lock = ROOT / "package-lock.json"
     with Path(__file__).open() as this_file:
         fcntl.flock(this_file, fcntl.LOCK_EX)
-        install("requirements.txt")
+        if "--assets-only" not in sys.argv:
+            install("requirements.txt")
         if "--dev" in sys.argv:
             install("requirements-dev.txt")
         refresh(ROOT / "node_modules/.stamp", [lock], install_npm_packages)

@@ -105,7 +105,7 @@ class Server(Installation):
         with self.log_path.open("a") as log:
             command = [*self.program, "serve", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.env, cwd=self.data_dir, stdout=log, stderr=log)
-        wait_for(self._is_up, 180)
+        wait_for(self.is_up, 180)
         return self
 
     def kill(self):
@@ -126,7 +126,7 @@ class Server(Installation):
         page.press("[name=password]", "Enter")
         page.wait_for_url(f"{self.url}/", wait_until="commit")
 
-    def _is_up(self):
+    def is_up(self):
         assert self.process.poll() is None, self.log
         try:
             socket.create_connection(("127.0.0.1", self.port)).close()
