@@ -1,20 +1,17 @@
 """A model whose every call is charged to someone's budget, however the call ends."""
 
 import asyncio
-import json
 from contextlib import suppress
 from dataclasses import replace
 
 from codegen import llm
+from codegen.llm.pricing import MOST_TOKENS, prompt_tokens
 from codegen.model import Call, Listener, ModelError, Reply, Usage
 from team import budgets
 from team.database import in_database
 from team.limits import Limits
 from team.models import Reservation
 
-# Providers report tokens only afterwards. Prose and code take about four bytes each, and seldom under two.
-USUAL_BYTES_A_TOKEN = 4
-FEWEST_BYTES_A_TOKEN = 2
 # With less room than this, a reply would most likely be cut off and wasted.
 LEAST_OUTPUT = 500
 
@@ -45,13 +42,11 @@ class _Meter(Listener):
 
     def __init__(self, model: llm.LiteLLMModel, limits: Limits, call: Call, listener: Listener) -> None:
         self.model, self.limits, self.call, self.listener = model, limits, call, listener
-        prompt = json.dumps([call.messages, call.tools, call.response_schema], ensure_ascii=False)
-        self.prompt_bytes = len(prompt.encode(errors="replace"))
-        self.written = 0
+        self.written = ""
         self.reserving: asyncio.Future[tuple[Reservation, int]] | None = None
 
     async def text(self, chunk: str) -> None:
-        self.written += len(chunk)
+        self.written += chunk
         await self.listener.text(chunk)
 
     async def retry(self, error: ModelError, delay: float) -> None:
@@ -61,19 +56,17 @@ class _Meter(Listener):
             await self.reserve(self.call.max_tokens)
 
     def estimate(self) -> Usage:
-        """What a request used if it ended before the provider could say."""
-        sent, written = self.prompt_bytes // USUAL_BYTES_A_TOKEN, self.written // USUAL_BYTES_A_TOKEN
-        return Usage(sent, written, cost=self.model.cost(sent, written))
+        return self.model.estimate(self.call, self.written)
 
     async def reserve(self, least_output: int) -> None:
         if self.limits.budgeted:
-            ask = budgets.Ask(self.prompt_bytes // FEWEST_BYTES_A_TOKEN, self.call.max_tokens, least_output)
+            ask = budgets.Ask(MOST_TOKENS * prompt_tokens(self.call), self.call.max_tokens, least_output)
             self.reserving = asyncio.ensure_future(in_database(budgets.reserve, self.limits, self.model, ask))
             _, output = await asyncio.shield(self.reserving)
             self.call = replace(self.call, max_tokens=output)
 
     async def settle(self, usage: Usage | None) -> None:
-        reserving, self.reserving, self.written = self.reserving, None, 0
+        reserving, self.reserving, self.written = self.reserving, None, ""
         await asyncio.shield(self._settle(reserving, usage))
 
     async def _settle(

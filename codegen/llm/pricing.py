@@ -1,9 +1,15 @@
 """What a call costs, from an operator's own prices or litellm's packaged list."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from codegen.llm.runtime import litellm
+from codegen.model import Call
+
+# Prose and code take about four bytes a token, and seldom come to twice that estimate.
+BYTES_A_TOKEN = 4
+MOST_TOKENS = 2
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,15 @@ class Prices:
 
     input: float
     output: float
+
+
+def tokens_in(text: str) -> int:
+    """An estimate, for when the provider has not said."""
+    return -(-len(text.encode(errors="replace")) // BYTES_A_TOKEN)
+
+
+def prompt_tokens(call: Call) -> int:
+    return tokens_in(json.dumps([call.messages, call.tools, call.response_schema], ensure_ascii=False))
 
 
 def listed(name: str) -> dict[str, Any]:

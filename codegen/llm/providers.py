@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from codegen.llm.pricing import listed
-from codegen.model import Call, Message
+from codegen.llm import runtime
+from codegen.llm.pricing import MOST_TOKENS, listed, prompt_tokens
+from codegen.model import Call, Message, ModelError
 
 DEFAULT_MODELS = {"openai": "gpt-6.2-sol", "anthropic": "claude-sonnet-5-5", "gemini": "gemini-3.8-flash"}
 ALIASES = {"google": "gemini", "ollama_chat": "ollama"}
@@ -16,11 +17,21 @@ def provider_of(name: str) -> str:
     return ALIASES.get(provider, provider)
 
 
+def full_name(name: str, base_url: str) -> str:
+    """`provider/model`. At a URL of its own, a name with no provider is an OpenAI-compatible server's."""
+    provider, (_, slash, model) = provider_of(name), name.partition("/")
+    if slash and provider in runtime.litellm().provider_list:
+        return f"{provider}/{model}"
+    if not base_url:
+        raise ModelError(f"“{name}” does not start with a known provider, such as openai/.", code="not_found")
+    return f"openai/{name}"
+
+
 def request(name: str, call: Call, *, structured: bool) -> dict[str, Any]:
-    """Arguments for `litellm.acompletion`."""
-    provider, model = provider_of(name), name.partition("/")[2]
+    """Arguments for `litellm.acompletion`, given a name from `full_name`."""
+    provider, _, model = name.partition("/")
     arguments: dict[str, Any] = {
-        "model": f"{provider}/{model}",
+        "model": name,
         # Copies, because litellm edits messages in place.
         "messages": [dict(message) for message in call.messages],
         "max_tokens": min(call.max_tokens, listed(name).get("max_output_tokens") or call.max_tokens),
@@ -34,12 +45,13 @@ def request(name: str, call: Call, *, structured: bool) -> dict[str, Any]:
     if provider == "ollama":
         # litellm's plain `ollama/` is the completion endpoint, which has no tools.
         arguments |= {"model": f"ollama_chat/{model}", "num_ctx": _context_size(call)}
+        runtime.introduce(arguments["model"])
     return arguments
 
 
 def _response_format(name: str, schema: dict[str, Any]) -> dict[str, Any] | None:
     """CZML packets are free-form objects, which the strict modes either refuse or force to be empty."""
-    provider = provider_of(name)
+    provider = name.partition("/")[0]
     if provider in ("gemini", "ollama"):
         return {"type": "json_object"}
     if provider == "anthropic" and listed(name).get("supports_forced_tool_use") is False:
@@ -55,6 +67,6 @@ def _cached(message: Message) -> Message:
 def _context_size(call: Call) -> int:
     """Grows by doubling, because Ollama reloads the model for each new size."""
     size = OLLAMA_CONTEXT
-    while size < len(str([call.messages, call.tools])) // 3 + call.max_tokens:
+    while size < MOST_TOKENS * prompt_tokens(call) + call.max_tokens:
         size *= 2
     return size

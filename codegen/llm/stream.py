@@ -21,10 +21,12 @@ class Stream:
 
     async def read(self) -> str | None:
         """The next piece of text, or None once a whole reply has arrived."""
-        while chunk := await self._next():
+        # Reading on past the usage would only have litellm build logs that nobody reads.
+        while not (self.finish_reason and self.usage) and (chunk := await self._next()):
             self.started = True
             if text := self._take(chunk):
                 self.text += text
+                self._forget(chunk)
                 return text
         self._check()
         return None
@@ -59,6 +61,12 @@ class Stream:
             call["name"] = part.function.name or call["name"]
             call["arguments"] += part.function.arguments or ""
         return choice.delta.content
+
+    def _forget(self, chunk: Any) -> None:
+        """litellm keeps each chunk, at about 4 kB a token, to rebuild a reply that we already have."""
+        kept = self._chunks.chunks
+        if len(kept) > 1 and kept[-1] is chunk:
+            kept.pop()
 
     def _check(self) -> None:
         # Where a stream just ends, litellm makes up the finish reason "stop" for most providers.

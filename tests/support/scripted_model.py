@@ -110,7 +110,7 @@ class ScriptedModel(ThreadingHTTPServer):
         return f"http://127.0.0.1:{self.server_port}{wire_formats.FORMATS[provider].base_path}"
 
     def name(self, provider="openai"):
-        return f"{provider}/scripted"
+        return f"{provider}/{wire_formats.FORMATS[provider].model}"
 
     def env(self, provider="openai"):
         return {"AI_MODEL": self.name(provider), "AI_BASE_URL": self.url(provider)}

@@ -3,6 +3,8 @@
 import json
 from uuid import uuid4
 
+from codegen.llm.providers import DEFAULT_MODELS
+
 
 def sse(*events):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in events)
@@ -19,6 +21,7 @@ def halves(text):
 class Wire:
     content_type = "text/event-stream"
     sends_retry_after = True
+    model = "scripted"
 
     def __init__(self, request):
         self.body, self.id = request.body, uuid4().hex
@@ -81,6 +84,64 @@ class OpenAI(Wire):
         type, code, message = self.overflow if fail.overflow else self.errors.get(fail.status, other)
         error = {"message": fail.message or message, "type": type, "param": None, "code": code}
         return 400 if fail.overflow else fail.status, {"error": error}
+
+
+class Responses(OpenAI):
+    """OpenAI's newer API, where litellm sends a recent model's calls that have tools."""
+
+    endpoint = "/responses"
+    # Here litellm streams only the models that it knows.
+    model = DEFAULT_MODELS["openai"]
+
+    def event(self, type, **fields):
+        self.sequence = getattr(self, "sequence", -1) + 1
+        return f"event: {type}\n" + sse({"type": type, "sequence_number": self.sequence, **fields})
+
+    def response(self, status, **fields):
+        head = {"id": f"resp_{self.id}", "object": "response", "created_at": 1, "model": self.body["model"]}
+        return {**head, "status": status, "output": [], **fields}
+
+    def message(self, status, *texts):
+        content = [{"type": "output_text", "text": text, "annotations": []} for text in texts]
+        return {"id": "msg_1", "type": "message", "role": "assistant", "status": status, "content": content}
+
+    def start(self, say):
+        out = self.event("response.created", response=self.response("in_progress"))
+        return out + self.event(
+            "response.output_item.added", output_index=0, item=self.message("in_progress")
+        )
+
+    def text(self, piece):
+        place = {"item_id": "msg_1", "output_index": 0, "content_index": 0}
+        return self.event("response.output_text.delta", **place, delta=piece)
+
+    def end(self, say):
+        output = [self.message("completed", say.text)]
+        out = self.event("response.output_item.done", output_index=0, item=output[0])
+        for index, (name, arguments) in enumerate(say.tools, 1):
+            item = {
+                "id": f"fc_{index}",
+                "type": "function_call",
+                "call_id": f"call_{uuid4().hex}",
+                "name": name,
+            }
+            out += self.event("response.output_item.added", output_index=index, item=item | {"arguments": ""})
+            for half in halves(as_text(arguments)):
+                place = {"item_id": item["id"], "output_index": index}
+                out += self.event("response.function_call_arguments.delta", **place, delta=half)
+            output.append(item | {"arguments": as_text(arguments), "status": "completed"})
+            out += self.event("response.output_item.done", output_index=index, item=output[-1])
+        sent, written = self.tokens(say)
+        usage = {"input_tokens": sent, "output_tokens": written, "total_tokens": sent + written}
+        usage["input_tokens_details"] = {"cached_tokens": say.cached_tokens}
+        reason = {"stop": None, "length": "max_output_tokens", "content_filter": "content_filter"}[say.finish]
+        status, details = ("incomplete", {"reason": reason}) if reason else ("completed", None)
+        response = self.response(status, output=output, usage=usage, incomplete_details=details)
+        return out + self.event(f"response.{status}", response=response)
+
+    def broken(self):
+        error = {"code": "server_error", "message": "The server had an error."}
+        return self.event("response.failed", response=self.response("failed", error=error))
 
 
 class Anthropic(Wire):
@@ -229,7 +290,13 @@ class Ollama(Wire):
         }
 
 
-FORMATS = {"openai": OpenAI, "anthropic": Anthropic, "gemini": Gemini, "ollama": Ollama}
+FORMATS = {
+    "openai": OpenAI,
+    "openai/responses": Responses,
+    "anthropic": Anthropic,
+    "gemini": Gemini,
+    "ollama": Ollama,
+}
 
 
 def for_path(path):
