@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,17 @@ from rank_bm25 import BM25Okapi
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from codegen.skills.terms import stem, terms, words
+from codegen.skills.terms import WEAK_TERMS, pairs, stem, terms, words
 
-#: A request's topic is plain long before this; the cap bounds the cost of a pasted table.
+#: A request's topic is plain long before these; they bound the cost of a pasted table.
+MAX_QUERY_LENGTH = 4000
 MAX_QUERY_WORDS = 60
+#: Below the usual 0.75: a skill with many example requests is broad, not wordy.
+LENGTH_PENALTY = 0.4
+WEAK_WEIGHT = 0.35
+PAIR_WEIGHT = 0.5
 #: A respelled word may be a name that we do not know, so it counts for less.
-RESPELLED_WEIGHT = 0.6
+RESPELLED_WEIGHT = 0.7
 
 
 class _Okapi(BM25Okapi):
@@ -36,21 +41,22 @@ class Hit:
 
 class Index:
     def __init__(self, documents: Sequence[Sequence[str]], weights: Sequence[float]) -> None:
-        """Each document has one text for each weight. Typing mistakes are mended from the first field."""
-        self._fields = [
-            (weight, _Okapi([terms(text) for text in texts]))
-            for weight, texts in zip(weights, zip(*documents, strict=True), strict=False)
-        ]
+        """Each document has one text for each weight. The first also gives phrases and spellings."""
+        fields = [[terms(text) for text in texts] for texts in zip(*documents, strict=True)]
         self._spellings = defaultdict(list)
+        for position, document in enumerate(documents):
+            fields[0][position] += map(stem, pairs(document[0]))
         for word in sorted({word for document in documents for word in words(document[0])}):
             self._spellings[word[0]].append(word)
+        self._fields = [
+            (w, _Okapi(field, b=LENGTH_PENALTY)) for w, field in zip(weights, fields, strict=False)
+        ]
 
     def search(self, query: str) -> list[Hit]:
         """The documents that share a term with the query, best first."""
         scored = {}
-        for typed in list(dict.fromkeys(words(query)))[:MAX_QUERY_WORDS]:
-            word, weight = (typed, 1.0) if self._knows(typed) else (self._respell(typed), RESPELLED_WEIGHT)
-            if word and stem(word) not in scored:
+        for word, weight in self._weighted_words(query[:MAX_QUERY_LENGTH]):
+            if stem(word) not in scored:
                 scored[stem(word)] = (word, weight * self._scores(stem(word)))
         if not scored:
             return []
@@ -65,6 +71,14 @@ class Index:
         ]
         return sorted(hits, key=lambda hit: -hit.score)
 
+    def _weighted_words(self, query: str) -> Iterator[tuple[str, float]]:
+        for word in list(dict.fromkeys(words(query)))[:MAX_QUERY_WORDS]:
+            if self._knows(word):
+                yield word, WEAK_WEIGHT if stem(word) in WEAK_TERMS else 1.0
+            elif respelled := self._respell(word):
+                yield respelled, RESPELLED_WEIGHT
+        yield from ((pair, PAIR_WEIGHT) for pair in pairs(query)[:MAX_QUERY_WORDS] if self._knows(pair))
+
     def _knows(self, word: str) -> bool:
         return any(stem(word) in field.idf for _, field in self._fields)
 
@@ -72,8 +86,10 @@ class Index:
         return sum(weight * field.get_scores([term]) for weight, field in self._fields if term in field.idf)
 
     def _respell(self, word: str) -> str | None:
-        if len(word) < 4:
-            return None
-        known, edits = self._spellings.get(word[0], []), 1 if len(word) < 8 else 2
-        nearest = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=edits)
-        return nearest[0] if nearest else None
+        known, edits = self._spellings.get(word[0], []), 1 if len(word) < 9 else 2
+        for near, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=edits):
+            # In a short word another letter usually makes another word; slips drop, double or swap them.
+            plausible = len(word) >= 7 or (len(word) >= 3 and set(word) <= set(near))
+            if plausible and stem(near) not in WEAK_TERMS:
+                return near
+        return None

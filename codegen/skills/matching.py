@@ -24,7 +24,7 @@ def bm25(skills: Sequence[Skill]) -> Ranker:
 
     # A body mentions many things in passing; the rest says what the skill is for.
     documents = [("\n".join([s.name, s.description, *s.requests]), s.body) for s in skills]
-    index = Index(documents, weights=(1.0, 0.25))
+    index = Index(documents, weights=(1.0, 0.35))
 
     def rank(intent: str) -> list[Match]:
         return [Match(skills[hit.position], round(hit.score, 3), hit.terms) for hit in index.search(intent)]
