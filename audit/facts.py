@@ -31,6 +31,7 @@ POLICY_RULES = {
     "asset-url",
     "banned-global",
     "computed-access",
+    "czml-asset",
     "dynamic-code",
     "page-access",
     "reflection",

@@ -14,6 +14,7 @@ LEXERS = {"script": "javascript", "czml": "json"}
 MAX_COLOURED = 30_000
 MAX_CHARACTERS = 300_000
 MAX_LINES = 5_000
+MAX_NOTE = 500
 CONTEXT_LINES = 3
 LINE_BREAK = re.compile(r"\r\n?|\n")
 UNSHOWABLE = re.compile("[\0\ud800-\udfff]")
@@ -34,7 +35,10 @@ def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeStri
     rows = []
     for number, line in enumerate(lines, 1):
         rows.append(f'<span class="line{" marked" * (number in notes)}" data-line="{number}">{line}\n</span>')
-        rows += [f'<span class="line-note">{escape(note)}\n</span>' for note in notes.get(number, ())]
+        rows += [
+            f'<span class="line-note">{escape(UNSHOWABLE.sub(" ", note[:MAX_NOTE]))}\n</span>'
+            for note in notes.get(number, ())
+        ]
     return _block("numbered", rows, clipped)
 
 

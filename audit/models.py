@@ -75,11 +75,11 @@ class Event(models.Model):
     def __str__(self) -> str:
         return f"Event {self.seq} ({self.type})"
 
-    def get_absolute_url(self) -> str:
-        return reverse("audit:event", args=[self.seq])
-
     def save(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise AppendOnly
+
+    def get_absolute_url(self) -> str:
+        return reverse("audit:event", args=[self.seq])
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise AppendOnly

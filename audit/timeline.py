@@ -8,6 +8,7 @@ from typing import Any
 
 from audit import documents, markup
 from audit.models import Event, Generation
+from codegen.czml.lines import line_of
 
 #: A browser may report without end. The events page has the rest.
 MAX_EVENTS = 300
@@ -101,6 +102,9 @@ class Timeline:
 def _notes(source: str, violations: list[dict[str, Any]]) -> dict[int, list[str]]:
     notes = defaultdict(list)
     for violation in violations[:MAX_FINDINGS]:
-        if line := violation.get("line"):
+        line, path = violation.get("line"), violation.get("path")
+        if not line and path:
+            line = line_of(source[: markup.MAX_CHARACTERS], path)
+        if line:
             notes[line].append(violation["message"])
     return notes

@@ -1,8 +1,7 @@
 """Checks the chain, and then that everything derived from it still agrees with it."""
 
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from django.db import DatabaseError, connection
@@ -67,8 +66,8 @@ def check_projection(stored: Generation, events: list[Event]) -> tallies.Totals:
 def _check_chain(known: Head | None, totals: tallies.Totals) -> tuple[Summary, int]:
     """Also returns the number of events that belong to generations."""
     summary, steps = Summary(Head()), 0
-    unexplained: set[int] = set()  # Events without their content, until an erasure accounts for them.
     try:
+        erasures = _erasures()
         for event in Event.objects.order_by("seq").iterator(chunk_size=20):
             _check_link(event, summary.head)
             check_content(event)
@@ -77,10 +76,7 @@ def _check_chain(known: Head | None, totals: tallies.Totals) -> tuple[Summary, i
                 raise Broken(f"Record {event.seq} is not the one that the given head names.", event.seq)
             if event.erased:
                 summary.erased += 1
-                unexplained.add(event.seq)
-            if event.type == "audit.erased":
-                for first, last in json.loads(event.facts)["records"]:
-                    unexplained.difference_update(range(first, last + 1))
+                _check_erased(event, erasures)
             if event.generation_id:
                 steps += 1
             else:
@@ -88,13 +84,26 @@ def _check_chain(known: Head | None, totals: tallies.Totals) -> tuple[Summary, i
     except UNREADABLE as error:
         seq = summary.head.seq + 1
         raise Broken(f"Record {seq}, or one just after it, cannot be read: {error}", seq) from error
-    if unexplained:
-        seq = min(unexplained)
-        raise Broken(f"The content of record {seq} was removed, and no erasure accounts for it.", seq)
     if known and known.seq > summary.head.seq:
         seq = summary.head.seq + 1
         raise Broken(f"Record {seq} is missing: the given head shows that there were {known.seq}.", seq)
     return summary, steps
+
+
+def _erasures() -> list[tuple[int, int]]:
+    """The ranges that erasures claim, last first. A forged claim fails when the chain reaches it."""
+    ranges = []
+    for event in Event.objects.filter(type="audit.erased"):
+        with suppress(*UNREADABLE):
+            ranges += [(int(first), int(last)) for first, last in event.data["records"]]
+    return sorted(ranges, reverse=True)
+
+
+def _check_erased(event: Event, erasures: list[tuple[int, int]]) -> None:
+    while erasures and erasures[-1][1] < event.seq:
+        erasures.pop()
+    if not erasures or erasures[-1][0] > event.seq:
+        raise Broken(f"The content of record {event.seq} was removed, and no erasure claims it.", event.seq)
 
 
 def _check_link(event: Event, previous: Head) -> None:
