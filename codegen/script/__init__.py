@@ -46,7 +46,9 @@ def verify_script(code: str, options: Options = Options(), *, strict: bool = Tru
 
 
 def warm() -> None:
-    verify_script("viewer.entities.add({ position: Cesium.Cartesian3.fromDegrees(0, 0) });")
+    verify_script(
+        'viewer.entities.add({ point: {} }).position.getValue(Cesium.JulianDate.fromIso8601("2025"));'
+    )
 
 
 def _too_long(code: str, options: Options, strict: bool) -> list[str]:

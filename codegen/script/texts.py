@@ -1,7 +1,7 @@
 """Strings that Cesium parses: dates, colours, material types, uniforms and shaders."""
 
-import calendar
 import re
+from collections.abc import Collection
 from functools import cache
 
 from codegen.script import catalogue, hints, rules
@@ -11,8 +11,6 @@ from codegen.script.flow import Flow
 from codegen.script.syntax import Node, key_name
 from codegen.script.value import Value
 
-DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?|(\d\d)(\d\d)|-?\d{3}|-?W\d\d(?:-?\d)?)?", re.A)
-TIME = re.compile(r"(\d\d)(?::?(\d\d)(?::?(\d\d))?)?(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?", re.A)
 CSS_COLOUR = re.compile(r"#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|(rgb|hsl)a?\s*\(.*\)", re.I)
 #: Cesium has compiled shaders as GLSL 3.00 since 1.102.
 OLD_GLSL = {"gl_FragColor": "out_FragColor", "varying": "in", "attribute": "in", "texture2D": "texture"}
@@ -24,39 +22,36 @@ Fault = tuple[str, str] | None
 
 def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Findings) -> None:
     keys = {key_name(node) for node in flow.script.nodes("Property")}
-    for at, value, slot in texts:
-        if not isinstance(text := value.constant, str):
-            continue
-        if fault := _date(text, slot) or _colour(text, slot) or _name(text, slot, keys):
+    known = [(at, value.constant, slot) for at, value, slot in texts if isinstance(value.constant, str)]
+    valid_dates = _valid_dates({date for _, text, slot in known for date in _dates(text, slot)})
+    for at, text, slot in known:
+        if fault := _date(text, slot, valid_dates) or _colour(text, slot) or _name(text, slot, keys):
             findings.add(rules.INVALID_TEXT, at, *fault)
         elif fault := _old_shader(text, slot):
             findings.add(rules.REMOVED_API, at, *fault)
 
 
-def _date(text: str, slot: Slot) -> Fault:
-    if not slot.name.startswith("iso8601"):
-        return None
-    dates = text.split("/") if slot.name == "iso8601" else [text]
-    is_interval = slot.owner.startswith("TimeInterval.")
-    if slot.owner.startswith("TimeIntervalCollection.") and dates[-1].startswith("P"):
-        dates.pop()
-    if all(map(_is_iso_date, dates)) and (len(dates) == 2 or not is_interval):
+def _dates(text: str, slot: Slot) -> list[str]:
+    if slot.name == "iso8601":
+        # The start and stop of an interval. A step may follow them.
+        return [*text.split("/"), ""][:2]
+    return [text] if slot.name.startswith("iso8601") else []
+
+
+def _valid_dates(dates: set[str]) -> Collection[str]:
+    if not dates:
+        return ()
+    # Cesium's own parser is the judge, and is only loaded for a script that has dates.
+    from codegen.czml.cesium import parse_times
+
+    return parse_times(sorted(dates))
+
+
+def _date(text: str, slot: Slot, valid_dates: Collection[str]) -> Fault:
+    if all(date in valid_dates for date in _dates(text, slot)):
         return None
     example = "2025-06-21T12:00:00Z" + ("/2025-06-22T12:00:00Z" if slot.name == "iso8601" else "")
     return f'"{text[:80]}" is not valid ISO 8601 for {title(slot.owner)}.', f'Write it like "{example}".'
-
-
-def _is_iso_date(text: str) -> bool:
-    """The forms that JulianDate.fromIso8601 reads."""
-    day, separator, clock = text.partition("T")
-    date, time = DATE.fullmatch(day), TIME.fullmatch(clock if separator else "00")
-    if not date or not time:
-        return False
-    year, month, day_of_month = int(date[1]), int(date[2] or date[4] or 1), int(date[3] or date[5] or 1)
-    hour, minute, second = (int(part or 0) for part in time.groups())
-    if not 1 <= month <= 12 or not 1 <= day_of_month <= calendar.monthrange(year, month)[1]:
-        return False
-    return (hour < 24 and minute < 60 and second <= 60) or (hour, minute, second) == (24, 0, 0)
 
 
 def _colour(text: str, slot: Slot) -> Fault:

@@ -1,0 +1,104 @@
+import json
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from codegen.data.errors import MAX_BYTES
+from codegen.geo import Geo
+from codegen.options import Options
+from codegen.targets import verify
+from codegen.violations import Kind, Verdict, Violation
+from skills_app import schemas
+from team import policy, sites
+
+KINDS: dict[str, Kind] = {".js": "script", ".czml": "czml", ".json": "czml"}
+REFUSED, WRONG_USAGE = 1, 2
+
+
+class Unreadable(Exception):
+    def __init__(self, message: str, hint: str, status: int) -> None:
+        super().__init__(message)
+        self.hint = hint
+        self.status = status
+
+
+class Command(BaseCommand):
+    help = "Checks scripts (.js) and CZML documents (.czml, .json) without running them."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE")
+        parser.add_argument("--strict", action="store_true", help="Apply the rules for generated output.")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, files: list[str], strict: bool, **flags: Any) -> None:
+        options, worst = policy.current().options, 0
+        for name in files:
+            try:
+                verdict = _verify(Path(name), options, strict)
+                status = 0 if verdict.verified else REFUSED
+            except Unreadable as error:
+                verdict = Verdict(violations=(Violation("unreadable-file", str(error), error.hint, path=""),))
+                status = error.status
+            worst = max(worst, status)
+            self.stdout.write(_as_json(name, verdict) if flags["json"] else _as_text(name, verdict))
+        if worst:
+            sys.exit(worst)
+
+
+def _verify(path: Path, options: Options, strict: bool) -> Verdict:
+    kind = KINDS.get(path.suffix.lower())
+    if kind is None:
+        raise Unreadable(
+            f"{path} is not a script or a CZML file.", "Give a .js, .czml or .json file.", WRONG_USAGE
+        )
+    text = _read(path)
+    if kind == "script":
+        return verify(kind, text, options, strict=strict)
+    return verify(
+        kind, text, options, strict=strict, schema=schemas.current(), geo=Geo(sites=sites.current())
+    )
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(
+            f"{path} cannot be read: {error.strerror}.", "Check the path.", WRONG_USAGE
+        ) from None
+    if len(content) > MAX_BYTES:
+        raise Unreadable(f"{path} is larger than {MAX_BYTES // 10**6} MB.", "Split it up.", REFUSED)
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f"{path} is not UTF-8 text (at byte {error.start}).", "Save it as UTF-8.", REFUSED
+        ) from None
+
+
+def _as_json(name: str, verdict: Verdict) -> str:
+    return json.dumps(
+        {
+            "file": name,
+            "verified": verdict.verified,
+            "violations": [found.to_json() for found in verdict.violations],
+            "warnings": [found.to_json() for found in verdict.warnings],
+            "entity_count": verdict.entity_count,
+        }
+    )
+
+
+def _as_text(name: str, verdict: Verdict) -> str:
+    count = "" if verdict.entity_count is None else f" (entities: {verdict.entity_count})"
+    lines = [
+        f"{name}: verified{count}" if verdict.verified else f"{name}: refused",
+        *(f"  {found} [{found.rule}]" for found in verdict.violations),
+        *(f"  warning: {found} [{found.rule}]" for found in verdict.warnings),
+    ]
+    # A message quotes the file, which must not be able to drive the terminal.
+    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
