@@ -8,7 +8,7 @@ import orjson
 from codegen.v8 import Engine
 
 BUNDLE = Path(__file__).parents[1] / "vendor" / "czml.js"
-BASE_SECONDS = 10
+BASE_SECONDS = 8
 CHARACTERS_PER_SECOND = 250_000
 
 ENGINE = Engine(lambda: [BUNDLE.read_text(encoding="utf-8")], seconds=BASE_SECONDS, megabytes=1536)

@@ -151,13 +151,31 @@ def _check_series(span: Span, window: Span, played: Span, report: Report) -> Non
         message = f"The samples of {name} run from {span.text}, outside {what}, {outside.text}."
         hint = "Set epoch to the clock's start and count seconds from 0, or move the clock and availability."
         report.fault(rules.OFF_CLOCK, span.path, message, hint)
-    elif not span.after and "epoch" in span.text:
+    elif "epoch" not in span.text:
+        _check_strays(span, played, report)
+    elif not span.after:
         for unit, size in UNITS.items():
             if abs(length * size / wanted - 1) < 0.2:
                 message = (
                     f"The samples of {name} run from {span.text}, but it is shown for {duration(wanted)}."
                 )
                 report.fault(rules.UNITS, span.path, message, f"Sample times are seconds, not {unit}.")
+
+
+def _check_strays(span: Span, played: Span, report: Report) -> None:
+    """A first or last sample dated a day or a year wrong stretches its leg far past the clock."""
+    times = span.samples
+    if len(times) < 3:
+        return
+    for outer, inner, rest in (
+        (times[0], times[1], times[-1] - times[1]),
+        (times[-1], times[-2], times[-2] - times[0]),
+    ):
+        if played.start < inner < played.stop and abs(outer - inner) > max(
+            10 * (played.stop - played.start), rest
+        ):
+            message = f"The samples of {label(span.path)} run from {span.text}, one far from the clock, {played.text}."
+            report.fault(rules.OFF_CLOCK, span.path, message, "Check the date of each sample.")
 
 
 def _check_coverage(moving: list[Span], timed: list[Span], played: Span, report: Report) -> None:

@@ -16,7 +16,6 @@ from codegen.czml.times import Span, Times
 from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.wording import label, show
 
-NEEDS = {name: graphic.needs for name, graphic in GRAPHICS.items()}
 MOMENTS_PER_ENTITY = 24
 LEGS_PER_TRACK = 12
 
@@ -36,15 +35,18 @@ def evaluate(
     entities = [index for index in examined if index in place and document.entity(index)[0] == index]
     spans = _by_packet([*times.intervals, *times.sampled])
     everything = _moments([*times.intervals, *times.sampled], played)
-    tracks = {index: _track(document, spans[index], played) for index in entities}
     facts = cesium.examine(
         [_header(document, report), *(document.packets[index] for index in loaded)],
         {
-            "needs": NEEDS,
             "moments": everything,
             "references": [{"packet": place.get(item.path[0]), "text": item.text} for item in sound],
             "entities": [
-                {"packet": place[index], "moments": _moments(spans[index], played), "track": tracks[index]}
+                {
+                    "packet": place[index],
+                    "graphics": _sound_graphics(document, index, report),
+                    "moments": _moments(spans[index], played),
+                    "track": _track(document, spans[index]),
+                }
                 for index in entities
             ],
         },
@@ -82,6 +84,13 @@ def _header(document: Document, report: Report) -> dict[str, Any]:
     return {"id": "document", "version": "1.0", "clock": clock}
 
 
+def _sound_graphics(document: Document, index: int, report: Report) -> dict[str, tuple[str, ...]]:
+    """What each graphic needs. One with a known fault is not built: it might never finish."""
+    written = [(number, key) for number in document.entity(index) for key in document.packets[number]]
+    faulty = {key for number, key in written if key in GRAPHICS and report.cause((number, key))}
+    return {key: GRAPHICS[key].needs for _, key in written if key in GRAPHICS and key not in faulty}
+
+
 def _by_packet(spans: list[Span]) -> dict[int, list[Span]]:
     grouped = defaultdict(list)
     for span in spans:
@@ -101,7 +110,7 @@ def _moments(spans: list[Span], played: Span | None) -> list[float]:
     return list(spread(sorted(moments), MOMENTS_PER_ENTITY)) or [max(start, 0) if start == -inf else start]
 
 
-def _track(document: Document, spans: list[Span], played: Span | None) -> dict[str, list[float]]:
+def _track(document: Document, spans: list[Span]) -> dict[str, list[float]]:
     """Times at which a sampled position was written, and the middles of its longest legs."""
     spans = [span for span in spans if span.samples and span.path[1] == "position"]
     written = [span for span in spans if not document.is_computed(span.path)]
@@ -130,7 +139,7 @@ def _depending_on_faults(document: Document, references: list[Reference], report
         for target in targets_of(reference, document):
             users[target].add(reference.path[0])
     shaky: set[int] = set()
-    waiting = [user for target in users if report.cause((target,)) for user in users[target] - {target}]
+    waiting = [user for target in users if report.cause((target,)) for user in users[target]]
     while waiting:
         if (index := waiting.pop()) not in shaky:
             shaky.add(index)

@@ -1,65 +1,60 @@
 """Graphics that cannot be drawn or seen, as far as their written values tell."""
 
 from collections.abc import Callable
+from operator import gt
 from typing import Any
 
 from codegen.czml import rules
-from codegen.czml.document import Document, Path
-from codegen.czml.numbers import NUMBERS
+from codegen.czml.document import Path
 from codegen.czml.report import Report
+from codegen.czml.rings import check_polygon
 from codegen.czml.vocabulary import values as v
-from codegen.czml.vocabulary.packet import GRAPHICS, LINE_MATERIAL, MATERIAL
-from codegen.czml.walk import Entry, constant
+from codegen.czml.vocabulary.packet import GRAPHICS, LINE_MATERIAL, MATERIAL, Group
+from codegen.czml.walk import NUMBERS, Entry, constant, constant_numbers, sampled_key
 from codegen.czml.wording import label, show
 
 Data = dict[str, Any]
 
 SIZES = ("pixelSize", "scale", "width", "length", "semiMajorAxis", "semiMinorAxis")
 FEWEST_POSITIONS = {"polygon": 3, "holes": 3, "shape": 3}
-NEED_HINTS = {
-    "semiMajorAxis": "An ellipse needs both axes; for a circle they are equal.",
-    "semiMinorAxis": "An ellipse needs both axes; for a circle they are equal.",
-    "topRadius": "A cylinder needs both radii; for a cone one is 0.",
-    "bottomRadius": "A cylinder needs both radii; for a cone one is 0.",
-    "gltf": "Give the address of a glTF model, or use a box, point or billboard instead.",
-    "uri": "Give the address of its tileset.json.",
-}
-
-
-def check_complete(document: Document, index: int, report: Report) -> None:
-    """Run once for an entity, on the first of its packets."""
-    packets = [(number, document.packets[number]) for number in document.entity(index)]
-    graphics: dict[str, tuple[int, set[str]]] = {}
-    for number, packet in packets:
-        for name, data in packet.items():
-            if name in GRAPHICS and isinstance(data, dict):
-                graphics.setdefault(name, (number, set()))[1].update(data)
-    placed = any("position" in packet for _, packet in packets)
-    for name, (number, given) in graphics.items():
-        for need in GRAPHICS[name].needs:
-            if need == "position":
-                if not placed and not report.cause((number, need)):
-                    hint = f'Add "position": {show(v.POSITION.example)} to the packet; a parent does not lend one.'
-                    message = f"The packet has a {name} but no position, so it is never drawn."
-                    report.fault(rules.INCOMPLETE, (number, need), message, hint)
-            elif need not in given and not report.cause((number, name, need)):
-                hint = NEED_HINTS.get(need) or f'Add "{need}": {show(GRAPHICS[name].example[need])}.'
-                message = f"The {name} has no {need}, so it is never drawn."
-                report.fault(rules.INCOMPLETE, (number, name, need), message, hint)
 
 
 def check_group(entry: Entry, report: Report) -> None:
     path, group, data = entry
+    _check_lists(entry, report)
     if group is MATERIAL or group is LINE_MATERIAL:
         kinds = [key for key in data if key in group.fields]
         if len(kinds) > 1:
             message = f"{label(path)} has both {kinds[0]} and {kinds[1]}; Cesium uses only one."
             report.fault(rules.IGNORED, (*path, kinds[1]), message, "Keep one of them.")
+    elif group.name == "image" and "image" not in data and not report.cause(path):
+        message = f"{label(path)} has no image, so it is plain white."
+        report.fault(rules.INCOMPLETE, (*path, "image"), message, f"Write it like {show(group.example)}.")
     elif group.name in GRAPHICS:
         _check_sizes(path, data, report)
         _check_paint(path, data, report)
         if check := CHECKS.get(group.name):
             check(path, data, report)
+
+
+def _check_lists(entry: Entry, report: Report) -> None:
+    """Of several constants in a list, Cesium keeps only the last unless each has its interval."""
+    for key, items in entry.data.items():
+        if type(items) is list and isinstance(kind := entry.kind.fields.get(key), v.Value | Group):
+            untimed = [item for item in items if type(item) is dict and "interval" not in item]
+            if any(not _is_sampled(item, kind) for item in untimed[1:]) and not report.cause(
+                (*entry.path, key)
+            ):
+                message = (
+                    f"{label((*entry.path, key))} lists values with no interval; Cesium keeps only the last."
+                )
+                report.fault(
+                    rules.IGNORED, (*entry.path, key), message, 'Give each an "interval": "START/STOP".'
+                )
+
+
+def _is_sampled(item: Data, kind: v.Value | Group) -> bool:
+    return isinstance(kind, v.Value) and sampled_key(kind, item) is not None
 
 
 def check_count(entry: Entry, report: Report) -> None:
@@ -94,11 +89,6 @@ def _number(data: Data, key: str) -> float | None:
     return value if type(value) in NUMBERS else None
 
 
-def _numbers(data: Data, key: str, *carriers: str) -> list[float]:
-    values = constant(data.get(key), *carriers)
-    return values if isinstance(values, list) and NUMBERS.issuperset(map(type, values)) else []
-
-
 def _flag(data: Data, key: str, default: bool) -> bool | None:
     """None if it varies."""
     return constant(data[key], "boolean") if key in data else default
@@ -112,7 +102,7 @@ def _check_sizes(path: Path, data: Data, report: Report) -> None:
     for key, flat_sides in (("radii", 0), ("dimensions", 1)):
         if (
             key in data
-            and len(sides := _numbers(data, key, "cartesian")) == 3
+            and len(sides := constant_numbers(data, key, "cartesian")) == 3
             and sides.count(0) > flat_sides
         ):
             message = f"{label((*path, key))} is {show(sides)}, so nothing is drawn."
@@ -145,7 +135,7 @@ def _check_alpha(path: Path, data: Data, report: Report) -> None:
         holder: Any = data
         for key in keys[:-1]:
             holder = holder.get(key) if isinstance(holder, dict) else None
-        colour = _numbers(holder, keys[-1], "rgba", "rgbaf") if isinstance(holder, dict) else []
+        colour = constant_numbers(holder, keys[-1], "rgba", "rgbaf") if isinstance(holder, dict) else []
         if len(colour) == 4 and colour[3] == 0 and not report.cause((*path, *keys)):
             message = f"{label((*path, *keys))} is {show(colour)}: with an alpha of 0 it is invisible."
             hint = (
@@ -169,20 +159,32 @@ def _cylinder(path: Path, data: Data, report: Report) -> None:
         report.fault(rules.INVISIBLE, (*path, "bottomRadius"), message, "Give one of them a size above 0.")
 
 
+def _ellipsoid(path: Path, data: Data, report: Report) -> None:
+    outer, inner = (constant_numbers(data, key, "cartesian") for key in ("radii", "innerRadii"))
+    if len(outer) == len(inner) == 3 and any(map(gt, inner, outer)) and not report.cause(path):
+        message = f"innerRadii, {show(inner)}, reach beyond radii, {show(outer)}."
+        report.fault(rules.UNITS, (*path, "innerRadii"), message, "Swap them.")
+
+
 def _wall(path: Path, data: Data, report: Report) -> None:
-    positions = _numbers(data, "positions", *v.PLACES)
+    positions = constant_numbers(data, "positions", *v.PLACES)
     references = constant(data.get("positions"), "references")
     count = len(references) if isinstance(references, list) else len(positions) // 3
     if not count or report.cause((*path, "positions")):
         return
     for key in ("minimumHeights", "maximumHeights"):
-        if (heights := _numbers(data, key, "array")) and len(heights) != count:
+        if (heights := constant_numbers(data, key, "array")) and len(heights) != count:
             message = f"The wall has {count} positions but {len(heights)} {key}."
             report.fault(rules.GEOMETRY, (*path, key), message, "Give one height for each position.")
-    if report.cause(path) or any(key in data and not _numbers(data, key, "array") for key in WALL_HEIGHTS):
+    if report.cause(path) or any(
+        key in data and not constant_numbers(data, key, "array") for key in WALL_HEIGHTS
+    ):
         return
-    tops = _numbers(data, "maximumHeights", "array") or _numbers(data, "positions", *CARTOGRAPHIC)[2::3]
-    if tops == (_numbers(data, "minimumHeights", "array") or [0] * count):
+    tops = (
+        constant_numbers(data, "maximumHeights", "array")
+        or constant_numbers(data, "positions", *CARTOGRAPHIC)[2::3]
+    )
+    if tops == (constant_numbers(data, "minimumHeights", "array") or [0] * count):
         message = "The wall's top is level with its foot, so nothing is drawn."
         hint = 'Give its positions a height, or add "maximumHeights": {"array": [one for each position]}.'
         report.fault(rules.INVISIBLE, (*path, "positions"), message, hint)
@@ -204,6 +206,8 @@ CARTOGRAPHIC = ("cartographicDegrees", "cartographicRadians")
 CHECKS: dict[str, Callable[[Path, Data, Report], None]] = {
     "ellipse": _ellipse,
     "cylinder": _cylinder,
+    "ellipsoid": _ellipsoid,
+    "polygon": check_polygon,
     "wall": _wall,
     "label": _label,
     "path": _path,

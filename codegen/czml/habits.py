@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from codegen.czml.document import Path
+from codegen.czml.vocabulary.json_schema import SAMPLING
 from codegen.czml.vocabulary.packet import GRAPHICS, LINES, PACKET, SURFACES
 from codegen.czml.wording import listing, nearest, show
 
@@ -61,6 +62,21 @@ REWRITES = (
     ),
     ("clampToGround", "heightReference", 'Write "heightReference": "CLAMP_TO_GROUND".'),
     ("heightReference", "clampToGround", 'Write "clampToGround": true.'),
+    (
+        "epoch",
+        "boolean",
+        'It cannot be sampled. List intervals: [{"interval": "START/STOP", "boolean": true}].',
+    ),
+    (
+        "epoch",
+        "string",
+        'It cannot be sampled. List intervals: [{"interval": "START/STOP", "string": "text"}].',
+    ),
+    (
+        "epoch",
+        "references",
+        "Positions in a list cannot be sampled: refer to packets that move, or use a path.",
+    ),
     ("reference", "references", 'Write "references": ["a#position", "b#position"], one for each item.'),
 )
 ALSO_NEEDED = {"semiMajorAxis": "semiMinorAxis", "topRadius": "bottomRadius"}
@@ -72,6 +88,10 @@ def advice(key: str, path: Path, absent: Collection[str], known: Collection[str]
         if key in words.split() and real in known:
             return [(*path, real), (*path, ALSO_NEEDED.get(real, real))], hint
     meant = next((real for real in absent if key in SYNONYMS.get(real, "").split()), None)
+    if key == "center":
+        return [(path[0], "position")], "The centre of a shape is its packet's position."
+    if meant is None and len(path) == 1 and key in SAMPLING:
+        return [(*path, "position")], f"{key} belongs inside the sampled property, beside its samples."
     if meant is None and len(path) > 1 and key in PACKET.fields and key not in ("id", "name"):
         return [(path[0], key)], f"{key} belongs on the packet itself, beside {path[1]}."
     if meant is None and len(path) == 1 and (owners := [g for g in GRAPHICS if key in GRAPHICS[g].fields]):

@@ -10,10 +10,9 @@ from codegen.czml.report import Report
 from codegen.czml.units import check_units
 from codegen.czml.vocabulary import values as v
 from codegen.czml.vocabulary.values import Component
-from codegen.czml.walk import Entry
+from codegen.czml.walk import NUMBERS, Entry
 from codegen.czml.wording import label, listing, show
 
-NUMBERS = frozenset({int, float})
 FONT = re.compile(r"(\d(px|pt|pc|r?em|ex|in|cm|mm|%)|small|medium|large)(\s*/\s*\S+)?\s+\S", re.I)
 RANGE_HINTS = {
     "cartographicDegrees": "The order is longitude, latitude, height, with a height for every position.",
@@ -146,5 +145,5 @@ def _check_columns(entry: Entry, path: Path, key: str, columns: list[list[float]
 
 
 def _range(part: Component) -> str:
-    span = f"at least {part.low:g}" if part.high == inf else f"from {part.low:.5g} to {part.high:.5g}"
+    span = f"at least {part.low:g}" if part.high == inf else f"from {part.low:.7g} to {part.high:.7g}"
     return f"{span} {part.unit}".strip()

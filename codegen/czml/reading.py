@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from codegen.czml import rules
+from codegen.czml.wording import show
 from codegen.nesting import deeper_than
 from codegen.options import Options
 from codegen.violations import Violation
@@ -64,7 +65,7 @@ def _unwrap(data: Any) -> Written:
     elif isinstance(data, dict) and data.get("id") == "document":
         data = [data]
     if not isinstance(data, list) or not data:
-        message = "The CZML is not a list of packets that starts with the document packet."
+        message = f"The CZML is {show(data)}, not an array of packets that starts with the document packet."
         raise Unreadable(rules.JSON.violation(message, FORM, path=""))
     return Written(data, description.replace("\0", "") if isinstance(description, str) else "")
 

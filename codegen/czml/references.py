@@ -59,6 +59,7 @@ def check_written(reference: Reference, document: Document, report: Report) -> b
     if report.cause(path):
         return False
     if not names or not all(names):
+        path = path[: path.index("references") + 1] if "references" in path else path
         report.fault(rules.REFERENCE, path, f"{label(path)} is {show(text)}, which is not a reference.", FORM)
     elif name and name not in document.by_id:
         message = f"{label(path)} is {show(text)}, but no packet has the id {show(name)}."

@@ -61,6 +61,10 @@ class Report:
         cause = self.cause(path)
         return cause is not None and (self._strict or cause.rule in ALWAYS)
 
+    @property
+    def has_faults(self) -> bool:
+        return any(finding.certain for finding in self._findings.values()) or any(self._faulty.values())
+
     def outcome(self) -> tuple[list[Violation], list[Violation]]:
         """Violations and warnings, in the order of their packets."""
         violations: list[Violation] = []

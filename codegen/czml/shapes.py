@@ -85,8 +85,12 @@ def _unknown_keys(error: ValidationError, path: Path, report: Report) -> None:
         message = f"{label(path)} has no properties {listing(map(show, unknown), 8)}."
         report.fault(rules.UNKNOWN, path, message, _instead(error))
         return
+    previous: list[Path] = []
     for key in unknown[:MAX_EXPLAINED]:
         meant, hint = advice(key, path, [name for name in known if name not in given], known)
+        if meant and meant == previous:
+            continue
+        previous = meant
         if not hint:
             usual = listing(name for name in known if not name.startswith(ROUTINE_KEYS))
             hint = f"{_instead(error) if holders else ''} It takes {usual}.".strip()

@@ -7,7 +7,7 @@ from codegen.czml import rules
 from codegen.czml.document import Document, Packet
 from codegen.czml.report import Report
 from codegen.czml.vocabulary.packet import EXTENSIONS, GRAPHICS
-from codegen.czml.wording import show, suggestion
+from codegen.czml.wording import listing, show, suggestion
 
 HEADER = '{"id": "document", "version": "1.0"}'
 HEADER_KEYS = ("clock", "version")
@@ -30,13 +30,12 @@ def check_structure(document: Document, report: Report) -> None:
         if not isinstance(packet, dict):
             message = f"The document holds {show(packet)}, which is not a packet."
             report.fault(rules.JSON, (index,), message, "Each item of the list is an object with an id.")
-        elif index == header or packet.get("id") == "document":
+        elif index == header:
             _check_document_keys(index, packet, report)
         else:
-            _check_entity_keys(index, packet, report)
             _check_id(document, index, report)
-    for index in document.by_id.get("document", [])[1:]:
-        _check_id(document, index, report)
+            if packet.get("id") != "document":
+                _check_entity_keys(index, packet, report)
     _check_parents(document, report)
 
 
@@ -64,7 +63,7 @@ def _check_document_keys(index: int, packet: Packet, report: Report) -> None:
         report.fault(
             rules.IGNORED,
             (index, misplaced[-1]),
-            f"The document packet is not an entity, so Cesium ignores its {' and '.join(misplaced)}.",
+            f"The document packet is not an entity, so Cesium ignores its {listing(misplaced)}.",
             "Put them in a packet with another id.",
         )
 
@@ -95,6 +94,7 @@ def _check_id(document: Document, index: int, report: Report) -> None:
             f"The id {show(name)} is a duplicate: packet {document.sources[first]} has it too, and Cesium "
             "merges the two into one entity.",
             "Give each entity its own id, and put all of its properties in one packet.",
+            about=[(first,), (index,)],
         )
 
 

@@ -11,7 +11,7 @@ from codegen.czml import cesium, rules
 from codegen.czml.document import Path, spread
 from codegen.czml.report import Report
 from codegen.czml.vocabulary.packet import PACKET
-from codegen.czml.walk import Contents, Entry
+from codegen.czml.walk import Contents, Entry, sampled_key
 from codegen.czml.wording import label, show
 
 # Loading reads them all; these are enough to place a long track in time.
@@ -46,7 +46,7 @@ class Times:
 
 def read_times(contents: Contents, report: Report) -> Times:
     intervals = list(_intervals(contents))
-    series = [(entry, key) for entry in contents.values for key in _sampled_keys(entry)]
+    series = [(entry, key) for entry in contents.values if (key := sampled_key(entry.kind, entry.data))]
     instants = [*_instants(contents), *(item for entry, key in series for item in _sample_times(entry, key))]
     texts = {text for _, text in instants} | {part for _, text in intervals for part in text.split("/")[:2]}
     times = Times(seconds=cesium.parse_times(sorted(texts)))
@@ -87,14 +87,6 @@ def _instants(contents: Contents) -> Iterator[tuple[Path, str]]:
             yield (*path, "currentTime"), data["currentTime"]
 
 
-def _sampled_keys(entry: Entry) -> list[str]:
-    if type(entry.data) is not dict or entry.kind.layout != "sampled":
-        return []
-    carriers = entry.kind.carriers
-    lists = [key for key, items in entry.data.items() if type(items) is list and carriers.get(key)]
-    return [key for key in lists if len(entry.data[key]) > len(carriers[key])][:1]
-
-
 def _samples(entry: Entry, key: str) -> list[list[Any]]:
     items, stride = entry.data[key], len(entry.kind.carriers[key]) + 1
     return [items[start : start + stride] for start in spread(range(0, len(items), stride), MAX_SAMPLES_READ)]
@@ -109,6 +101,8 @@ def _sample_times(entry: Entry, key: str) -> Iterator[tuple[Path, str]]:
 def _read_interval(path: Path, text: str, times: Times, report: Report) -> None:
     ends = text.split("/")
     if len(ends) != 2 or not all(end in times.seconds for end in ends):
+        # Two times listed in place of one interval are a single mistake.
+        path = path[:-1] if len(ends) == 1 and isinstance(path[-1], int) else path
         message = f"{label(path)} is {show(text)}, which is not a valid ISO 8601 interval."
         report.fault(rules.TIME, path, message, INTERVAL_HINT)
         return

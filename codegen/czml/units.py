@@ -1,7 +1,7 @@
 """Values whose numbers are each in range, yet which together cannot be what was meant."""
 
 from collections.abc import Callable
-from math import degrees, pi, radians, tau
+from math import acos, cos, degrees, pi, radians, sin, sqrt, tau
 
 from codegen.czml import rules
 from codegen.czml.document import Path
@@ -10,6 +10,10 @@ from codegen.czml.vocabulary import values as v
 from codegen.czml.walk import Entry
 from codegen.czml.wording import label, show
 from codegen.violations import Rule
+
+LOWEST_ORBIT_KM = 100
+EARTH_RADIUS_KM = 6371
+EARTH_GM_KM = 398_600
 
 Columns = list[list[float]]
 #: A rule, a sentence that reads on from the property's name, and a hint.
@@ -38,11 +42,12 @@ def _angle(entry: Entry, columns: Columns) -> Problem:
 
 
 def _rgba(entry: Entry, columns: Columns) -> Problem:
-    if not 0 < max(columns[3]) <= 1:
+    faint = 0 < max(columns[3]) <= 1
+    if not faint and not any(0 < channel < 1 for column in columns[:3] for channel in column[:1]):
         return None
     colour = show([column[0] for column in columns])
     hint = "All four numbers of rgba run from 0 to 255; for 0 to 1 use rgbaf."
-    return rules.UNITS, f"is {colour}, whose alpha, at most 1 of 255, makes it invisible", hint
+    return rules.UNITS, f"is {colour}, which is all but {'invisible' if faint else 'black'}", hint
 
 
 def _near_far(entry: Entry, columns: Columns) -> Problem:
@@ -88,6 +93,12 @@ def _degrees(entry: Entry, columns: Columns) -> Problem:
             f"has the longitude {show(longitudes[0])}",
             "Longitudes run from -180 to 180 degrees.",
         )
+    if entry.data.get("referenceFrame") == "INERTIAL" and max(heights) < LOWEST_ORBIT_KM * 1000:
+        sentence = "is near the ground but INERTIAL, so the Earth turns away beneath it"
+        return rules.UNITS, sentence, "Drop referenceFrame."
+    if _orbits_in_kilometres(entry, columns):
+        sentence = f"moves like a satellite {show(heights[0])} km up, but heights are in metres"
+        return rules.UNITS, sentence, f"Write {heights[0] * 1000:.0f}."
     # Degrees this small are open sea in the Gulf of Guinea, which nobody maps to three decimals.
     if all(
         abs(longitude) <= pi and 0.1 < abs(latitude) <= pi / 2
@@ -96,6 +107,20 @@ def _degrees(entry: Entry, columns: Columns) -> Problem:
         sentence = f"starts at {show(longitudes[0])}, {show(latitudes[0])}, which look like radians"
         return rules.UNITS, sentence, "Give degrees, or use cartographicRadians."
     return None
+
+
+def _orbits_in_kilometres(entry: Entry, columns: Columns) -> bool:
+    """Whether the first leg is flown at the speed of a low orbit whose height, in kilometres, is the one given."""
+    longitudes, latitudes, heights = columns
+    times = entry.data["cartographicDegrees"][:5:4]
+    if entry.kind is not v.POSITION or len(heights) < 3 or str in map(type, times):
+        return False
+    if not LOWEST_ORBIT_KM < min(heights) <= max(heights) < 2000:
+        return False
+    start, end = radians(latitudes[0]), radians(latitudes[1])
+    cosine = sin(start) * sin(end) + cos(start) * cos(end) * cos(radians(longitudes[1] - longitudes[0]))
+    orbital = (times[1] - times[0]) * sqrt(EARTH_GM_KM / (EARTH_RADIUS_KM + heights[0]) ** 3)
+    return bool(0.7 * orbital < acos(max(-1, min(cosine, 1))) < 1.3 * orbital)
 
 
 def _are_pairs(columns: Columns) -> bool:

@@ -1,11 +1,10 @@
 """Gate 1 for CZML: the stages, in order."""
 
-from typing import Any
-
 import orjson
 
 from codegen.czml import cesium, graphics, rules
 from codegen.czml.clock import check_clock
+from codegen.czml.completeness import check_complete, check_drawn
 from codegen.czml.document import Document, spread
 from codegen.czml.evaluation import evaluate
 from codegen.czml.numbers import check_value
@@ -15,9 +14,8 @@ from codegen.czml.report import Report
 from codegen.czml.safety import Safety
 from codegen.czml.schema import Schema, default_schema
 from codegen.czml.shapes import check_shapes
-from codegen.czml.structure import check_structure, header_index
+from codegen.czml.structure import check_structure
 from codegen.czml.times import read_times
-from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.walk import Contents
 from codegen.geo import Expansion, Geo
 from codegen.options import Options
@@ -82,10 +80,7 @@ def _check(document: Document, options: Options, schema: Schema, report: Report,
     _check_values(contents, report)
     if strict:
         _check_other_rows(document, set(examined), report)
-    header = header_index(document)
-    for index in examined:
-        if index != header and document.entity(index)[0] == index:
-            graphics.check_complete(document, index, report)
+    check_complete(document, examined, report)
     references = [reference for entry in contents.values for reference in references_in(entry)]
     try:
         times = read_times(contents, report)
@@ -93,7 +88,7 @@ def _check(document: Document, options: Options, schema: Schema, report: Report,
     except Exhausted as error:
         report.fault(rules.LOAD, (), f"Cesium could not load the document. It {error}.", "Make it smaller.")
         return 0
-    _check_draws_something(document, header, report)
+    check_drawn(document, examined, references, report)
     return count
 
 
@@ -112,17 +107,3 @@ def _check_other_rows(document: Document, examined: set[int], report: Report) ->
             contents = Contents()
             contents.add(index, packet, like=document.packets[index - 1])
             _check_values(contents, report)
-
-
-def _check_draws_something(document: Document, header: int | None, report: Report) -> None:
-    packets: list[Any] = [packet for packet in document.packets if isinstance(packet, dict)]
-    if (
-        header is None
-        or any(key in GRAPHICS for packet in packets for key in packet)
-        or any(report.outcome()[0])
-    ):
-        return
-    # A clock by itself is something to see: it moves the sun.
-    if len(packets) > 1 or "clock" not in document.packets[header]:
-        hint = "Give each entity a graphic, such as a point, billboard, label, polyline or polygon."
-        report.fault(rules.INCOMPLETE, (len(document.packets) - 1,), "No packet has a graphic to draw.", hint)

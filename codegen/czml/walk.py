@@ -7,6 +7,8 @@ from codegen.czml.document import Packet, Path
 from codegen.czml.vocabulary.packet import EXTENSIONS, PACKET, Group
 from codegen.czml.vocabulary.values import Value
 
+NUMBERS = frozenset({int, float})
+
 
 class Entry(NamedTuple):
     """A value or group as written: a whole property, or one interval of it."""
@@ -51,3 +53,18 @@ def constant(data: Any, *carriers: str) -> Any:
     if not isinstance(data, dict):
         return None if isinstance(data, list) else data
     return None if "interval" in data else next((data[key] for key in carriers if key in data), None)
+
+
+def constant_numbers(holder: dict[str, Any], key: str, *carriers: str) -> list[float]:
+    """Likewise for a list of numbers, which is empty if there is no such list."""
+    values = constant(holder.get(key), *carriers)
+    return values if isinstance(values, list) and NUMBERS.issuperset(map(type, values)) else []
+
+
+def sampled_key(kind: Value, data: Any) -> str | None:
+    """The key under which a value holds samples, if it does."""
+    if type(data) is dict and kind.layout == "sampled":
+        for key, items in data.items():
+            if type(items) is list and len(items) > len(kind.carriers.get(key, ())) > 0:
+                return str(key)
+    return None

@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Element
 from codegen.data import geometry
 from codegen.data.dataset import Record, Rows
 from codegen.data.errors import Skip
-from codegen.data.table.numbers import number_or_text
 
 
 def read_gpx(root: Element, rows: Rows) -> Rows:
@@ -34,8 +33,7 @@ def _fields(element: Element) -> Record:
     """Its own simple children, and those of its extensions, such as heart rate."""
     extensions = [leaf for extension in element.findall("extensions") for leaf in extension.iter()]
     leaves = [leaf for leaf in (*element, *extensions) if not len(leaf) and leaf.text and leaf.text.strip()]
-    texts = {leaf.tag: (leaf.text or "").strip() for leaf in leaves}
-    return {tag: text if tag == "name" else number_or_text(text) for tag, text in texts.items()}
+    return {leaf.tag: (leaf.text or "").strip() for leaf in leaves}
 
 
 def _coordinates(point: Element) -> list[str | None]:

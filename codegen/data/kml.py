@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 from codegen.data import geometry
 from codegen.data.dataset import Record, Rows
 from codegen.data.errors import Skip, quoted
-from codegen.data.table.numbers import number_or_text
 
 SHAPES = ("Point", "LineString", "LinearRing", "Polygon", "Model")
 UNREAD = ("GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink")
@@ -59,9 +58,7 @@ def _record(placemark: Element, folder: Element | None) -> Record:
         "time": _text(placemark, "TimeStamp/when") or _text(placemark, "TimeSpan/begin"),
     }
     for field in (*placemark.iter("Data"), *placemark.iter("SimpleData")):
-        record[field.get("name", "data")] = number_or_text(
-            _text(field, "value" if field.tag == "Data" else ".")
-        )
+        record[field.get("name", "data")] = _text(field, "value" if field.tag == "Data" else ".")
     return {key: value for key, value in record.items() if value != ""}
 
 

@@ -22,7 +22,7 @@ HEIGHT = _words("alt altitude altitud elev elevation ele height z höhe")
 LOCATION = _words(
     "wkt geom geometry shape coordinates coords coordinate location position point latlon latlng lonlat gps"
 )
-TIME = _words("time timestamp datetime date when epoch utc ts zeit datum zeitstempel fecha hora heure data")
+TIME = _words("time timestamp datetime date when epoch utc ts zeit datum zeitstempel fecha hora heure")
 NAME = _words("name title label nom nombre")
 ID = _words("id identifier mmsi imo icao24 callsign registration plate uuid")
 MOVER = _words("track vehicle vessel ship aircraft flight device asset tag animal trip bus truck storm")

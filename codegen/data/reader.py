@@ -9,15 +9,17 @@ from codegen.data.archive import open_archive, unpack
 from codegen.data.dataset import Dataset, Rows
 from codegen.data.errors import MAX_BYTES, MAX_COLUMNS, DataError, quoted
 from codegen.data.table.delimited import read_delimited
+from codegen.data.table.numbers import type_numbers
 from codegen.data.table.workbook import read_workbook
 from codegen.data.tracks import find_tracks
 
 FORMATS = "CSV, TSV, XLSX, GeoJSON, TopoJSON, KML, KMZ, GPX, CZML and TLE"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+#: For text with no byte-order mark. The second is what Excel saves as "CSV" in western languages.
+ENCODINGS = ["utf-8", "windows-1252"]
+#: Formats in which numbers are, or often are, written as text.
+UNTYPED = ("GeoJSON", "TopoJSON", "KML", "KMZ", "GPX")
 FENCE = re.compile(r"\A```\w*[ \t]*\r?\n|```\Z")
-BINARY = re.compile(
-    rb"\xd0\xcf\x11\xe0|%PDF|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|SQLite format|\0\0\x27\x0a|II\*\0|MM\0\*"
-)
+CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 JSON_START = re.compile(r"\{|\[\s*[\[{\]]|//")
 
 
@@ -37,6 +39,8 @@ def read_file(name: str, content: bytes, choices: Mapping[str, str] | None = Non
         raise DataError("The file has no rows or features.")
     if len({key for record in rows.records for key in record}) > MAX_COLUMNS:
         raise DataError(f"The file has more than {MAX_COLUMNS} columns, which is the limit.")
+    if rows.format in UNTYPED:
+        type_numbers(rows.records)
     id_column, time_column = find_tracks(rows, choices)
     return Dataset(
         name, rows.format, rows.records, rows.geometries, id_column, time_column, rows.skipped, rows.packets
@@ -59,8 +63,6 @@ def _read_archive(content: bytes, choices: Mapping[str, str]) -> Rows:
 
 
 def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:
-    if BINARY.match(content):
-        raise DataError(f"The file is in a format that cannot be read. The formats are {FORMATS}.")
     text = _decode(content)
     if not text.strip():
         raise DataError("The file is empty.")
@@ -81,9 +83,9 @@ def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:
 
 
 def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    decoded = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if decoded is None:
-        raise DataError("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return FENCE.sub("", unicodedata.normalize("NFC", str(decoded)).replace("\0", "").rstrip())
+    text = (UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or "").replace("\0", "")
+    if text.startswith("%PDF") or len(CONTROL.findall(text[:2000])) > 2:
+        raise DataError(f"The file is in a format that cannot be read. The formats are {FORMATS}.")
+    return FENCE.sub("", unicodedata.normalize("NFC", text).rstrip())

@@ -14,10 +14,17 @@ MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)
 UNIX = datetime(1970, 1, 1, tzinfo=UTC)
 # From 1973 to 2286: smaller numbers are counts or years.
 UNIX_SECONDS = (1e8, 1e10)
+SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+# From 1954 to 2064, as the days that a spreadsheet shows when a date has lost its format.
+SERIAL_DAYS = (20_000, 60_000)
 
 
 def looks_like_time(value: Any) -> bool:
     return bool(_parse(value, day_first=True) or _parse(value, day_first=False))
+
+
+def is_serial(value: Any) -> bool:
+    return type(value) in (int, float) and SERIAL_DAYS[0] <= value < SERIAL_DAYS[1]
 
 
 def read_times(column: str, values: list[Any], choices: Mapping[str, str]) -> list[str | None]:
@@ -50,6 +57,8 @@ def _parse(value: Any, *, day_first: bool) -> datetime | None:
 def _from_number(value: Any) -> datetime | None:
     if type(value) is int and 18000101 <= value <= 22001231:
         return datetime.fromisoformat(str(value))
+    if is_serial(value):
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(value * 86_400))
     for per_second in (1, 1e3, 1e6) if type(value) in (int, float) else ():
         if UNIX_SECONDS[0] <= value / per_second < UNIX_SECONDS[1]:
             return UNIX + timedelta(seconds=value / per_second)

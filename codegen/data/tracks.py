@@ -6,7 +6,7 @@ from typing import Any
 from codegen.data import names
 from codegen.data.dataset import Rows
 from codegen.data.errors import choose, quoted
-from codegen.data.times import CLOCK, looks_like_time, read_times
+from codegen.data.times import CLOCK, is_serial, looks_like_time, read_times
 
 SAMPLED_VALUES = 20
 #: In these formats the reader has already named the tracks.
@@ -19,7 +19,7 @@ def find_tracks(rows: Rows, choices: Mapping[str, str]) -> tuple[str | None, str
         return None, None
     keys = dict.fromkeys(key for record in rows.records for key in record)
     columns = {key: [record.get(key) for record in rows.records] for key in keys}
-    candidates = _time_columns(columns)
+    candidates = _time_columns(columns, choices)
     if not candidates:
         return None, None
     time_column = candidates[0]
@@ -51,17 +51,26 @@ def _sample(values: list[Any]) -> list[Any]:
     return given[:: max(1, len(given) // SAMPLED_VALUES)]
 
 
-def _time_columns(columns: dict[str, list[Any]]) -> list[str]:
+def _time_columns(columns: dict[str, list[Any]], choices: Mapping[str, str]) -> list[str]:
     def holds_times(column: str) -> bool:
         sample = _sample(columns[column])
         # Any large number could be Unix time, so only a column's name can say that it is.
         called = bool(names.named([column], names.TIME))
+        if called and any(map(is_serial, sample)):
+            return all(map(is_serial, sample)) and _are_dates(column, sample[0], choices)
         return 2 * sum((called or type(value) is str) and looks_like_time(value) for value in sample) > len(
             sample
         )
 
     candidates = list(filter(holds_times, columns))
     return names.named(candidates, names.TIME) or candidates
+
+
+def _are_dates(column: str, serial: float, choices: Mapping[str, str]) -> bool:
+    """A spreadsheet's count of days looks just like seconds since midnight."""
+    question = f"In the column {quoted(column)}, is {serial} a spreadsheet's date?"
+    options = {"yes": f"Yes, {read_times(column, [serial], {})[0]}", "no": "No, it is a plain number"}
+    return "dat" in column.lower() or choose(choices, f"serial:{column}", question, options) == "yes"
 
 
 def _with_clock(date_column: str, columns: dict[str, list[Any]]) -> list[Any]:

@@ -3,6 +3,7 @@ import * as Cesium from "cesium";
 
 /** @typedef {import("./entity.js").Values} Values */
 
+const MILLIMETRE = 0.001;
 const MAX_MESHED_POSITIONS = 500;
 
 /** @type {Record<string, (values: any) => object>} */
@@ -39,6 +40,7 @@ const GEOMETRIES = {
 export function buildGeometry(name, values, mesh) {
   const build = GEOMETRIES[name];
   if (!build) return true;
+  if (values.positions && Cesium.BoundingSphere.fromPoints(values.positions).radius < MILLIMETRE) return false;
   if (!mesh || !(values.positions?.length <= MAX_MESHED_POSITIONS)) return Boolean(build(values));
   // A coarse mesh fails in the same ways as a fine one.
   const geometry = build({ ...values, granularity: 0.2, vertexFormat: Cesium.VertexFormat.POSITION_ONLY });

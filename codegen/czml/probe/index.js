@@ -9,10 +9,15 @@ import { messageOf } from "./values.js";
  * @typedef {Record<string, any>} Packet
  * @typedef {{ packet: number, keys: string[], message: string }} LoadError
  * @typedef {object} Questions
- * @property {Record<string, string[]>} needs what each graphic cannot be drawn without
  * @property {number[]} moments times across the whole clock
  * @property {{ packet: number, text: string }[]} references
- * @property {{ packet: number, moments: number[], track: { samples: number[], between: number[] } }[]} entities
+ * @property {EntityQuestion[]} entities
+ *
+ * @typedef {object} EntityQuestion
+ * @property {number} packet
+ * @property {Record<string, string[]>} graphics those to build, each with what it cannot be drawn without
+ * @property {number[]} moments times at which its own intervals and samples are in force
+ * @property {{ samples: number[], between: number[] }} track times at which to measure its height
  */
 
 const MAX_ERRORS = 100;
@@ -86,10 +91,11 @@ async function examine(text, questions) {
     references: questions.references.map(({ packet, text }) =>
       describeReference(entities, text.startsWith("#") ? packets[packet]?.id + text : text, clock),
     ),
-    entities: questions.entities.map(({ packet, moments, track }) => {
+    entities: questions.entities.map(({ packet, graphics, moments, track }) => {
       const entity = entities.getById(packets[packet].id);
-      const times = { all: [...dates(moments), ...clock], samples: dates(track.samples), between: dates(track.between) };
-      return entity && describeEntity(entity, questions.needs, times);
+      const all = [...dates(moments), ...clock];
+      const times = { all, samples: dates(track.samples), between: dates(track.between) };
+      return entity && describeEntity(entity, graphics, times);
     }),
   };
 }

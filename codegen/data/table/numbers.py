@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from math import isfinite
 from typing import Any
@@ -17,6 +18,7 @@ def _pattern(mark: str, group: str) -> re.Pattern[str]:
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 UNGROUP = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+PLAIN = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d\d?)?", re.A)
 CODE = re.compile(r"0\d+")
 MISSING = frozenset({"", "-", "--", "?", "na", "n/a", "nan", "null", "none", "#n/a"})
 BOOLEANS = {"true": True, "false": False}
@@ -43,10 +45,18 @@ def to_number(text: str, mark: str) -> float | None:
     return number if isfinite(number) else None
 
 
-def number_or_text(text: str) -> float | str:
-    """For formats whose numbers always have a decimal point and no grouping."""
-    number = None if "," in text or " " in text or CODE.fullmatch(text) else to_number(text, ".")
-    return text if number is None else number
+def type_numbers(records: list[dict[str, Any]]) -> None:
+    """In place, turns into numbers the text of each column that holds nothing but plainly written ones."""
+    texts: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        for key, value in record.items():
+            if type(value) is str and value:
+                texts[key].add(value)
+    numeric = {key for key, values in texts.items() if all(map(PLAIN.fullmatch, values))}
+    for record in records if numeric else ():
+        for key in numeric & record.keys():
+            if type(record[key]) is str:
+                record[key] = to_number(record[key], ".")
 
 
 def _evident_mark(values: Collection[str]) -> str | None:

@@ -1,5 +1,6 @@
 """From rows of text to typed records: the header, the rows that have a place, and each column's values."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -13,6 +14,7 @@ Row = tuple[int, list[str]]
 # How far down the header may be, below titles and export details.
 HEADER_ROWS = 30
 MAX_CELLS = 5_000_000
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.I)
 
 
 def read_table(
@@ -22,6 +24,7 @@ def read_table(
     header, body = _split(_filled(numbered))
     check_rows(len(body))
     rows = Rows(format)
+    totals = body.pop()[0] if _ends_with_totals(body) else None
     cells = _columns(header, body)
     places = find_places(cells, choices) if body else None
     kept, geometries = [], []
@@ -33,6 +36,8 @@ def read_table(
             kept.append(index)
         except Skip as reason:
             rows.skip(f"Row {number}", reason)
+    if totals:
+        rows.skip(f"Row {totals}", "is a row of totals")
     cells = {name: [values[index] for index in kept] for name, values in cells.items()}
     decimal = decimal_mark(cells, coordinates=places.columns if places else ()) or decimal
     columns = [typed(name, values, decimal, choices) for name, values in cells.items()]
@@ -70,6 +75,16 @@ def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
             return [""] * usual, rows[at:]
     # Exports that were joined end to end repeat their header.
     return top[at], [row for row in rows[at + 1 :] if row[1] != top[at]]
+
+
+def _ends_with_totals(body: list[Row]) -> bool:
+    """Sums of coordinates can pass for a place. "Total" can be a name too, but then the row has others, or twins."""
+    words = [cell for cell in body[-1][1] if cell and not is_number(cell)] if body[1:] else []
+    return (
+        len(words) == 1
+        and bool(TOTAL.fullmatch(words[0]))
+        and all(words[0] not in row for _, row in body[:-1])
+    )
 
 
 def _columns(header: list[str], body: list[Row]) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """XLSX: the values of one sheet, as a table."""
 
 import io
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping
 from datetime import datetime, time
@@ -61,4 +62,4 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 def _text(value: Any) -> str:
     if isinstance(value, datetime):
         return (value.date() if value.time() == time() else value).isoformat()
-    return "" if value is None else str(value)
+    return "" if value is None else unicodedata.normalize("NFC", str(value))
