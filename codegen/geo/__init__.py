@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from codegen.geo.errors import RULES, GeoError
 from codegen.geo.place import Place, Site
+from codegen.geo.slots import find_slots, supplied_note
 from codegen.violations import Violation
 
 if TYPE_CHECKING:
@@ -43,9 +44,14 @@ class Geo:
 
     def expand(self, packets: list[Any]) -> Expansion:
         """Plain CZML for a document with computed values. It never raises, nor changes `packets`."""
-        from codegen.geo.document import expand
+        if any(isinstance(packet, dict) and any(find_slots(packet)) for packet in packets):
+            from codegen.geo.document import Expander
 
-        return expand(self, packets)
+            expansion = Expander(self, packets).run()
+        else:
+            expansion = Expansion(list(packets), list(range(len(packets))))
+        expansion.notes += supplied_note(packets)
+        return expansion
 
     def answer(self, function: str, args: list[Any]) -> Any:
         """The JSON result of a script's call to `geo`."""
@@ -54,15 +60,15 @@ class Geo:
         return answer(self, function, args)
 
     def locate(self, name: str) -> Place:
-        from codegen.geo.places import locate
+        from codegen.geo.places import Places
 
-        return locate(name, self.sites)
+        return Places(self.sites).locate(name)
 
     def search(self, text: str, limit: int = 8) -> list[Place]:
         """Places for a search box: exact matches first, then names that start with `text`."""
-        from codegen.geo.places import search
+        from codegen.geo.places import Places
 
-        return search(text, self.sites, limit)
+        return Places(self.sites).search(text, limit)
 
     def briefing(self) -> str:
         """What the model must know to use the satellites and team sites in the user's words."""

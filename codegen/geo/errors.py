@@ -1,10 +1,10 @@
 """What can go wrong with a computed value."""
 
+from collections.abc import Sequence
+
 from codegen.violations import Rule, Violation
 
-FORM = Rule(
-    "computed-form", "A computed value is well formed and stands where its result fits.", always=True
-)
+FORM = Rule("computed-form", "A computed value is well formed and stands where its result fits.", always=True)
 UNKNOWN_PLACE = Rule("unknown-place", "A place is in the gazetteer or among the team's sites.", always=True)
 AMBIGUOUS_PLACE = Rule("ambiguous-place", "A place's name has one clear favourite.", always=True)
 BAD_TLE = Rule("bad-tle", "A TLE or OMM is complete, and its checksums are right.", always=True)
@@ -50,3 +50,8 @@ def quote(value: object) -> str:
         return "a list" if isinstance(value, list) else "an object"
     text = "".join(char if char.isprintable() else " " for char in str(value)[:81])
     return f'"{text[:80]}…"' if len(text) > 80 else f'"{text}"'
+
+
+def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more

@@ -44,7 +44,7 @@ interface GeoOrbit extends GeoTrack {
   groundTrack: import("cesium").Cartesian3[];
   /** "start/stop" of each pass over the `access` site. */
   access: string[];
-  /** Every member of a constellation; otherwise empty. */
+  /** Every member of a constellation, or this satellite alone. */
   satellites: GeoOrbit[];
 }
 

@@ -10,6 +10,8 @@ WORDS = {"saint": "st", "sainte": "ste", "sankt": "st", "mount": "mt", "fort": "
 
 def normal(name: str) -> str:
     """Lower case words, without accents, punctuation or a leading "the"."""
-    text = SILENT.sub("", unicodedata.normalize("NFKD", name).lower()).translate(LETTERS).replace("&", " and ")
+    text = (
+        SILENT.sub("", unicodedata.normalize("NFKD", name).lower()).translate(LETTERS).replace("&", " and ")
+    )
     words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split()
     return " ".join(WORDS.get(word, word) for word in words).removeprefix("the ")

@@ -1,0 +1,114 @@
+"""What one expansion or script call can draw on, and its running totals."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, quote
+from codegen.geo.place import Place
+from codegen.geo.places import Places
+from codegen.geo.spec import METRES, Keys, amount, plain
+from codegen.geo.tle import ElementSet, find_element_sets
+
+if TYPE_CHECKING:
+    from codegen.data import Dataset
+    from codegen.geo import Geo
+
+MAX_PACKETS = 100_000
+MAX_NUMBERS = 6_000_000
+#: Text counts against the cap on numbers, at about the length of one.
+CHARACTERS_PER_NUMBER = 10
+MAX_HEIGHT = 1e9
+MAX_NOTES = 20
+
+POINT = Keys(
+    "A place",
+    "place name city at location position coordinates",
+    "longitude lon lng",
+    "latitude lat",
+    "height altitude alt",
+    "country",
+    "region state",
+)
+
+
+def is_answer(where: Any) -> bool:
+    """Whether a script is handing back a place or a row that it was given."""
+    return isinstance(where, dict) and {"position", "longitude", "latitude"} <= where.keys()
+
+
+class Context:
+    def __init__(self, geo: "Geo") -> None:
+        self._geo = geo
+        self.now = geo.now.timestamp() // 60 * 60
+        self.places = Places(geo.sites)
+        self._notes: dict[str, None] = {}
+        self._readings: dict[str, None] = {}
+        #: What deserves a warning, until the caller takes it.
+        self.cautions: list[GeoError] = []
+        self._packets = self._numbers = 0.0
+
+    @cached_property
+    def pasted(self) -> list[ElementSet]:
+        return find_element_sets(self._geo.pasted)
+
+    def note(self, sentence: str) -> None:
+        self._notes[sentence] = None
+
+    def notes(self) -> list[str]:
+        """Sentences for the user, each once. Names that could have meant something else come first."""
+        readings = sorted(self._readings, key=lambda reading: " (not " not in reading)
+        places = [f"Computed from the gazetteer: {listed(readings, MAX_NOTES, '; ')}."] if readings else []
+        return places + list(self._notes)[:MAX_NOTES]
+
+    def spend(self, *, packets: int = 0, numbers: float = 0, characters: int = 0) -> None:
+        """Call before the work, so that too much is refused at once."""
+        self._packets += packets
+        self._numbers += numbers + characters / CHARACTERS_PER_NUMBER
+        if self._packets > MAX_PACKETS or self._numbers > MAX_NUMBERS:
+            raise GeoError(
+                f"The computed values exceed {MAX_PACKETS:,} packets or {MAX_NUMBERS:,} numbers.",
+                "Use a shorter clock, fewer satellites or fewer rows.",
+                TOO_LARGE,
+            )
+
+    def locate(self, name: Any, *, outlined: bool = False) -> Place:
+        place = self.places.locate(name, outlined=outlined)
+        self._readings[place.note.removesuffix(".")] = None
+        return place
+
+    def point(self, where: Any) -> Place:
+        """A name, [longitude, latitude, height?], or an object with either."""
+        if isinstance(where, list) and len(where) in (2, 3):
+            if any(isinstance(value, list | dict) for value in where):
+                raise GeoError("Coordinates are [longitude, latitude] or [longitude, latitude, height].")
+            where = dict(zip(("longitude", "latitude", "height"), where, strict=False))
+        if not isinstance(where, dict):
+            return self.locate(where)
+        if is_answer(where):
+            place = self.point([where["longitude"], where["latitude"], where.get("height")])
+            name = str(where.get("name", place.name))
+            return replace(place, name=name, label=name, kind=str(where.get("kind")))
+        spec = POINT.read(where)
+        if "longitude" in spec and "latitude" in spec:
+            longitude = amount(spec["longitude"], "longitude", -360, 360)
+            latitude = amount(spec["latitude"], "latitude", -90, 90)
+            label = f"{longitude:g}, {latitude:g}"
+            place = Place(label, "coordinates", (longitude + 180) % 360 - 180, latitude, label=label)
+        elif isinstance(spec.get("place"), list) or is_answer(spec.get("place")):
+            place = self.point(spec["place"])
+        else:
+            parts = [spec.get("place", ""), *(spec[key] for key in ("region", "country") if key in spec)]
+            place = self.locate(", ".join(map(str, parts)) if len(parts) > 1 else parts[0])
+        return replace(place, height=spec.amount("height", place.height, -12000, MAX_HEIGHT, METRES))
+
+    def file(self, name: Any) -> "Dataset":
+        """The upload of that name, whatever its letter case, and with or without its extension."""
+        names = list(self._geo.files)
+        matches = [known for known in names if known == name] or [
+            known for known in names if plain(name) in (plain(known), plain(known.rpartition(".")[0]))
+        ]
+        if len(matches) != 1:
+            hint = f"The files are {', '.join(map(quote, names[:20]))}." if names else "None was uploaded."
+            raise GeoError(f"There is no file called {quote(name)}.", hint, BAD_DATA)
+        return self._geo.files[matches[0]]

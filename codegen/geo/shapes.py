@@ -1,0 +1,102 @@
+"""The points, lines, polygons and tracks in an upload's rows. A point is [longitude, latitude, height]."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codegen.geo import earth
+from codegen.geo.context import Context
+from codegen.geo.earth import Array
+from codegen.geo.errors import BAD_DATA, GeoError
+from codegen.geo.spec import Keys, instant
+from codegen.geo.table import Record, Table, text_of
+
+TRACK = Keys("A track", "id by", "time")
+#: Longer gaps between fixes are filled along the great circle, or Cesium would cut through the Earth.
+MAX_GAP = 10_000
+
+
+class Shape(NamedTuple):
+    #: "point", "line" or "polygon".
+    kind: str
+    #: Flat lists of points: a point, a line, or a polygon's outer ring and then its holes.
+    rings: list[list[float]]
+
+
+class Track(NamedTuple):
+    name: str
+    #: Rows in the order of their times.
+    rows: list[int]
+    times: list[float]
+
+
+def shapes_of(geometry: dict[str, Any] | None) -> Iterator[Shape]:
+    if not geometry:
+        return
+    kind = geometry["type"]
+    if kind == "GeometryCollection":
+        for member in geometry["geometries"]:
+            yield from shapes_of(member)
+        return
+    for part in geometry["coordinates"] if kind.startswith("Multi") else [geometry["coordinates"]]:
+        if kind.endswith("Point"):
+            yield Shape("point", [[*part, 0][:3]])
+        elif kind.endswith("LineString"):
+            yield Shape("line", [_flat(part)])
+        elif part:
+            yield Shape("polygon", [_flat(ring[:-1] if ring[0] == ring[-1] else ring) for ring in part])
+
+
+def _flat(points: list[list[float]]) -> list[float]:
+    return [value for point in points for value in (point[0], point[1], point[2] if len(point) > 2 else 0)]
+
+
+def middle(shapes: list[Shape]) -> list[float]:
+    """A point to stand for the shapes: the middle of the one with the most vertices."""
+    kind, (ring, *_) = max(shapes, key=lambda shape: len(shape.rings[0]))
+    if kind != "polygon":
+        return ring[len(ring) // 6 * 3 :][:3]
+    longitudes = [(longitude - ring[0] + 180) % 360 - 180 for longitude in ring[0::3]]
+    longitude = (ring[0] + (min(longitudes) + max(longitudes)) / 2 + 180) % 360 - 180
+    return [round(longitude, 6), round((min(ring[1::3]) + max(ring[1::3])) / 2, 6), 0]
+
+
+def tracks_of(table: Table, rows: list[int], options: Any) -> list[Track]:
+    """The rows that are points with a time, by id. `options` is true, or names the id and time columns."""
+    spec = TRACK.read({} if options is True else {"id": options} if isinstance(options, str) else options)
+    id_column = table.column(spec["id"]) if "id" in spec else table.dataset.id_column
+    time_column = table.column(spec["time"]) if "time" in spec else table.dataset.time_column
+    if time_column is None:
+        raise GeoError(f"{table.name} has no column of times to move by.", rule=BAD_DATA)
+    groups: dict[str, dict[float, int]] = defaultdict(dict)
+    for row in rows:
+        record, geometry = table.records[row], table.dataset.geometries[row]
+        if geometry and geometry["type"] == "Point" and record.get(time_column) is not None:
+            groups[name_in(record, id_column)].setdefault(instant(record[time_column], time_column), row)
+    return [
+        Track(name, [fixes[time] for time in sorted(fixes)], sorted(fixes)) for name, fixes in groups.items()
+    ]
+
+
+def name_in(record: Record, column: str | None) -> str:
+    return text_of(record.get(column)) if column else ""
+
+
+def track_samples(track: Track, table: Table, context: Context) -> tuple[Array, Array]:
+    """Seconds from the first fix, and geodetic points."""
+    geometries: list[Any] = table.dataset.geometries
+    points = np.array(_flat([geometries[row]["coordinates"] for row in track.rows]), dtype=float).reshape(
+        -1, 3
+    )
+    offsets = np.array(track.times) - track.times[0]
+    cuts = np.linalg.norm(np.diff(earth.cartesian(points * [1, 1, 0]), axis=0), axis=1) // MAX_GAP
+    context.spend(numbers=4 * (len(points) + cuts.sum()))
+    if not cuts.any():
+        return offsets, points
+    marks = np.cumsum(np.append(0, cuts + 1))
+    filled = np.unique(np.interp(np.arange(marks[-1] + 1), marks, offsets).round(3))
+    between = earth.between(points, offsets, filled)
+    # Heights below zero are the file's own, such as a submarine's.
+    return filled, between if points[:, 2].min() < 0 else earth.clear_of_ground(between)

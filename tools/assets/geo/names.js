@@ -1,0 +1,69 @@
+// Names that the packaged data lacks, and the spelling under which every name is filed.
+
+/** Continents and other wide areas, with a rough box round each. The first six have outlines. */
+export const WIDE_AREAS = [
+  { code: "EU", names: ["Europe", "Europa", "Европа", "欧洲", "ヨーロッパ"], box: [-12, 35, 40, 71], at: [13, 50] },
+  { code: "AF", names: ["Africa", "Afrika", "Afrique", "Африка", "非洲"], box: [-18, -35, 52, 38] },
+  { code: "AS", names: ["Asia", "Asien", "Asie", "Азия", "亚洲"], box: [26, -11, 190, 78], at: [90, 38] },
+  { code: "NA", names: ["North America", "Nordamerika"], box: [-168, 7, -52, 80], at: [-100, 45] },
+  { code: "SA", names: ["South America", "Südamerika"], box: [-82, -56, -34, 13], at: [-59, -15] },
+  { code: "OC", names: ["Oceania", "Australasia"], box: [112, -48, 190, 0], at: [140, -24] },
+  { names: ["Middle East"], box: [25, 12, 63, 42] },
+  { names: ["Southeast Asia", "South East Asia"], box: [92, -11, 141, 28] },
+  { names: ["Central America"], box: [-93, 7, -77, 19], at: [-86, 14] },
+  { names: ["Scandinavia"], box: [4, 54, 31, 71], at: [15, 63] },
+  { names: ["Sahara", "Sahara Desert"], box: [-17, 15, 35, 33] },
+  { names: ["Alps", "Alpen", "Alpes"], box: [5, 43.5, 16, 48], at: [10, 46.5] },
+  { names: ["Atlantic Ocean", "Atlantic"], box: [-75, -55, 15, 60] },
+  { names: ["North Atlantic", "North Atlantic Ocean"], box: [-75, 10, -5, 62] },
+  { names: ["Pacific Ocean", "Pacific"], box: [130, -55, 280, 55] },
+  { names: ["Indian Ocean"], box: [40, -50, 115, 20] },
+  { names: ["Mediterranean Sea", "Mediterranean"], box: [-6, 30, 36, 46], at: [18, 35] },
+  { names: ["Caribbean Sea", "Caribbean"], box: [-88, 9, -60, 22] },
+  { names: ["Arctic", "Arctic Ocean", "North Pole"], box: [-180, 66.5, 180, 90], at: [0, 90] },
+  { names: ["South Pole"], box: [-180, -90, 180, -80], at: [0, -90] },
+];
+
+/** @type {Record<string, string[]>} By the code of a country or a GeoNames region. */
+export const ALIASES = {
+  US: ["America"],
+  GB: ["Britain"],
+  CD: ["DRC", "DR Congo", "Congo-Kinshasa", "Dem. Rep. Congo"],
+  CG: ["Congo-Brazzaville"],
+  KR: ["Korea"],
+  MM: ["Burma"],
+  NL: ["Holland"],
+  VA: ["Vatican"],
+  SJ: ["Svalbard"],
+  AQ: ["Antarctic"],
+  "DE.02": ["Bayern"],
+};
+
+/** @type {Record<string, string>} Postal codes of regions. A US state's is its GeoNames code already. */
+export const REGION_CODES = {
+  "CA.01": "AB", "CA.02": "BC", "CA.03": "MB", "CA.04": "NB", "CA.05": "NL", "CA.07": "NS", "CA.08": "ON",
+  "CA.09": "PE", "CA.10": "QC", "CA.11": "SK", "CA.12": "YT", "CA.13": "NT", "CA.14": "NU",
+  "AU.01": "ACT", "AU.02": "NSW", "AU.03": "NT", "AU.04": "QLD", "AU.05": "SA", "AU.06": "TAS",
+  "AU.07": "VIC", "AU.08": "WA",
+};
+
+/** @type {Record<string, string>} */
+const LETTERS = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe", ð: "d", "&": " and " };
+const WORDS = new Map(Object.entries({ saint: "st", sainte: "ste", sankt: "st", mount: "mt", fort: "ft" }));
+
+/**
+ * The twin of `normal` in codegen/geo/names.py; a test holds the two together.
+ * @param {string} name
+ */
+export function normal(name) {
+  const text = name
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|['’‘ʻʼʿ`.]/g, "")
+    .replace(/[ßøłđıæœð&]/g, (letter) => LETTERS[letter]);
+  const words = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return words
+    .map((word) => WORDS.get(word) ?? word)
+    .join(" ")
+    .replace(/^the /, "");
+}
