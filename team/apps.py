@@ -8,5 +8,5 @@ class TeamConfig(AppConfig):
     def ready(self) -> None:
         from team import checks
 
-        register(checks.environment)
+        register(checks.variables)
         register(checks.stored_keys, Tags.database)

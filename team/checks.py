@@ -7,9 +7,9 @@ from django.conf import settings
 from django.core.checks import CheckMessage, Warning
 from django.db import connection
 
-from codegen.llm.providers import DEFAULT_MODELS
+from codegen.llm.providers import DEFAULT_MODELS, provider_of
 from codegen.origins import origin_of
-from team import connections, keys, policy
+from team import environment, keys, policy
 from team.models import Connection
 
 KEY_VARIABLES = {
@@ -19,7 +19,7 @@ KEY_VARIABLES = {
 }
 
 
-def environment(**kwargs: Any) -> list[CheckMessage]:
+def variables(**kwargs: Any) -> list[CheckMessage]:
     """Warnings, not errors: an admin can mend each of these in the running app."""
     return [*_model(), *_policy()]
 
@@ -39,23 +39,23 @@ def stored_keys(databases: Any = None, **kwargs: Any) -> list[CheckMessage]:
 
 
 def _model() -> Iterator[CheckMessage]:
-    provider, model = connections.environment_model()
+    name = environment.model_name()
     if settings.AI_BASE_URL and not origin_of(settings.AI_BASE_URL):
         yield Warning(
             "AI_BASE_URL is not an http or https address, or has a password in it.",
             hint="Write it in full, such as http://localhost:8080/v1, and put any key in AI_API_KEY.",
             id="team.base-url",
         )
-    if not model:
+    if not name:
         yield Warning(
             f"AI_PROVIDER is “{settings.AI_PROVIDER}”, which has no default model.",
             hint=f"Set AI_MODEL, or use one of: {', '.join(DEFAULT_MODELS)}.",
             id="team.no-model",
         )
-    elif (settings.AI_MODEL or settings.AI_PROVIDER) and not connections.from_environment():
+    elif (settings.AI_MODEL or settings.AI_PROVIDER) and environment.lacks_key(name):
         yield Warning(
-            f"The model {provider}/{model} has no API key, so it is not used.",
-            hint=f"Set {KEY_VARIABLES[provider]}, or AI_BASE_URL for a server that needs no key.",
+            f"The model {name} has no API key, so it is not used.",
+            hint=f"Set {KEY_VARIABLES[provider_of(name)]}, or AI_BASE_URL for a server that needs no key.",
             id="team.no-key",
         )
 

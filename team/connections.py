@@ -9,16 +9,14 @@ from django.contrib.auth.models import User
 
 from codegen.llm import LiteLLMModel
 from codegen.llm.pricing import Prices
-from codegen.llm.providers import DEFAULT_MODELS, provider_of
 from codegen.model import Call, Listener, Model, ModelError, Reply
-from team import keys, limits
+from team import environment, keys, limits
 from team.metering import MeteredModel
 from team.models import Connection, TeamPolicy
 
 Purpose = Literal["chat", "generation"]
 PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 
-FAMILIES = {"claude": "anthropic", "gemini": "gemini", "gpt": "openai"}
 UNREADABLE_KEY = "The model's stored API key cannot be read. An admin needs to enter it again."
 
 
@@ -90,31 +88,7 @@ def from_connection(connection: Connection) -> Endpoint:
 
 def from_environment() -> Endpoint | None:
     """None unless the environment says enough to make a call."""
-    provider, model = environment_model()
-    key = settings.AI_API_KEY or settings.AI_KEYS.get(provider, "")
-    needs_key = provider in DEFAULT_MODELS and not settings.AI_BASE_URL
-    if not model or (needs_key and not key):
+    name = environment.model_name()
+    if not name or environment.lacks_key(name):
         return None
-    return Endpoint(f"{provider}/{model}", key, settings.AI_BASE_URL)
-
-
-def environment_model() -> tuple[str, str]:
-    """The provider and its name for the model, from whichever of the variables are set."""
-    model, stated = settings.AI_MODEL, provider_of(settings.AI_PROVIDER)
-    # A gateway's own names can hold a slash, so with a URL a stated provider comes first.
-    if "/" in model and not (stated and settings.AI_BASE_URL and provider_of(model) != stated):
-        return provider_of(model), model.partition("/")[2]
-    provider = stated or _likely_provider(model)
-    if not model and provider in DEFAULT_MODELS:
-        # A keyless server, such as llama.cpp's, answers with its one model whatever the name.
-        keyless = settings.AI_BASE_URL and not (settings.AI_API_KEY or settings.AI_KEYS[provider])
-        model = "default" if keyless else DEFAULT_MODELS[provider]
-    return provider, model
-
-
-def _likely_provider(model: str) -> str:
-    with_keys = [provider for provider, key in settings.AI_KEYS.items() if key]
-    family = FAMILIES.get(model.partition("-")[0], "")
-    if family and (family in with_keys or not settings.AI_BASE_URL):
-        return family
-    return with_keys[0] if with_keys and not (model and settings.AI_BASE_URL) else "openai"
+    return Endpoint(name, environment.key_for(name), settings.AI_BASE_URL)

@@ -23,15 +23,17 @@ class MeteredModel:
     async def complete(self, call: Call, listener: Listener) -> Reply:
         await llm.ready()
         meter = _Meter(self.model, self.limits, call, listener)
+        sent = False
         try:
             await meter.reserve(min(LEAST_OUTPUT, call.max_tokens))
+            sent = True
             reply = await self.model.complete(meter.call, meter)
         except ModelError:
             await meter.settle(meter.estimate() if meter.written else None)
             raise
         except BaseException:
             # A provider bills for the prompt even if the call is stopped before its first word.
-            await meter.settle(meter.estimate())
+            await meter.settle(meter.estimate() if sent else None)
             raise
         await meter.settle(reply.usage)
         return reply

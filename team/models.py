@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -54,7 +56,7 @@ class Connection(models.Model):
 class TeamPolicy(models.Model):
     """The admins' choices, in one row. A limit or budget of None is no limit."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    id = models.PositiveSmallIntegerField(primary_key=True, editable=False)
     chat_connection = models.ForeignKey(
         Connection, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name="chat model"
     )
@@ -86,6 +88,10 @@ class TeamPolicy(models.Model):
 
     def __str__(self) -> str:
         return "Team policy"
+
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        self.pk = 1
+        super().save(**kwargs)
 
     @classmethod
     def load(cls) -> "TeamPolicy":

@@ -95,7 +95,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='TeamPolicy',
             fields=[
-                ('id', models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                ('id', models.PositiveSmallIntegerField(editable=False, primary_key=True, serialize=False)),
                 ('reviewer_approval', models.BooleanField(default=False, verbose_name='a reviewer must approve')),
                 ('approval_hours', models.FloatField(default=24, validators=[django.core.validators.MinValueValidator(0.01), django.core.validators.MaxValueValidator(8760)], verbose_name='hours to approve')),
                 ('overrides', models.JSONField(default=dict, editable=False)),
