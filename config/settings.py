@@ -211,5 +211,6 @@ SPECTACULAR_SETTINGS = {
 # Seams by which a lower app reaches a higher one without importing it.
 CURRENT_OPTIONS = "team.policy.current_options"
 MODEL_FOR = "team.connections.model_for"
+CURRENT_SITES = "team.sites.current"
 AUDIT_ERASERS = ["workspace.services.retention.erase"]
 AUDIT_SECRETS = ["team.keys.secrets"]
