@@ -118,6 +118,8 @@ def _check_sample_times(entry: Entry, path: Path, times: list[Any], report: Repo
             rules.SHAPE, path, f"{label(path)} has a time that is neither a number nor a string.", form
         )
     elif types != {str} and "epoch" not in entry.data:
+        if report.cause(entry.path):
+            return False
         report.fault(
             rules.ARITY,
             path,

@@ -51,6 +51,8 @@ def read(text: str, options: Options, *, strict: bool) -> Written:
         raise Unreadable(rules.JSON.violation(message, hint, path="")) from None
     _check_depth(data)
     written = _unwrap(data)
+    if not strict:
+        _quote_ids(written.packets)
     _limit(len(written.packets), options.czml_max_packets if strict else MAX_FILE_PACKETS, "packets")
     if strict:
         # Indentation is free: it is the content that the limit is for.
@@ -68,6 +70,13 @@ def _unwrap(data: Any) -> Written:
         message = f"The CZML is {show(data)}, not an array of packets that starts with the document packet."
         raise Unreadable(rules.JSON.violation(message, FORM, path=""))
     return Written(data, description.replace("\0", "") if isinstance(description, str) else "")
+
+
+def _quote_ids(packets: list[Any]) -> None:
+    """Cesium takes 7 and "7" for one id. So must every check that follows a reference."""
+    for packet in packets:
+        if isinstance(packet, dict) and not isinstance(packet.get("id"), str | None):
+            packet["id"] = orjson.dumps(packet["id"]).decode()
 
 
 def _limit(count: int, limit: int, unit: str) -> None:

@@ -16,7 +16,7 @@ from codegen.czml.wording import label, show
 
 # Loading reads them all; these are enough to place a long track in time.
 MAX_SAMPLES_READ = 100
-ZONELESS = re.compile(r"T[\d:.,]+$")
+ZONELESS = re.compile(r"T[\d:.,]+(/|$)")
 TIME_HINT = 'Write it like "2025-06-01T12:00:00Z": year, month, day, a T, and the zone.'
 INTERVAL_HINT = 'Write two times, "2025-06-01T12:00:00Z/2025-06-01T13:00:00Z". Cesium reads no durations.'
 

@@ -65,7 +65,9 @@ function parse(text) {
   /** @type {Packet[]} */
   const packets = JSON.parse(text);
   // Cesium would make an id up too, but then we could not find the entity.
-  packets.forEach((packet, index) => (packet.id ??= `\0${index}`));
+  for (const [index, packet] of packets.entries()) {
+    if (typeof packet.id !== "string") packet.id = `\0${index}`;
+  }
   return packets;
 }
 
