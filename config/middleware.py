@@ -53,7 +53,10 @@ def compress_static(get_response: Handler) -> Handler:
             and "Accept-Encoding" not in response.get("Vary", "")
         ):
             content = b"".join([chunk async for chunk in response])
-            return gzip.process_response(request, HttpResponse(content, headers=response.headers))
+            compressed = gzip.process_response(request, HttpResponse(content, headers=response.headers))
+            # Django weakens it, and ServeStatic would then never answer 304.
+            compressed["ETag"] = response["ETag"]
+            return compressed
         return response
 
     return middleware

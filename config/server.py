@@ -4,6 +4,7 @@ import asyncio
 import json
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 import daphne.server
@@ -55,7 +56,7 @@ class Server(daphne.server.Server):
             proxy_forwarded_address_header="X-Forwarded-For" if settings.PUBLIC_URL else None,
         )
         self.ports: list[Any] = []
-        self.stopping: asyncio.Task[None] | None = None
+        self.stopping = False
 
     def listen_success(self, port: Any) -> None:
         super().listen_success(port)
@@ -73,14 +74,18 @@ class Server(daphne.server.Server):
     def _on_signal(self) -> None:
         """A second signal cuts the wait short."""
         if self.stopping:
-            self.stopping.cancel()
+            background.cancel("drain")
         else:
-            self.stopping = asyncio.create_task(self._stop_gracefully())
+            self.stopping = True
+            background.spawn("drain", self._drain)
 
-    async def _stop_gracefully(self) -> None:
+    async def _drain(self) -> None:
         """New connections go to other processes, while open sockets see their generations finish."""
         for port in self.ports:
             port.stopListening()
-        await asyncio.gather(asyncio.wait_for(sweeper.drain(), GRACE_SECONDS), return_exceptions=True)
-        await sweeper.shut_down()
-        self.stop()
+        with suppress(TimeoutError, asyncio.CancelledError):
+            await asyncio.wait_for(sweeper.drain(), GRACE_SECONDS)
+        try:
+            await sweeper.shut_down()
+        finally:
+            self.stop()

@@ -11,7 +11,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 # The build steps, and the folders that they bundle.
-ASSET_SOURCES = ("tools/assets", "codegen/czml/probe", "static/sandbox", "static/workspace/editor")
+ASSET_SOURCES = (
+    "codegen/script",
+    "codegen/geo",
+    "tools/assets",
+    "codegen/czml/probe",
+    "static/sandbox",
+    "static/workspace/editor",
+)
 
 
 def run(*command: str | Path, failure: str) -> None:
@@ -60,7 +67,7 @@ def main() -> None:
         if "--dev" in sys.argv:
             install("requirements-dev.txt")
         refresh(ROOT / "node_modules/.stamp", [lock], install_npm_packages)
-        sources = [path for folder in ASSET_SOURCES for path in (ROOT / folder).rglob("*.js")]
+        sources = [path for folder in ASSET_SOURCES for path in (ROOT / folder).rglob("*.[jt]s")]
         refresh(ROOT / "static/vendor/.stamp", [lock, *sources], build_assets)
 
 

@@ -7,6 +7,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 
@@ -61,6 +62,10 @@ def model(provider):
 
 def propose(client):
     return client.call("generations", intent="a point", kind="script")
+
+
+def probe(server, query=""):
+    return httpx.get(f"{server.url}/healthz{query}", timeout=60)
 
 
 def race(clients, paths):
@@ -167,7 +172,7 @@ def test_work_goes_on_while_redis_is_away_and_sockets_hear_again_after(clients, 
 
 
 @pytest.mark.faults
-def test_a_reply_that_arrives_while_the_database_is_away_is_kept(clients, postgres, model):
+def test_a_reply_that_arrives_while_the_database_is_away_is_kept(clients, servers, postgres, model):
     model.script(Say(POINT, hold=(release := threading.Event())))
     id = propose(clients[0])["id"]
     clients[0].call(f"generations/{id}/approve")
@@ -175,12 +180,11 @@ def test_a_reply_that_arrives_while_the_database_is_away_is_kept(clients, postgr
     postgres.stop()
     try:
         release.set()
-        assert clients[0].get("/healthz").json()["failing"] == ["database"]
-        assert clients[0].get("/healthz?live").status_code == 200
+        assert probe(servers[0]).json()["failing"] == ["database"]
+        assert probe(servers[0], "?live").status_code == 200
     finally:
         postgres.start()
-    for client in clients:
-        wait_for(lambda client=client: client.get("/healthz").status_code == 200)
+    wait_for(lambda: all(probe(server).is_success for server in servers))
     assert (clients[1].settled(id)["status"], len(model.requests)) == ("verified", 1)
     assert clients[1].generate("another")["status"] == "verified"
 

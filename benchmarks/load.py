@@ -1,0 +1,176 @@
+"""Many open sockets, and users who generate without pause against a model that streams for 5 to 15 s.
+
+    python -m benchmarks.load [--cluster] [--minutes 10] [--users 100] [--sockets 1000]
+
+Each user acts as the page does: proposes and approves over the socket, reads the conversation after each
+announcement, fetches the artifact and reports an outcome. Idle sockets ping every 10 s. Overhead is the
+time from sending the approval to having read `verified`, less the time that the model took. The load
+generator and the scripted model share the machine with the server. --cluster runs two processes on
+throwaway PostgreSQL and Redis servers.
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import resource
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import aiohttp
+import psutil
+
+from benchmarks.latency import document, script
+from tests.support import services
+from tests.support.scripted_model import Say, ScriptedModel
+from tests.support.server import Server
+
+PING_SECONDS = 10
+CHUNKS_PER_SECOND = 10
+# Logging in is slow by design, so the sessions are made directly.
+MAKE_SESSIONS = """
+import json
+from django.contrib.auth.models import User
+from django.test import Client
+clients = [Client() for _ in range({users})]
+for number, client in enumerate(clients):
+    client.force_login(User.objects.create(username=f"user{{number}}"))
+print(json.dumps([client.session.session_key for client in clients]))
+"""
+
+
+@dataclass
+class Run:
+    ends: float = float("inf")
+    model_seconds: dict[str, float] = field(default_factory=dict)
+    overheads: list[float] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def reply(self, request) -> Say:
+        intent = next(word for word in reversed(request.text.split()) if word.startswith("request-"))
+        text = document(5) if "response_format" in request.body else script(5)
+        seconds = self.model_seconds[intent]
+        return Say(text, seconds=seconds, chunk_size=max(1, int(len(text) / seconds / CHUNKS_PER_SECOND)))
+
+
+class Tab:
+    def __init__(self, http: aiohttp.ClientSession) -> None:
+        self.http, self.revision = http, 0
+
+    async def open(self) -> "Tab":
+        self.id = (await self.fetch("POST", "conversations/"))["id"]
+        self.socket = await self.http.ws_connect(f"/ws/conversations/{self.id}/")
+        return self
+
+    async def fetch(self, method: str, path: str, **body):
+        async with self.http.request(method, f"/api/{path}", json=body or None) as response:
+            assert response.ok, await response.text()
+            return await (response.json() if response.content_type.endswith("json") else response.text())
+
+    async def until(self, status: str) -> dict:
+        while True:
+            frame = await self.socket.receive_json(timeout=120)
+            assert frame.get("ok", True), frame
+            if frame["type"] == "changed" and frame["revision"] > self.revision:
+                snapshot = await self.fetch("GET", f"conversations/{self.id}/?since={self.revision}")
+                self.revision = snapshot["revision"]
+                for generation in snapshot["generations"]:
+                    assert generation["status"] in ("proposed", "running", "verified"), generation["error"]
+                    if generation["status"] == status and not generation["run"]:
+                        return generation
+
+    async def generate(self, run: Run) -> None:
+        await asyncio.sleep(random.uniform(0, 10))
+        while time.monotonic() < run.ends:
+            intent = f"request-{len(run.model_seconds)}"
+            run.model_seconds[intent] = random.uniform(5, 15)
+            kind = random.choice(["script", "czml"])
+            await self.socket.send_json(
+                {"action": "message", "text": f"points for {intent} now", "kind": kind}
+            )
+            id = (await self.until("proposed"))["id"]
+            start = time.monotonic()
+            await self.socket.send_json({"action": "approve", "generation": id})
+            await self.until("verified")
+            run.overheads.append(time.monotonic() - start - run.model_seconds[intent])
+            await self.fetch("GET", f"generations/{id}/artifact/")
+            await self.fetch("POST", f"generations/{id}/outcome/", build=1, ok=True, entity_count=5)
+
+    async def idle(self, run: Run) -> None:
+        await asyncio.sleep(random.uniform(0, PING_SECONDS))
+        while time.monotonic() < run.ends:
+            await self.socket.send_json({"action": "ping"})
+            while (frame := await self.socket.receive_json(timeout=120))["type"] != "reply":
+                pass
+            assert frame["ok"], frame
+            await asyncio.sleep(PING_SECONDS)
+
+
+def session(server: Server, key: str) -> aiohttp.ClientSession:
+    token = "t" * 32
+    headers = {"Cookie": f"sessionid={key}; csrftoken={token}", "X-CSRFToken": token, "Origin": server.url}
+    return aiohttp.ClientSession(server.url, headers=headers)
+
+
+async def watch(servers: list[Server], run: Run) -> None:
+    processes = [psutil.Process(server.process.pid) for server in servers]
+    for process in processes:
+        process.cpu_percent()
+    print(f"{'minute':>6}{'finished':>10}{'MB each':>16}{'CPU % each':>16}")
+    minute = 0
+    while time.monotonic() < run.ends - 1:
+        await asyncio.sleep(60)
+        memory = " ".join(f"{process.memory_info().rss / 2**20:.0f}" for process in processes)
+        cpu = " ".join(f"{process.cpu_percent():.0f}" for process in processes)
+        print(f"{(minute := minute + 1):>6}{len(run.overheads):>10}{memory:>16}{cpu:>16}", flush=True)
+
+
+async def drive(servers: list[Server], keys: list[str], run: Run, sockets: int, minutes: int) -> None:
+    sessions = [session(servers[n % len(servers)], key) for n, key in enumerate(keys)]
+    tabs = [await Tab(sessions[n % len(keys)]).open() for n in range(sockets)]
+    run.ends = time.monotonic() + minutes * 60
+    work = [tab.generate(run) if n < len(keys) else tab.idle(run) for n, tab in enumerate(tabs)]
+    results = await asyncio.gather(watch(servers, run), *work, return_exceptions=True)
+    run.errors = [repr(result) for result in results if result]
+    await asyncio.gather(*(each.close() for each in sessions))
+
+
+def report(server: Server, run: Run) -> None:
+    recorded = int(
+        server.shell(
+            "from audit.models import Event; print(Event.objects.filter(type='generation.ran').count())"
+        )
+    )
+    cuts = statistics.quantiles(run.overheads, n=100)
+    print(
+        f"generations {len(run.model_seconds)}, wholly recorded {recorded}, errors {len(run.errors)} {run.errors[:3]}"
+    )
+    print(f"overhead ms: median {cuts[49] * 1000:.0f}, p95 {cuts[94] * 1000:.0f}, p99 {cuts[98] * 1000:.0f}")
+    print("chain verifies:", server.command("audit", "verify").returncode == 0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cluster", action="store_true")
+    for name, default in (("minutes", 10), ("users", 100), ("sockets", 1000)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    options, run = parser.parse_args(), Run()
+    random.seed(1)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        env = stack.enter_context(ScriptedModel(default=run.reply)).env()
+        if options.cluster:
+            env["DATABASE_URL"] = stack.enter_context(services.Postgres()).create("load")
+            env["REDIS_URL"] = stack.enter_context(services.Redis()).url
+        servers = [stack.enter_context(Server(folder, env)) for _ in range(1 + options.cluster)]
+        keys = json.loads(servers[0].shell(MAKE_SESSIONS.format(users=options.users)))
+        asyncio.run(drive(servers, keys, run, options.sockets, options.minutes))
+        report(servers[0], run)
+
+
+if __name__ == "__main__":
+    main()
