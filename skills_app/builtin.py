@@ -28,7 +28,7 @@ def sync() -> None:
     # A conflict means that a server starting beside this one is doing the same work.
     with suppress(revisions.Conflict), transaction.atomic():
         for name, digest in stale.items():
-            _refresh(Skill.objects.filter(name=name).first() or Skill(name=name), digest)
+            _refresh(Skill.named(name), digest)
         _refresh(schema, schema_digest)
         # Only at the first start, so that a case which an admin has deleted stays deleted.
         if not seen:

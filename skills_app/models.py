@@ -11,6 +11,7 @@ from codegen import skills
 from codegen.skills import files
 
 KINDS = [("script", "Script"), ("czml", "CZML")]
+MAX_REQUEST_LENGTH = 20_000
 
 
 class Document(models.Model):
@@ -93,6 +94,11 @@ class Skill(Document):
     class Meta:
         ordering = ["name"]
 
+    @classmethod
+    def named(cls, name: str) -> "Skill":
+        """The stored skill, or a new one that its first revision will save."""
+        return cls.objects.filter(name=name).first() or cls(name=name)
+
 
 class SkillRevision(Revision):
     CONTENT = ("kind", "description", "body", "requests", "core", "addon")
@@ -141,7 +147,7 @@ class SchemaRevision(Revision):
 
 
 class EvalCase(models.Model):
-    request = models.TextField(max_length=4000)
+    request = models.TextField(max_length=MAX_REQUEST_LENGTH)
     kind = models.CharField(max_length=6, choices=KINDS, default="script")
     must_contain = models.TextField(
         blank=True,
@@ -190,6 +196,11 @@ class EvalRun(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["status"], condition=models.Q(status="running"), name="one_eval_run"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Run {self.pk}"

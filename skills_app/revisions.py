@@ -3,11 +3,10 @@
 import hashlib
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from audit.record import record
+from audit.record import Actor, record
 from skills_app.models import Document, Revision, Skill
 
 
@@ -20,7 +19,7 @@ def revise(
     document: Document,
     content: dict[str, Any],
     *,
-    actor: User | None,
+    actor: Actor,
     publish: bool,
     note: str = "",
     origin: str = Revision.Origin.EDIT,
@@ -43,7 +42,7 @@ def revise(
 
 
 @transaction.atomic
-def publish_draft(document: Document, *, actor: User | None) -> None:
+def publish_draft(document: Document, *, actor: Actor) -> None:
     if document.has_draft:
         _claim(document)
         document.published = document.latest
@@ -51,14 +50,14 @@ def publish_draft(document: Document, *, actor: User | None) -> None:
         _record(document, "published", actor, revision=document.latest.number)
 
 
-def roll_back(document: Document, revision: Revision, *, actor: User | None) -> None:
+def roll_back(document: Document, revision: Revision, *, actor: Actor) -> None:
     """Publishes an earlier text as a new revision, so that the history only ever grows."""
     note = f"Back to revision {revision.number}"
     revise(document, revision.content, actor=actor, publish=True, note=note, origin=Revision.Origin.ROLLBACK)
 
 
 @transaction.atomic
-def set_enabled(skill: Skill, enabled: bool, *, actor: User | None) -> None:
+def set_enabled(skill: Skill, enabled: bool, *, actor: Actor) -> None:
     if skill.enabled != enabled:
         _claim(skill)
         skill.enabled = enabled
@@ -82,12 +81,12 @@ def _claim(document: Document) -> None:
         try:
             document.save()
         except IntegrityError:
-            raise Conflict(f"Someone has just added {document.name}.") from None
+            raise Conflict(f"There is already a skill named {document.name}.") from None
     unchanged = type(document)._default_manager.filter(pk=document.pk, version=document.version)
     if not unchanged.update(version=document.version + 1, changed=timezone.now()):
         raise Conflict(f"Someone has just changed {document.name}.")
     document.version += 1
 
 
-def _record(document: Document, verb: str, actor: User | None, **data: Any) -> None:
+def _record(document: Document, verb: str, actor: Actor, **data: Any) -> None:
     record(f"{document.noun}.{verb}", actor=actor, name=document.name, **data)

@@ -1,10 +1,10 @@
 """The CZML schema in the database."""
 
 import json
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from skills_app.bundles import Bundle, BundleError
 from skills_app.models import CzmlSchema, SchemaRevision
 
 if TYPE_CHECKING:
@@ -26,12 +26,15 @@ def as_content(schema: dict[str, Any]) -> dict[str, Any]:
     return {"text": json.dumps(schema, indent=2)}
 
 
-def read(files: Mapping[str, bytes]) -> dict[str, Any]:
-    """A revision's content from one file or the official folder. Raises SchemaError if it cannot be used."""
-    from codegen.czml.schema import Schema, bundle_schema
+def read(files: Bundle) -> dict[str, Any]:
+    """A revision's content from one file or the official folder. Raises BundleError if it cannot be used."""
+    from codegen.czml.schema import Schema, SchemaError, bundle_schema
 
-    schema = bundle_schema(files)
-    Schema(schema)
+    try:
+        schema = bundle_schema(files)
+        Schema(schema)
+    except SchemaError as error:
+        raise BundleError(str(error)) from None
     return as_content(schema)
 
 

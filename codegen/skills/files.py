@@ -47,13 +47,14 @@ def dump(skill: Skill) -> str:
     )
 
 
-def unix_lines(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text)
+def tidy(skill: Skill) -> Skill:
+    """The skill as its own file would give it back, so that one typed into a form meets the same rules."""
+    return parse(dump(skill).encode())
 
 
 def _split(content: bytes) -> tuple[dict[str, Any], str]:
     try:
-        text = unix_lines(content.decode("utf-8-sig"))
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise SkillError("It is not UTF-8 text. Save it as UTF-8.") from None
     if "\0" in text:

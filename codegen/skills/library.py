@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from codegen import targets
 from codegen.options import Options
 from codegen.skills import files
+from codegen.skills.checks import problems_in
 from codegen.skills.matching import Match, Matcher, Ranker, bm25
 from codegen.skills.skill import Example, Skill
 from codegen.violations import Kind
@@ -80,9 +80,9 @@ class Library:
         return Index(documents, weights=(1.0, 0.3, 0.5))
 
 
-@lru_cache(maxsize=1000)
 def _works(example: Example) -> bool:
-    return targets.verify(example.kind, example.source, Options()).verified
+    # With the default options any outside URL is a violation, and any use of ion a warning.
+    return not problems_in(example, Options())
 
 
 def builtin_files() -> list[Path]:

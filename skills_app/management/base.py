@@ -1,0 +1,77 @@
+"""What this app's commands share."""
+
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from skills_app import bundles, transfer
+from skills_app.revisions import Conflict
+
+WRONG_USAGE = 2
+
+
+class ReportingCommand(BaseCommand):
+    requires_system_checks = []
+    as_json = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="Print one JSON object a line.")
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.as_json = options["json"]
+        return super().execute(*args, **options)
+
+    def report(self, data: dict[str, Any], text: str) -> None:
+        # The text may quote a file or a model, which must not be able to drive the terminal.
+        printable = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
+        self.stdout.write(json.dumps(data) if self.as_json else printable)
+        self.stdout.flush()
+
+
+class ImportingCommand(ReportingCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("action", choices=["import", "export"])
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--draft", action="store_true", help="Import as drafts, or export the drafts.")
+        parser.add_argument("--dry-run", action="store_true", help="Only show what an import would change.")
+
+    def handle(self, *args: Any, action: str, path: Path, draft: bool, dry_run: bool, **options: Any) -> None:
+        if action == "export":
+            if dry_run:
+                raise CommandError("--dry-run is for imports.", returncode=WRONG_USAGE)
+            try:
+                return self.export(path, draft)
+            except OSError as error:
+                raise CommandError(f"{error.filename or path} cannot be written: {error.strerror}.") from None
+        if not path.exists():
+            raise CommandError(f"{path} does not exist.", returncode=WRONG_USAGE)
+        try:
+            changes = self.plan(path)
+            if not dry_run:
+                transfer.apply(changes, actor=None, publish=not draft)
+        except (bundles.BundleError, Conflict) as error:
+            if self.as_json:
+                self.report({"error": str(error)}, "")
+            raise CommandError(f"Nothing was imported.\n{error}") from None
+        for change in changes:
+            self._report_change(change, dry_run)
+
+    def plan(self, path: Path) -> list[transfer.Change]:
+        raise NotImplementedError
+
+    def export(self, path: Path, drafts: bool) -> None:
+        raise NotImplementedError
+
+    def _report_change(self, change: transfer.Change, dry_run: bool) -> None:
+        name, number = change.document.name, None if dry_run else change.document.latest.number
+        summary = (
+            f"{name}: would be {change.action}" if dry_run else f"{name}: {change.action}, revision {number}"
+        )
+        self.report(
+            {"name": name, "change": change.action, "revision": number, "warnings": change.warnings},
+            "\n  warning: ".join([summary, *change.warnings]),
+        )

@@ -1,0 +1,61 @@
+"""The buttons on a generation's review page."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from audit.insights import Work, work_of
+from audit.models import Generation
+from codegen.skills.files import SkillError
+from skills_app import lessons
+from skills_app.revisions import Conflict
+
+
+class UserRequest(HttpRequest):
+    """A request that has passed the login check."""
+
+    user: User
+
+
+@require_POST
+def case_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
+    work = _work(request, id, "skills_app.add_evalcase")
+    try:
+        case = lessons.eval_case(work, actor=request.user)
+        _report(request, "The request is now an eval case.", "evalcase", case.pk)
+    except lessons.Unsuitable as error:
+        messages.error(request, str(error))
+    return redirect("audit:generation", id)
+
+
+@require_POST
+def example_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
+    work = _work(request, id, "skills_app.change_skill")
+    try:
+        skill = lessons.draft_example(work, actor=request.user)
+        news = f"The example is in revision {skill.latest.number} of {skill.name}"
+        _report(request, news + (", a draft." if skill.has_draft else "."), "skill", skill.pk)
+    except (lessons.Unsuitable, Conflict, SkillError) as error:
+        messages.error(request, str(error))
+    return redirect("audit:generation", id)
+
+
+def _work(request: UserRequest, id: UUID, permission: str) -> Work:
+    """Reviewers may use any generation, and skill editors those that they can see."""
+    if not (request.user.has_perm("audit.review") or request.user.has_perm(permission)):
+        raise PermissionDenied
+    return work_of(get_object_or_404(Generation.objects.visible_to(request.user), pk=id).pk)
+
+
+def _report(request: UserRequest, news: str, model: str, pk: int) -> None:
+    if request.user.has_perm(f"skills_app.change_{model}"):
+        url = reverse(f"admin:skills_app_{model}_change", args=[pk])
+        news = format_html('{} <a href="{}">Edit it</a>', news, url)
+    messages.success(request, news)
