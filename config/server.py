@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import resource
 import signal
 import sys
 from contextlib import suppress
@@ -55,6 +56,9 @@ class Server(daphne.server.Server):
             request_buffer_size=2**20,
             proxy_forwarded_address_header="X-Forwarded-For" if settings.PUBLIC_URL else None,
         )
+        # Each socket takes a descriptor, and the usual soft limit is 1,024.
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         self.ports: list[Any] = []
         self.stopping = False
 
