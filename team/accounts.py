@@ -65,8 +65,8 @@ def update(user: User, *, role_names: Collection[str], actor: User) -> None:
 def remove(user: User, *, actor: User) -> None:
     require_another_admin(user)
     user_id = user.pk
-    record("account.removed", actor=actor, username=user.username, user_id=user_id)
     user.delete()
+    record("account.removed", actor=actor, username=user.username, user_id=user_id)
     sessions.recheck(user_id)
 
 
@@ -90,7 +90,9 @@ def invitation_path(user: User) -> str:
 @transaction.atomic
 def require_another_admin(user: User) -> None:
     """Raises LastAdmin if the team cannot do without this one. The lock stops two removing each other."""
-    admins = User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
+    admins = (
+        User.objects.select_for_update(no_key=True).filter(is_superuser=True, is_active=True).order_by("pk")
+    )
     if [admin.pk for admin in admins if admin.has_usable_password()] == [user.pk]:
         raise LastAdmin
 

@@ -55,7 +55,7 @@ class OwnTokens(generics.GenericAPIView[Token]):
     queryset = Token.objects.all()
 
     def get_queryset(self) -> QuerySet[Token]:
-        return super().get_queryset().filter(user_id=self.request.user.pk)
+        return super().get_queryset().filter(user=cast(User, self.request.user))
 
 
 @extend_schema(tags=["account"])

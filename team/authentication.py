@@ -17,7 +17,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
         raise exceptions.AuthenticationFailed("The token is wrong or has been revoked.")
 
 
-class PersonalTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
+class PersonalTokenScheme(TokenScheme):
     """Describes it in the OpenAPI schema."""
 
     target_class = "team.authentication.TokenAuthentication"

@@ -29,7 +29,7 @@ class Endpoint:
     prices: Prices | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Locked:
     """Fails when it is called, so that the failure is shown and recorded like any other."""
 

@@ -89,7 +89,7 @@ class TeamPolicy(models.Model):
     def __str__(self) -> str:
         return "Team policy"
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         self.pk = 1
         super().save(**kwargs)
 

@@ -6,12 +6,8 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Q
 
 REVIEWER, SKILL_EDITOR, ADMIN = "reviewer", "skill editor", "admin"
-#: What each role adds to being a member.
-DESCRIPTIONS = {
-    REVIEWER: "reads and reviews everyone's generations, and approves others' requests",
-    SKILL_EDITOR: "edits skills, the CZML schema and evals",
-    ADMIN: "does all of that, and manages people, models and policy",
-}
+#: Those beyond being a member.
+ALL = (REVIEWER, SKILL_EDITOR, ADMIN)
 GROUPS = {
     REVIEWER: Q(content_type__app_label="audit", codename="review"),
     SKILL_EDITOR: Q(content_type__app_label="skills_app"),

@@ -30,8 +30,8 @@ def create(user: User, name: str) -> tuple[Token, str]:
 
 @transaction.atomic
 def revoke(token: Token) -> None:
-    record("account.token_revoked", actor=token.user, name=token.name, prefix=token.prefix)
     token.delete()
+    record("account.token_revoked", actor=token.user, name=token.name, prefix=token.prefix)
 
 
 def use(secret: str) -> Token | None:

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import URLPattern, path
 
 
-class AdminsOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+class AdminsOnly(admin.ModelAdmin):
     """No permission opens these pages, since whoever can edit them can make themselves an admin."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:

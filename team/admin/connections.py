@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
+from django.contrib.admin.widgets import AdminTextInputWidget
 from django.forms.models import model_to_dict
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect
@@ -20,10 +21,11 @@ from team.models import Connection, TeamPolicy
 Provider = Connection.Provider
 
 
-class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
+class ConnectionForm(forms.ModelForm):
     model = forms.CharField(
         max_length=150,
         required=False,
+        widget=AdminTextInputWidget,
         help_text=f"The provider's name for it. If empty: {', '.join(DEFAULT_MODELS.values())}.",
     )
     api_key = forms.RegexField(

@@ -66,7 +66,7 @@ def override_field(option: Field[Any]) -> forms.Field:
 def source_of(option: Field[Any], overrides: dict[str, Any]) -> str:
     inherited = getattr(settings.CODEGEN_OPTIONS, option.name)
     where = "the default" if inherited == getattr(Options(), option.name) else setting_name(option.name)
-    return f"set here; {where} is {show(inherited)}" if option.name in overrides else f"from {where}"
+    return f"set here; {where} is {show(inherited)}" if option.name in overrides else where
 
 
 def show(value: Any) -> str:

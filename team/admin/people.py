@@ -22,17 +22,21 @@ from team.models import Allowance, Person, Spend
 SPENT = ("tokens", "cost", "unpriced_tokens")
 
 
-class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
+class PersonForm(forms.ModelForm):
     roles = forms.MultipleChoiceField(
-        choices=[(role, f"{role.capitalize()}: {text}") for role, text in roles.DESCRIPTIONS.items()],
+        choices=[(role, role.capitalize()) for role in roles.ALL],
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Everyone is a member, who sees their own work and what is shared with them.",
+        help_text="Everyone is a member. A reviewer also reads everyone's generations and approves others' "
+        "requests. A skill editor edits skills, the CZML schema and evals. An admin can do everything.",
     )
 
     class Meta:
         field_classes = {"username": UsernameField}
-        help_texts = {"is_active": "Turning this off logs them out at once and stops their tokens."}
+        help_texts = {
+            "username": "Letters, digits and @.+-_ only. It cannot be changed later.",
+            "is_active": "Turning this off logs them out at once and stops their tokens.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -45,7 +49,7 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
         return self.cleaned_data["username"]
 
 
-class AllowanceInline(admin.StackedInline):  # type: ignore[type-arg]
+class AllowanceInline(admin.StackedInline):
     model = Allowance
     can_delete = False
     verbose_name_plural = "own limits"
@@ -57,7 +61,6 @@ class PersonAdmin(AdminsOnly):
     change_form_template = "team/admin/person.html"
     list_display = ["username", "full_name", "role", "status", "last_login", "tokens_used", "cost"]
     search_fields = ["username", "first_name", "last_name", "email"]
-    list_filter = ["is_active"]
     ordering = ["username"]
     actions = None
 
@@ -91,11 +94,11 @@ class PersonAdmin(AdminsOnly):
             return "Deactivated"
         return "Active" if person.has_usable_password() else "Invited"
 
-    @admin.display(description="tokens this month", ordering="spent_tokens")
+    @admin.display(description="month's tokens", ordering="spent_tokens")
     def tokens_used(self, person: Any) -> str:
         return f"{person.spent_tokens or 0:,}"
 
-    @admin.display(description="cost this month", ordering="spent_cost")
+    @admin.display(description="month's cost", ordering="spent_cost")
     def cost(self, person: Any) -> str:
         spend = {name: getattr(person, f"spent_{name}") or 0 for name in SPENT}
         return render_to_string("team/cost.html", {"spend": spend})

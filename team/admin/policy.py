@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.forms.models import model_to_dict
 from django.http import HttpResponse
@@ -16,11 +17,11 @@ from team.admin import fields
 from team.admin.base import AdminsOnly
 from team.models import TeamPolicy
 
-OPTIONS = [option.name for option in SETTABLE if option.name != "allowed_origins"]
+OPTIONS = tuple(option.name for option in SETTABLE if option.name != "allowed_origins")
 NO_LIMIT = "An empty field is no limit. Budgets start again on the first of each month."
 
 
-class BasePolicyForm(forms.ModelForm):  # type: ignore[type-arg]
+class BasePolicyForm(forms.ModelForm):
     enabled_tools = forms.MultipleChoiceField(
         choices=[(tool, tool) for tool in policy.TOOLS], widget=forms.CheckboxSelectMultiple, required=False
     )
@@ -38,9 +39,9 @@ class BasePolicyForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         row = self.instance
-        self.initial |= {
-            name: fields.NOTHING if value == "" else value for name, value in row.overrides.items()
-        }
+        self.initial.update(
+            {name: fields.NOTHING if value == "" else value for name, value in row.overrides.items()}
+        )
         self.initial["enabled_tools"] = _tools(row)
         options = policy.effective(row).options
         for option in SETTABLE:
@@ -49,11 +50,11 @@ class BasePolicyForm(forms.ModelForm):  # type: ignore[type-arg]
                 fields.source_of(option, row.overrides),
             )
             self._explain(option.name, option.metadata["summary"], value, source)
-        source = "from ENABLED_CESIUM_TOOLS or the default" if row.enabled_tools is None else "set here"
+        inherited = "the default" if settings.ENABLED_CESIUM_TOOLS is None else "ENABLED_CESIUM_TOOLS"
+        source = inherited if row.enabled_tools is None else "set here"
         self._explain("enabled_tools", "", fields.show(_tools(row)), source)
         for purpose in connections.PURPOSES:
             endpoint, name = connections.chosen(purpose, row), f"{purpose}_connection"
-            self.fields[name].empty_label = "The environment's"  # type: ignore[attr-defined]
             source = "set here" if getattr(row, name) else "not set here"
             self._explain(name, "", endpoint.name if endpoint else "no model", source)
         team = budgets.spent()
@@ -113,6 +114,12 @@ class PolicyAdmin(AdminsOnly):
 
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
         return False
+
+    def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        """A plain choice of connection, without the admin's pop-ups for editing it."""
+        if db_field.is_relation:
+            return db_field.formfield(empty_label="The environment's")
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_object(self, request: Any, object_id: str, from_field: Any = None) -> TeamPolicy:
         return TeamPolicy.objects.get_or_create(pk=1)[0]

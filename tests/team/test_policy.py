@@ -29,7 +29,7 @@ def test_reading_the_policy_is_one_query(db, django_assert_num_queries, settings
 
 def test_overrides_apply_are_shown_and_recorded_and_can_be_dropped(admin, settings, events):
     settings.CODEGEN_OPTIONS = Options(max_attempts=2)
-    assert "<strong>2</strong> (from CODEGEN_MAX_ATTEMPTS)" in admin.get(PAGE).text
+    assert "<strong>2</strong> (CODEGEN_MAX_ATTEMPTS)" in admin.get(PAGE).text
     page = save(admin, max_attempts=5, reviewer_approval="on", approval_hours=0.5).text
     assert "<strong>5</strong> (set here; CODEGEN_MAX_ATTEMPTS is 2)" in page
     rules = policy.current()
