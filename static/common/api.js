@@ -40,7 +40,8 @@ export async function apiText(method, path, body) {
   const response = await fetch(path, request).catch(unreachable);
   if (response.ok) return response.text().catch(unreachable);
   const refusal = await response.json().catch(() => ({}));
-  const message = refusal.detail ?? `The server answered with error ${response.status}. Try again in a moment.`;
+  const message =
+    refusal.detail ?? `The server answered with error ${response.status}. Try again in a moment.`;
   throw new ApiError(message, response.status, refusal);
 }
 

@@ -35,3 +35,8 @@ export function byId(tag, id) {
   if (!element) throw new Error(`The page has no ${tag}#${id}.`);
   return /** @type {HTMLElementTagNameMap[Tag]} */ (element);
 }
+
+/** Text in which `backticks` mark code. @param {string} text */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}

@@ -1,0 +1,130 @@
+import { byId, fill } from "../../common/dom.js";
+import { boot } from "../boot.js";
+import { loadDraft, saveDraft } from "../drafts.js";
+import { onPress } from "../widgets/buttons.js";
+import { showPanel } from "../widgets/panels.js";
+import { messageOf } from "../widgets/toast.js";
+import { showExamples } from "./examples.js";
+
+/** @import { Generation, Workspace } from "../types.js" */
+
+/** The message box. Text leaves it, and its saved draft, only once the server has the message. */
+export class Composer {
+  #form = byId("form", "composer");
+  #box = byId("textarea", "message");
+  #send = byId("button", "send");
+  #workspace;
+  #draftName;
+  /** Stays the same for the same text, so that sending it again after a failure cannot post it twice. */
+  #clientId = newId();
+  /** @type {Generation | null} */
+  #revising = null;
+
+  /** @param {Workspace} workspace */
+  constructor(workspace) {
+    const { conversation } = workspace;
+    this.#workspace = workspace;
+    this.#draftName = conversation.id ?? "new";
+    this.#restoreDraft();
+    this.#box.oninput = () => this.#setText(this.#box.value);
+    this.#box.onkeydown = (event) => {
+      if (event.key === "Escape") this.revise(null);
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      this.#send.click();
+    };
+    onPress(this.#send, () => this.#submit()).disabled = false;
+    onPress(byId("button", "stop"), () => conversation.act("stop"));
+    onPress(byId("button", "stop-revising"), () => this.revise(null));
+    for (const starter of byId("div", "welcome").querySelectorAll("button")) {
+      onPress(starter, () => this.#deliver(starter.innerText.trim(), newId()));
+    }
+    conversation.on("change", () => this.#update());
+  }
+
+  /** Makes the next message a change to this layer. @param {Generation | null} generation */
+  revise(generation) {
+    this.#revising = generation;
+    byId("div", "revising").hidden = !generation;
+    byId("fieldset", "kinds").hidden = Boolean(generation) || !boot.model;
+    fill(byId("strong", "revising-name"), generation?.name);
+    if (generation) showPanel("chat");
+    this.#box.focus();
+  }
+
+  async #submit() {
+    const text = this.#box.value;
+    if (!text.trim()) return;
+    const problem = byId("p", "composer-problem");
+    fill(problem);
+    try {
+      await this.#deliver(text, this.#clientId, () => this.#clear(text));
+    } catch (error) {
+      fill(problem, `Not sent. ${messageOf(error)}`);
+    }
+  }
+
+  /**
+   * @param {string} text
+   * @param {string} clientId
+   * @param {() => void} [stored] Called when the server has the words.
+   */
+  async #deliver(text, clientId, stored) {
+    if (!boot.model) return showExamples(this.#workspace, text, stored);
+    const { conversation, viewpoint } = this.#workspace;
+    const revises = this.#revising?.layer;
+    const kind = revises ? undefined : new FormData(this.#form).get("kind");
+    const context = await viewpoint.describe();
+    await conversation.act("message", { text, kind, revises, context, client_id: clientId });
+    stored?.();
+    this.revise(null);
+    const scroller = byId("div", "chat-scroll");
+    scroller.scrollTop = scroller.scrollHeight;
+  }
+
+  /** Whatever was typed while the message was on its way stays. @param {string} sent */
+  #clear(sent) {
+    if (this.#box.value.startsWith(sent)) this.#setText(this.#box.value.slice(sent.length));
+  }
+
+  /** @param {string} text */
+  #setText(text) {
+    if (this.#box.value !== text) this.#box.value = text;
+    this.#clientId = newId();
+    this.#saveDraft();
+  }
+
+  #saveDraft() {
+    const text = this.#box.value;
+    saveDraft(this.#draftName, text && JSON.stringify({ text, clientId: this.#clientId }));
+  }
+
+  #restoreDraft() {
+    const draft = JSON.parse(loadDraft(this.#draftName) ?? "null");
+    // The box takes typing before this script has loaded.
+    if (this.#box.value) return this.#setText([draft?.text, this.#box.value].filter(Boolean).join("\n"));
+    this.#box.value = draft?.text ?? "";
+    this.#clientId = draft?.clientId ?? this.#clientId;
+  }
+
+  #update() {
+    const { conversation } = this.#workspace;
+    byId("button", "stop").hidden = !conversation.replying && !conversation.running.length;
+    if (conversation.id && conversation.id !== this.#draftName) {
+      saveDraft(this.#draftName, null);
+      this.#draftName = conversation.id;
+      this.#saveDraft();
+    }
+    // The message may have arrived although its acknowledgement never did.
+    const arrived = [...conversation.messages.values()].some(({ client_id }) => client_id === this.#clientId);
+    if (arrived && !this.#send.ariaBusy) {
+      this.#setText("");
+      fill(byId("p", "composer-problem"));
+    }
+  }
+}
+
+/** `crypto.randomUUID` is missing from pages served over plain HTTP. */
+function newId() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}

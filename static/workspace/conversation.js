@@ -1,0 +1,180 @@
+import { api } from "../common/api.js";
+import { apiUrl, boot, readOnly } from "./boot.js";
+import { Emitter } from "./emitter.js";
+import { Socket } from "./socket.js";
+import { serial } from "./timing.js";
+import { readLive } from "./widgets/link-banner.js";
+
+/** @import { Generation, Message, State } from "./types.js" */
+
+const PING_MS = 10_000;
+// Longer requests go over HTTP, which explains a refusal where the socket would close.
+const MAX_FRAME_LENGTH = 8000;
+
+/**
+ * The page's copy of one conversation. The server's is the truth: the socket says that it has changed,
+ * and this reads what is new. A new conversation is stored only once something happens in it.
+ *
+ * @extends {Emitter<{ change: void, stream: string | number, action: NonNullable<Message["action"]> }>}
+ */
+export class Conversation extends Emitter {
+  id = boot.conversation;
+  /** @type {State} */
+  state = {
+    title: "",
+    archived: false,
+    owner: boot.user.name,
+    revision: 0,
+    view: null,
+    share_url: null,
+    can_undo: false,
+    can_redo: false,
+    scene: [],
+    uploads: [],
+  };
+  /** @type {Map<number, Message>} */
+  messages = new Map();
+  /** @type {Map<string, Generation>} */
+  generations = new Map();
+  /** What the model has written so far, by generation or message. @type {Map<string | number, string>} */
+  streams = new Map();
+  loaded = !this.id;
+
+  /** @type {Socket | undefined} */
+  #socket;
+  /** @type {Promise<void> | undefined} */
+  #creation;
+
+  refresh = serial(async () => {
+    const changes = await readLive(this.url("", { since: `${this.state.revision}` }));
+    if (changes) this.#merge(changes);
+  });
+
+  start() {
+    if (!this.id) return this.emit("change");
+    this.refresh();
+    if (readOnly) addEventListener("focus", this.refresh);
+    else this.#listen();
+  }
+
+  /**
+   * @param {string} [resource]
+   * @param {Record<string, string>} [query]
+   */
+  url(resource = "", query = {}) {
+    return apiUrl(["conversations", this.id, resource].filter(Boolean).join("/"), query);
+  }
+
+  /**
+   * Changes the conversation over REST. Like `act`, it resolves once this copy shows the change.
+   * @param {string} method
+   * @param {string} resource
+   * @param {object} [body]
+   */
+  async request(method, resource, body) {
+    await this.#store();
+    return this.#thenRefresh(api(method, this.url(resource), body));
+  }
+
+  /**
+   * @param {string} generation
+   * @param {string} action
+   * @param {object} [body]
+   */
+  post(generation, action, body = {}) {
+    return this.#thenRefresh(api("POST", apiUrl(`generations/${generation}/${action}`), body));
+  }
+
+  /**
+   * Takes one of the socket's actions, or its REST twin while the socket is down.
+   * @param {"message" | "approve" | "reject" | "stop" | "retry" | "scene"} action
+   * @param {{ generation?: string } & Record<string, unknown>} [body]
+   */
+  act(action, body = {}) {
+    if (this.#socket?.open && JSON.stringify(body).length < MAX_FRAME_LENGTH) {
+      return this.#thenRefresh(this.#socket.request(action, body));
+    }
+    if (body.generation) return this.post(body.generation, action, body);
+    return this.request("POST", action === "message" ? "messages" : action, body);
+  }
+
+  /** The versions of a layer that can be shown, oldest first. @param {string} layer */
+  versions(layer) {
+    return [...this.generations.values()].filter(
+      (each) => each.layer === layer && each.status === "verified",
+    );
+  }
+
+  /** @param {string} layer */
+  entry(layer) {
+    return this.state.scene.find((entry) => entry.layer === layer);
+  }
+
+  get running() {
+    return [...this.generations.values()].filter(({ status }) => status === "running");
+  }
+
+  get replying() {
+    return [...this.messages.values()].some(({ state }) => state === "streaming");
+  }
+
+  /** @param {Promise<any>} change */
+  async #thenRefresh(change) {
+    const result = await change;
+    await this.refresh();
+    return result;
+  }
+
+  async #store() {
+    if (this.id) return;
+    this.#creation ??= api("POST", apiUrl("conversations"), {})
+      .then(({ id }) => {
+        this.id = id;
+        history.replaceState(null, "", `/c/${id}/`);
+        this.#listen();
+      })
+      .finally(() => (this.#creation = undefined));
+    await this.#creation;
+  }
+
+  #listen() {
+    const socket = new Socket(`/ws/conversations/${this.id}/`, {
+      frame: (frame) => (frame.type === "delta" ? this.#append(frame) : this.#catchUp(frame)),
+      closed: this.refresh,
+    });
+    // Announcements can be dropped. A failed ping needs no handling: the socket reconnects.
+    const ping = () =>
+      socket.request("ping").then(
+        (result) => this.#catchUp(result),
+        () => {},
+      );
+    setInterval(() => socket.open && ping(), PING_MS);
+    this.#socket = socket;
+  }
+
+  /** @param {{ revision: number }} announced */
+  #catchUp({ revision }) {
+    if (revision > this.state.revision) this.refresh();
+  }
+
+  /** @param {{ id: string | number, offset: number, text: string }} delta */
+  #append({ id, offset, text }) {
+    // Text that was missed, as by a page opened halfway through, is shown as an ellipsis.
+    this.streams.set(id, (offset ? (this.streams.get(id) ?? "…") : "") + text);
+    this.emit("stream", id);
+  }
+
+  /** @param {State & { messages: Message[], generations: Generation[] }} changes */
+  #merge({ messages, generations, ...state }) {
+    const arrived = this.loaded ? messages.filter(({ id }) => !this.messages.has(id)) : [];
+    this.state = state;
+    this.loaded = true;
+    for (const message of messages) this.messages.set(message.id, message);
+    for (const generation of generations) {
+      this.generations.set(generation.id, generation);
+      if (generation.status !== "running") this.streams.delete(generation.id);
+    }
+    this.emit("change");
+    for (const { action } of arrived) if (action) this.emit("action", action);
+  }
+}

@@ -1,0 +1,78 @@
+import { api } from "../../common/api.js";
+import { byId, el, fill } from "../../common/dom.js";
+import { apiUrl } from "../boot.js";
+import { onPress } from "../widgets/buttons.js";
+import { violationText } from "../widgets/findings.js";
+
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { Findings, Generation, Kind, Violation } from "../types.js" */
+
+// A longer source is checked only when it is run.
+const MAX_CHECKED_LENGTH = 200_000;
+
+/** Shows what is wrong with the editor's text: at its lines, and in a list beneath. */
+export class Checker {
+  #editor;
+  #conversation;
+
+  /**
+   * @param {Editor} editor
+   * @param {import("../conversation.js").Conversation} conversation
+   */
+  constructor(editor, conversation) {
+    this.#editor = editor;
+    this.#conversation = conversation;
+  }
+
+  /**
+   * Has the server verify the text as it stands.
+   * @param {Kind} kind
+   * @param {boolean} [strict] Apply the rules for a model's output.
+   */
+  async check(kind, strict = false) {
+    const source = this.#editor.text;
+    if (!source.trim()) return this.clear();
+    if (source.length > MAX_CHECKED_LENGTH) return;
+    const body = { kind, source, strict, conversation: this.#conversation.id };
+    // A check that cannot be made is no loss: Run makes it again, and reports its failure.
+    const findings = await api("POST", apiUrl("verify"), body).catch(() => null);
+    if (findings && source === this.#editor.text) this.#show(findings, "Passes verification");
+  }
+
+  /** What a generation met at either gate. @param {Generation} generation */
+  showOutcome({ kind, uses_model, violations, warnings, run }) {
+    const raised = run &&
+      !run.ok && { message: run.error, hint: "", line: run.line, column: null, path: null };
+    this.#show({ violations: raised ? [...violations, raised] : violations, warnings });
+    // A document's stored findings have paths, and only a fresh check gives their lines in this layout.
+    if (kind === "czml" && !raised && violations.length + warnings.length) this.check(kind, uses_model);
+  }
+
+  clear() {
+    this.#show({ violations: [], warnings: [] });
+  }
+
+  /**
+   * @param {Findings} findings
+   * @param {string} [clean] What to say if there are none.
+   */
+  #show(findings, clean = "") {
+    const rows = [
+      ...findings.violations.map((violation) => this.#row(violation, "danger")),
+      ...findings.warnings.map((warning) => this.#row(warning, "warning")),
+    ];
+    const passed =
+      clean && !rows.length && el("p", { class: "headline", "data-icon": "circle-check" }, clean);
+    fill(byId("div", "source-findings"), ...rows, passed);
+    this.#editor.mark(findings);
+  }
+
+  /**
+   * @param {Violation} violation
+   * @param {string} tone
+   */
+  #row(violation, tone) {
+    const row = el("button", { type: "button", class: tone }, ...violationText(violation));
+    return onPress(row, () => this.#editor.focus(violation));
+  }
+}

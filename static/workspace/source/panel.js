@@ -1,0 +1,205 @@
+// The panel under the globe where a layer's source is read, edited, compared and restored, or a new one pasted.
+import { api } from "../../common/api.js";
+import { byId, el, fill } from "../../common/dom.js";
+import { apiUrl, readOnly } from "../boot.js";
+import { loadDraft, saveDraft } from "../drafts.js";
+import { debounce } from "../timing.js";
+import { onPress } from "../widgets/buttons.js";
+import { toastError } from "../widgets/toast.js";
+import { Checker } from "./checker.js";
+import { kindOf } from "./kind.js";
+
+/** @import { Generation, Kind } from "../types.js" */
+
+const BUNDLE = new URL("../../vendor/editor.js", import.meta.url).href;
+const CHECK_MS = 600;
+
+export class SourcePanel {
+  #panel = byId("section", "source");
+  #versions = byId("select", "source-version");
+  #against = byId("select", "source-against");
+  #kind = byId("select", "source-kind");
+  #run = byId("button", "source-run");
+  #conversation;
+  /** @type {import("../editor/editor.js").Editor | undefined} */
+  #editor;
+  /** @type {Checker | undefined} */
+  #checker;
+  /** The version that is open, or null for pasted source. @type {Generation | null} */
+  #generation = null;
+  /** That version's source, before any edit. */
+  #stored = "";
+  /** @type {Element | null} */
+  #opener = null;
+
+  /** @param {import("../conversation.js").Conversation} conversation */
+  constructor(conversation) {
+    this.#conversation = conversation;
+    conversation.on("change", () => this.#showControls());
+    this.#versions.onchange = () => this.#reopen(this.#versions.value, "");
+    this.#against.onchange = () => this.#reopen(this.#generation?.id ?? "", this.#against.value);
+    this.#kind.onchange = () => this.#edited();
+    this.#panel.onkeydown = (event) => event.key === "Escape" && this.#close();
+    onPress(this.#run, () => this.#submit());
+    onPress(byId("button", "source-close"), () => this.#close());
+    onPress(byId("button", "source-discard"), () => {
+      saveDraft(this.#draftName, null);
+      return this.#generation && this.open(this.#generation);
+    });
+    onPress(byId("button", "source-restore"), () =>
+      conversation.act("scene", { op: "restore", version: this.#generation?.id }),
+    );
+    for (const button of document.querySelectorAll("button.paste-source")) {
+      onPress(/** @type {HTMLButtonElement} */ (button), () => this.paste());
+    }
+  }
+
+  /**
+   * @param {Generation} generation
+   * @param {string} [against] The id of a version to show the differences from.
+   */
+  async open(generation, against = "") {
+    const { kind } = generation;
+    const [stored, original] = await Promise.all([
+      sourceOf(generation.id),
+      against ? sourceOf(against) : undefined,
+    ]);
+    const editor = await this.#reveal();
+    this.#generation = generation;
+    this.#stored = stored;
+    this.#kind.value = kind;
+    editor.show({ text: loadDraft(this.#draftName) ?? stored, kind, readOnly, original });
+    this.#showControls(against);
+    this.#checker?.showOutcome(generation);
+    if (this.#isEdited) this.#checkSoon();
+  }
+
+  /** Opens the editor on a new layer. @param {string} [text] */
+  async paste(text) {
+    const editor = await this.#reveal();
+    this.#generation = null;
+    this.#stored = "";
+    editor.show({ text: text ?? loadDraft(this.#draftName) ?? "", kind: this.#currentKind, readOnly });
+    this.#checker?.clear();
+    this.#edited();
+  }
+
+  get #draftName() {
+    return `source:${this.#generation?.id ?? "new"}`;
+  }
+
+  get #currentKind() {
+    return /** @type {Kind} */ (this.#kind.value);
+  }
+
+  get #isEdited() {
+    return this.#editor?.text !== this.#stored;
+  }
+
+  async #reveal() {
+    const { Editor } = await loadBundle();
+    this.#editor ??= new Editor(byId("div", "editor"), {
+      edited: () => this.#edited(),
+      run: () => this.#run.click(),
+    });
+    this.#checker ??= new Checker(this.#editor, this.#conversation);
+    this.#panel.hidden = false;
+    if (!this.#panel.contains(document.activeElement)) {
+      this.#opener = document.activeElement;
+      this.#editor.focus();
+    }
+    return this.#editor;
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} against
+   */
+  #reopen(id, against) {
+    const generation = this.#conversation.generations.get(id);
+    if (generation) this.open(generation, against).catch(toastError);
+  }
+
+  #close() {
+    this.#panel.hidden = true;
+    if (this.#opener instanceof HTMLElement) this.#opener.focus();
+  }
+
+  #edited() {
+    const text = this.#editor?.text ?? "";
+    saveDraft(this.#draftName, this.#isEdited ? text : null);
+    if (!this.#generation) this.#kind.value = kindOf(text) ?? this.#kind.value;
+    this.#showControls();
+    this.#checkSoon();
+  }
+
+  #checkSoon = debounce(CHECK_MS, () => {
+    this.#editor?.setKind(this.#currentKind);
+    this.#checker?.check(this.#currentKind);
+  });
+
+  async #submit() {
+    const [base, draftName] = [this.#generation, this.#draftName];
+    const source = this.#editor?.text;
+    const body = { kind: this.#currentKind, source, origin: base ? "edit" : "paste", revises: base?.layer };
+    /** @type {Generation} */
+    const generation = await this.#conversation.request("POST", "sources", body);
+    // Typing that went on meanwhile stays where it is.
+    if (source !== this.#editor?.text) return;
+    if (generation.status !== "verified") return this.#checker?.showOutcome(generation);
+    saveDraft(draftName, null);
+    await this.open(generation);
+  }
+
+  /** @param {string} [against] */
+  #showControls(against = this.#against.value) {
+    if (this.#panel.hidden) return;
+    const open = this.#generation;
+    const versions = open ? this.#conversation.versions(open.layer) : [];
+    const shown = open && this.#conversation.entry(open.layer)?.version;
+    const isVersion = versions.some(({ id }) => id === open?.id);
+    const options = versions.map(({ id }, index) => [
+      id,
+      `Version ${index + 1}${id === shown ? " (shown)" : ""}`,
+    ]);
+    setOptions(
+      this.#versions,
+      isVersion ? options : [[open?.id ?? "", "Failed attempt"], ...options],
+      open?.id,
+    );
+    setOptions(this.#against, [["", "Compare with…"], ...options.filter(([id]) => id !== open?.id)], against);
+    fill(byId("h2", "source-title"), open?.name ?? "New layer");
+    this.#versions.hidden = this.#against.hidden = this.#versions.length < 2;
+    this.#kind.hidden = Boolean(open);
+    this.#run.hidden = readOnly;
+    this.#run.ariaDisabled = `${!this.#isEdited}`;
+    byId("button", "source-discard").hidden = !open || !this.#isEdited;
+    byId("button", "source-restore").hidden = readOnly || !isVersion || shown === open?.id || this.#isEdited;
+  }
+}
+
+/** @returns {Promise<typeof import("../editor/editor.js")>} */
+function loadBundle() {
+  return import(BUNDLE);
+}
+
+/** @param {string} id */
+async function sourceOf(id) {
+  const [{ readable }, { kind, source }] = await Promise.all([
+    loadBundle(),
+    api("GET", apiUrl(`generations/${id}`)),
+  ]);
+  return readable(kind, source);
+}
+
+/**
+ * @param {HTMLSelectElement} select
+ * @param {string[][]} options Each a value and a label.
+ * @param {string} [chosen]
+ */
+function setOptions(select, options, chosen) {
+  fill(
+    select,
+    ...options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
+  );
+}

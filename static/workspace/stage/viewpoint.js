@@ -1,0 +1,72 @@
+import { api } from "../../common/api.js";
+import { byId } from "../../common/dom.js";
+import { readOnly } from "../boot.js";
+import { serial } from "../timing.js";
+import { toastError } from "../widgets/toast.js";
+
+/** @import { Globe } from "../../globe/globe.js" */
+
+// A message goes without the globe's description rather than wait for a busy globe.
+const DESCRIBE_MS = 1500;
+
+/** What the chat model's small tools do. @type {Record<string, (globe: Globe, args: any) => Promise<unknown>>} */
+const ACTIONS = {
+  flyTo: (globe, destination) => globe.flyTo(destination),
+  zoomTo: (globe, { layer }) => globe.zoomTo(layer),
+  setClock: (globe, clock) => globe.setClock(clock),
+  setLighting: (globe, { enabled }) => globe.setLighting(enabled),
+  setBaseMap: (globe, { name }) => globe.setBaseMap(name),
+};
+
+/** The camera, clock, lighting and base map: restored on opening, and saved whenever they come to rest. */
+export class Viewpoint {
+  #conversation;
+  #scene;
+  /** Set once the saved view is back, so that nothing saves over it before then. @type {Globe | undefined} */
+  #globe;
+  #baseMap = byId("select", "base-map");
+
+  /**
+   * @param {import("../conversation.js").Conversation} conversation
+   * @param {import("./scene.js").Scene} scene
+   */
+  constructor(conversation, scene) {
+    this.#conversation = conversation;
+    this.#scene = scene;
+    conversation.on("action", ({ name, args }) => this.do(name, args).catch(toastError));
+    this.#baseMap.onchange = () => this.do("setBaseMap", { name: this.#baseMap.value }).catch(toastError);
+    // The scene explains a globe that cannot be shown.
+    this.#restore().catch(() => {});
+  }
+
+  /**
+   * @param {string} action
+   * @param {object} args
+   */
+  async do(action, args) {
+    await ACTIONS[action](await this.#scene.globe, args);
+  }
+
+  save = serial(async () => {
+    if (!this.#globe) return;
+    const view = await this.#globe.getView();
+    this.#baseMap.value = view.baseMap;
+    if (!readOnly && this.#conversation.id) await api("PATCH", this.#conversation.url(), { view });
+  });
+
+  /** What the chat model is told of the globe, if it can say so quickly. */
+  describe() {
+    const timeout = new Promise((done) => setTimeout(done, DESCRIBE_MS));
+    return Promise.race([this.#globe?.describe().catch(() => undefined), timeout]);
+  }
+
+  async #restore() {
+    const loaded = new Promise((done) => this.#conversation.on("change", done));
+    const [globe] = await Promise.all([this.#scene.globe, loaded]);
+    const { view } = this.#conversation.state;
+    if (view) await globe.setView(view);
+    this.#globe = globe;
+    // The view is saved again at its next change, so a failure here is not worth a message.
+    globe.addEventListener("view", () => this.save().catch(() => {}));
+  }
+}
