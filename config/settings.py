@@ -182,6 +182,9 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
+# The globe's frame has an opaque origin, so it needs CORS even for our own files.
+SERVESTATIC_ALLOW_ALL_ORIGINS = True
+SERVESTATIC_IMMUTABLE_FILE_TEST = r"/vendor/globe/[0-9a-f]{12}/"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

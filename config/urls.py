@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", login_required(SpectacularSwaggerSplitView.as_view()), name="api-docs"),
     path("", include("workspace.urls")),
+    path("", include("workspace.globe.urls")),
     path("", include("team.urls")),
     path("", include("skills_app.urls")),
     path("", include("audit.urls")),

@@ -1,0 +1,53 @@
+// How Cesium loads files in a frame with no origin.
+import { download } from "./page.js";
+
+/** The address behind each failed request. @type {WeakMap<object, string>} */
+export const failedUrls = new WeakMap();
+
+/** Raised with its address and status. */
+export const requestFailed = new Cesium.Event();
+
+/** @typedef {{ resolve(value: unknown): void, reject(error: unknown): void }} Deferred */
+
+/**
+ * Bundled files come through the page's cache, and a failure remembers its address.
+ * @param {string} url
+ * @param {Deferred} deferred
+ * @param {(url: string, deferred: Deferred) => unknown} load
+ */
+function route(url, deferred, load) {
+  /** @type {string | undefined} */
+  let local;
+  const release = () => local && URL.revokeObjectURL(local);
+  /** @type {Deferred} */
+  const watched = {
+    resolve(value) {
+      release();
+      deferred.resolve(value);
+    },
+    reject(error) {
+      release();
+      const failure = error instanceof Error || error instanceof Cesium.RequestErrorEvent ? error : new Cesium.RequestErrorEvent();
+      failedUrls.set(failure, url);
+      requestFailed.raiseEvent(url, Reflect.get(failure, "statusCode"));
+      deferred.reject(failure);
+    },
+  };
+  if (!URL.parse(url, document.baseURI)?.href.startsWith(document.baseURI)) return load(url, watched);
+  download(url).then(
+    (blob) => load((local = URL.createObjectURL(blob)), watched),
+    () => watched.reject(new Cesium.RequestErrorEvent(404)),
+  );
+}
+
+export function routeRequests() {
+  const loaders = Reflect.get(Cesium.Resource, "_Implementations");
+  const { loadWithXhr, loadImageElement } = loaders;
+  /** @type {(url: string, ...rest: any[]) => unknown} */
+  loaders.loadWithXhr = (url, type, method, data, headers, deferred, mimeType) =>
+    route(url, deferred, (address, watched) => loadWithXhr(address, type, method, data, headers, watched, mimeType));
+  // Always with CORS: Cesium takes the app's host for its own origin, and WebGL would refuse the texture.
+  /** @type {(url: string, crossOrigin: boolean, deferred: Deferred) => unknown} */
+  loaders.loadImageElement = (url, _, deferred) =>
+    route(url, deferred, (address, watched) => loadImageElement(address, true, watched));
+}

@@ -1,0 +1,85 @@
+// Starts the globe, and lists what the page may ask of it.
+import { requestFailed } from "./assets.js";
+import { flyTo, isFlying } from "./camera.js";
+import { startInfoPanel } from "./info-panel.js";
+import { startKeyboard } from "./keyboard.js";
+import { lockDown } from "./lockdown.js";
+import { draw, nextFrame, startLoop, wake } from "./loop.js";
+import { page } from "./page.js";
+import { engine } from "./script-layer.js";
+import { markViewer } from "./shared.js";
+import * as stage from "./stage.js";
+import { announceView, getView, setClock, setLighting, setView, watchView } from "./view.js";
+import { clock, scene, setBaseMap } from "./viewer.js";
+
+const SCREENSHOT_WAIT_MS = 5000;
+/** This many frames in a row that fail with no layer shown mean that the Viewer itself is damaged. */
+const HOPELESS_FRAMES = 5;
+
+let failedFrames = 0;
+
+/** @param {unknown} error */
+function onError(error) {
+  failedFrames = stage.traceRenderError(error) ? 0 : failedFrames + 1;
+  if (failedFrames === HOPELESS_FRAMES) page.tell("broken");
+}
+
+/** @param {{ width?: number, type?: string }} options */
+async function screenshot({ width, type = "image/png" }) {
+  const until = performance.now() + SCREENSHOT_WAIT_MS;
+  const isChanging = () => isFlying() || !clock.canAnimate || scene.globe?.tilesLoaded === false;
+  do await nextFrame();
+  while (isChanging() && performance.now() < until);
+  // The canvas keeps its picture only until this task ends.
+  draw();
+  const copy = document.createElement("canvas");
+  copy.width = Math.min(width ?? Infinity, scene.canvas.width);
+  copy.height = Math.round((scene.canvas.height * copy.width) / scene.canvas.width);
+  copy.getContext("2d")?.drawImage(scene.canvas, 0, 0, copy.width, copy.height);
+  return copy.toDataURL(type, 0.8);
+}
+
+function describe() {
+  const { camera, clock } = getView();
+  const { longitude, latitude, height, heading, pitch } = camera;
+  return { camera: { longitude, latitude, height, heading, pitch }, clock, ...stage.describeLayers() };
+}
+
+/**
+ * @template {any[]} Args
+ * @param {(...args: Args) => unknown} command
+ */
+function changesView(command) {
+  return async (/** @type {Args} */ ...args) => {
+    const result = await command(...args);
+    wake();
+    announceView();
+    return result;
+  };
+}
+
+markViewer();
+lockDown();
+watchView();
+startInfoPanel();
+startKeyboard();
+requestFailed.addEventListener(stage.traceFailedRequest);
+scene.canvas.addEventListener("webglcontextlost", () => page.tell("broken"));
+startLoop({ isAnimated: () => stage.liveLayers().some((layer) => layer.visible && layer.isAnimated), onError });
+
+export const prepared = engine;
+export const commands = {
+  addLayer: stage.addLayer,
+  removeLayer: stage.removeLayer,
+  showLayer: stage.showLayer,
+  zoomTo: stage.zoomTo,
+  countEntities: stage.countEntities,
+  flyTo,
+  setClock: changesView(setClock),
+  setLighting: changesView(setLighting),
+  setBaseMap: changesView(setBaseMap),
+  getView,
+  setView,
+  describe,
+  screenshot,
+};

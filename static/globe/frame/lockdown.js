@@ -1,0 +1,47 @@
+// Run once the Viewer is built: closes the ways by which data could become code, markup or a navigation.
+import { page } from "./page.js";
+import { viewer } from "./viewer.js";
+
+const PURIFY = { FORBID_TAGS: ["style", "form", "input", "button", "select", "textarea", "dialog"], FORBID_ATTR: ["id", "name"] };
+
+/** A second policy can only tighten the first. */
+function forbidEval() {
+  const content = `script-src ${new URL("../..", import.meta.url)} blob: 'wasm-unsafe-eval'`;
+  document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }));
+}
+
+/** Cesium builds credits, timeline labels and KML descriptions from HTML that a script or a file supplies. */
+function sanitizeMarkup() {
+  const { get } = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML"));
+  Object.defineProperty(Element.prototype, "innerHTML", {
+    get,
+    /** @this {Element} */
+    set(html) {
+      this.replaceChildren(libraries.DOMPurify.sanitize(String(html), { ...PURIFY, RETURN_DOM_FRAGMENT: true }));
+    },
+  });
+}
+
+/** A link or a dropped file would navigate the frame, so the page takes them over. */
+function forbidNavigation() {
+  addEventListener(
+    "click",
+    (event) => {
+      const link = event.target instanceof Element && event.target.closest("a, area");
+      if (!link) return;
+      event.preventDefault();
+      if (event.isTrusted && link.hasAttribute("href")) page.tell("openLink", link.getAttribute("href"));
+    },
+    { capture: true },
+  );
+  for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+  addEventListener("dragenter", (event) => event.dataTransfer?.types.includes("Files") && page.tell("fileDrag"));
+}
+
+export function lockDown() {
+  forbidEval();
+  sanitizeMarkup();
+  forbidNavigation();
+  // The frame has a render loop of its own, which a script can neither stop nor double.
+  Object.defineProperty(viewer.cesiumWidget, "useDefaultRenderLoop", { get: () => true, set() {} });
+}

@@ -1,0 +1,141 @@
+// The few methods whose effect must be tied to the calling layer. Every other call goes straight through.
+import { receiverFor, refusal } from "../../sandbox/membrane.js";
+import { releaseCamera } from "./camera.js";
+import * as settings from "./settings.js";
+import { shared } from "./shared.js";
+import { camera, scene, viewer } from "./viewer.js";
+
+const { Camera, CesiumWidget, CreditDisplay, Event, EventHelper, Scene, ScreenSpaceEventHandler, Viewer } = Cesium;
+const Stages = Cesium.PostProcessStageCollection;
+const CAMERA_MOVES = /^(fly|setView|look|move(?!Start|End)|rotate|twist|zoom|viewBounding)/;
+
+/**
+ * @typedef {object} Call
+ * @property {import("./script-layer.js").ScriptLayer} layer
+ * @property {any} self
+ * @property {any[]} args may be changed before `proceed`
+ * @property {() => any} proceed
+ * @typedef {(call: Call) => unknown} Rule
+ */
+
+/** @type {Map<Function, Rule>} */
+export const rules = new Map();
+
+/**
+ * @param {Function} type
+ * @param {string[]} names
+ * @param {Rule} rule
+ */
+function on(type, names, rule) {
+  for (const name of names) rules.set(type.prototype[name], rule);
+}
+
+/**
+ * The rule for a method that registers `args[index]` with an event.
+ * @param {number} index
+ * @returns {Rule}
+ */
+function listens(index) {
+  return ({ layer, self, args, proceed }) => {
+    const [event, listener] = [self, ...args].slice(index);
+    if (typeof listener === "function") {
+      layer.own.listeners.add(listener);
+      if (!layer.isScripts(listener)) args[index + 1] = receiverFor(listener, args[index + 1]);
+    }
+    if (shared.has(event)) layer.own.events.add(event);
+    return proceed();
+  };
+}
+
+on(Event, ["addEventListener"], listens(0));
+on(EventHelper, ["add"], listens(1));
+
+on(ScreenSpaceEventHandler, ["setInputAction", "removeInputAction"], ({ layer, self, args, proceed }) => {
+  const sets = typeof args[0] === "function";
+  if (sets) layer.own.listeners.add(args[0]);
+  const [type, modifier] = args.slice(sets ? 1 : 0);
+  // On the Viewer's own handler, both take the place of what a click does by default.
+  const defaults = Reflect.get(viewer.screenSpaceEventHandler, "_inputEvents");
+  if (self === layer.own.handler && modifier === undefined && type in defaults) {
+    settings.assign(layer, defaults, { [type]: undefined });
+  }
+  return proceed();
+});
+
+const cameraMoves = Object.getOwnPropertyNames(Camera.prototype).filter((name) => CAMERA_MOVES.test(name));
+on(Camera, cameraMoves, ({ layer, self, proceed }) => {
+  if (self === camera) layer.noteCameraMove();
+  return proceed();
+});
+on(Camera, ["lookAt", "lookAtTransform"], ({ layer, self, proceed }) => {
+  if (self === camera) {
+    layer.noteCameraMove();
+    layer.own.undo.set("camera lock", releaseCamera);
+  }
+  return proceed();
+});
+on(Camera, ["flyTo", "flyToBoundingSphere", "flyHome"], ({ layer, self, args, proceed }) => {
+  layer.noteCameraMove();
+  if (!layer.isRestoring) return proceed();
+  // A restored layer's flights end at once, and the camera is put back afterwards.
+  const index = args[0] instanceof Cesium.BoundingSphere ? 1 : 0;
+  if (typeof args[0] !== "object") return self.flyHome(0);
+  args[index] = { ...args[index], duration: 0 };
+  return proceed();
+});
+on(Camera, ["switchToOrthographicFrustum", "switchToPerspectiveFrustum"], ({ layer, self, proceed }) =>
+  settings.record(layer, self, "frustum", proceed),
+);
+for (const type of [Viewer, CesiumWidget]) {
+  on(type, ["zoomTo", "flyTo"], ({ layer, proceed }) => {
+    layer.noteCameraMove();
+    return layer.isRestoring ? Promise.resolve(true) : proceed();
+  });
+  on(type, ["addController"], ({ layer, self, args, proceed }) => {
+    layer.own.undo.set(args[0], () => self.removeController(args[0]));
+    return proceed();
+  });
+}
+
+on(Scene, ["morphTo2D", "morphTo3D", "morphToColumbusView"], ({ layer, args, proceed }) => {
+  const { mode } = scene;
+  layer.noteCameraMove();
+  if (!layer.own.undo.has("mode") && mode !== Cesium.SceneMode.MORPHING) {
+    layer.own.undo.set("mode", () => (scene.mode = mode));
+  }
+  if (layer.isRestoring) args[0] = 0;
+  return proceed();
+});
+on(Scene, ["setTerrain"], ({ layer, args: [terrain] }) => {
+  const use = () => layer.disposed || settings.assign(layer, scene.globe, { terrainProvider: terrain.provider });
+  if (terrain.ready) use();
+  else terrain.readyEvent.addEventListener(use);
+  return terrain;
+});
+on(CreditDisplay, ["addStaticCredit"], ({ layer, self, args, proceed }) => {
+  layer.own.undo.set(args[0], () => self.removeStaticCredit(args[0]));
+  return proceed();
+});
+
+on(Stages, ["add"], ({ layer, self, args: [stage], proceed }) => {
+  if (self !== scene.postProcessStages) return proceed();
+  // Names are unique across the scene, and Cesium's ready-made stages have fixed ones.
+  const namesake = stage?.name && self.getStageByName(stage.name);
+  if (namesake && !layer.own.stages.has(namesake) && !shared.has(namesake)) self.remove(namesake);
+  proceed();
+  layer.own.stages.add(stage);
+  return stage;
+});
+on(Stages, ["remove"], ({ layer, self, args: [stage], proceed }) =>
+  self !== scene.postProcessStages || layer.own.stages.delete(stage) ? proceed() : false,
+);
+on(Stages, ["removeAll"], ({ layer, self, proceed }) => {
+  if (self !== scene.postProcessStages) return proceed();
+  for (const stage of layer.own.stages) self.remove(stage);
+  layer.own.stages.clear();
+});
+
+on(Cesium.PropertyBag, ["addProperty"], ({ args: [name], proceed }) => {
+  if (name === "__proto__") throw refusal("Changing a prototype");
+  return proceed();
+});

@@ -1,0 +1,173 @@
+import { LimitError } from "../../sandbox/handles.js";
+import { loadEngine } from "../../sandbox/interpreter.js";
+import { namespace } from "../../sandbox/membrane.js";
+import { LIMITS } from "../../sandbox/policy.js";
+import { Sandbox } from "../../sandbox/sandbox.js";
+import { Belongings } from "./belongings.js";
+import { bookmark } from "./camera.js";
+import { explain } from "./errors.js";
+import { Layer } from "./layer.js";
+import { hold, rendering, wake } from "./loop.js";
+import { download, page } from "./page.js";
+import { Timers } from "./timers.js";
+import { viewer } from "./viewer.js";
+import { World } from "./world.js";
+
+/** A script that is still waiting after this long, as a tour does, counts as started and goes on. */
+const PATIENCE_MS = { focused: 20_000, restored: 300 };
+const LINES_A_SECOND = 100;
+const NEVER_ENDS = "The script waits for a promise that nothing will ever settle.";
+
+export const engine = loadEngine(download, "quickjs.wasm");
+
+/** The layer whose code is running, for the page's watchdog. @type {string | null} */
+let announced = null;
+
+/** @param {string} id */
+function announce(id) {
+  if (announced === id) return;
+  if (announced === null) queueMicrotask(() => page.tell("running", (announced = null)));
+  page.tell("running", (announced = id));
+}
+
+export class ScriptLayer extends Layer {
+  own = new Belongings(this);
+  /** When its code last ran. */
+  activeAt = 0;
+  #timers = new Timers();
+  #sandbox = new Sandbox(new World(this), {
+    onError: (error, line) => this.fail(explain(error, line, rendering ? "render" : "script")),
+    onActivity: (running) => (running ? this.#entering() : this.#leaving()),
+    isMuted: (callback) => !this.visible && this.own.listeners.has(callback),
+  });
+  #finished = false;
+  /** Puts the camera back where it was before the script first moved it. @type {(() => void) | undefined} */
+  #returnCamera;
+  #geoCalls = { made: 0, pending: 0 };
+  #printed = { second: 0, lines: 0 };
+  /** Stages that were on when the layer was hidden. @type {any[]} */
+  #pausedStages = [];
+
+  get entityCount() {
+    return this.own.defaultSource.entities.values.length;
+  }
+
+  get content() {
+    const { primitives, groundPrimitives, rectangles } = this.own;
+    return { entities: this.entities, primitives: [primitives, groundPrimitives], rectangles };
+  }
+
+  get isAnimated() {
+    return this.own.isAnimated;
+  }
+
+  get usage() {
+    return this.#sandbox.usage;
+  }
+
+  /** A restored layer runs as it first did, but leaves the camera to the saved view. */
+  get isRestoring() {
+    return !this.focus && !this.#finished;
+  }
+
+  /** @param {unknown} value */
+  isScripts(value) {
+    return this.#sandbox.isScripts(value);
+  }
+
+  noteCameraMove() {
+    this.movedCamera = true;
+    if (!this.#finished) this.#returnCamera ??= bookmark();
+  }
+
+  async load() {
+    const began = performance.now();
+    await this.attach(this.own.defaultSource);
+    if (this.disposed) return;
+    const body = this.#sandbox.run(await engine, this.source, this.#services()).then(() => {
+      this.own.checkLimits();
+      this.#finished = true;
+    });
+    await Promise.race([body, this.#patience()]);
+    this.ms = performance.now() - began;
+  }
+
+  async #patience() {
+    const until = performance.now() + (this.focus ? PATIENCE_MS.focused : PATIENCE_MS.restored);
+    while (!this.#finished && !this.disposed && (performance.now() < until || this.#geoCalls.pending)) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      if (!this.#finished && this.activeAt && !this.#sandbox.canWake) throw new Error(NEVER_ENDS);
+    }
+  }
+
+  #entering() {
+    announce(this.id);
+    this.activeAt = performance.now();
+  }
+
+  #leaving() {
+    if (this.isRestoring) {
+      hold();
+      this.#putCameraBack();
+    }
+    wake();
+  }
+
+  #putCameraBack() {
+    const putBack = this.#returnCamera;
+    this.#returnCamera = undefined;
+    putBack?.();
+  }
+
+  #services() {
+    return {
+      globals: {
+        viewer,
+        Cesium: namespace,
+        performance: { now: () => performance.now() },
+        ...this.#timers.globals,
+      },
+      print: (/** @type {string} */ level, /** @type {string} */ text) => this.#print(level, text),
+      geo: (/** @type {string} */ name, /** @type {string} */ args) => this.#geo(name, args),
+      /** @type {(value: any, method: string, args: unknown[]) => unknown} */
+      localize: (value, method, args) => (/^(toLocale|locale)[A-Za-z]+$/.test(method) ? value[method](...args) : undefined),
+    };
+  }
+
+  /**
+   * @param {string} level
+   * @param {string} text
+   */
+  #print(level, text) {
+    const second = Math.floor(performance.now() / 1000);
+    if (second !== this.#printed.second) this.#printed = { second, lines: 0 };
+    if (++this.#printed.lines <= LINES_A_SECOND) page.tell("console", this.id, String(level), String(text).slice(0, 2000));
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} args as JSON
+   */
+  #geo(name, args) {
+    if (++this.#geoCalls.made > LIMITS.geoCalls) throw new LimitError(`The script made more than ${LIMITS.geoCalls} geo calls.`);
+    this.#geoCalls.pending++;
+    return page.call("geo", this.id, String(name), String(args)).finally(() => this.#geoCalls.pending--);
+  }
+
+  /** @param {boolean} visible */
+  show(visible) {
+    if (visible === this.visible) return;
+    super.show(visible);
+    this.own.show(visible);
+    if (!visible) this.#pausedStages = [...this.own.stages].filter((stage) => !stage.isDestroyed() && stage.enabled);
+    for (const stage of this.#pausedStages) stage.enabled = visible;
+    this.#timers.pause(!visible);
+  }
+
+  release() {
+    this.#sandbox.dispose();
+    this.#timers.clearAll();
+    this.own.release();
+    if (!this.#finished) this.#putCameraBack();
+  }
+}

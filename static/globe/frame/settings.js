@@ -1,0 +1,112 @@
+// Layers' changes to shared objects, kept so that any layer can be hidden or removed in any order.
+import { clock } from "./viewer.js";
+
+const ABSENT = Symbol("absent");
+
+/**
+ * One property: its value without any layer, and each layer's value in the order written.
+ * @typedef {{ object: any, key: string, base: unknown, values: Map<Writer, unknown>, applied: unknown }} Setting
+ * @typedef {{ visible: boolean }} Writer
+ */
+
+/** @type {Map<object, Map<string, Setting>>} */
+const settings = new Map();
+
+/**
+ * The present value. Cesium's setters often copy into the object that their getter returns.
+ * @param {any} object
+ * @param {string} key
+ */
+function snapshot(object, key) {
+  if (!(key in object)) return ABSENT;
+  const value = object[key];
+  const isCopied = value?.equals && value.clone && !Object.getOwnPropertyDescriptor(object, key)?.writable;
+  return isCopied ? value.clone() : value;
+}
+
+/**
+ * Whether the user or the app has changed a setting since a layer last did. The time changes by itself.
+ * @param {Setting} setting
+ */
+function overtaken({ object, key, applied }) {
+  if (object === clock && key === "currentTime") return false;
+  const value = /** @type {any} */ (snapshot(object, key));
+  return !Object.is(value, applied) && !value?.equals?.(applied);
+}
+
+/** @param {Setting} setting */
+function apply(setting) {
+  const { object, key } = setting;
+  const top = [...setting.values].findLast(([writer]) => writer.visible);
+  const value = top ? top[1] : setting.base;
+  if (value === ABSENT) delete object[key];
+  else Reflect.set(object, key, value);
+  setting.applied = snapshot(object, key);
+}
+
+/**
+ * Runs `change`, and records what it does to `object[key]` as the writer's.
+ * @template T
+ * @param {Writer} writer
+ * @param {any} object
+ * @param {string} key
+ * @param {() => T} change
+ */
+export function record(writer, object, key, change) {
+  const ofObject = settings.get(object) ?? new Map();
+  let setting = ofObject.get(key);
+  if (!setting || overtaken(setting)) setting = { object, key, base: snapshot(object, key), values: new Map() };
+  const result = change();
+  settings.set(object, ofObject.set(key, setting));
+  setting.applied = snapshot(object, key);
+  setting.values.delete(writer);
+  setting.values.set(writer, setting.applied);
+  if (!writer.visible) apply(setting);
+  return result;
+}
+
+/**
+ * @param {Writer} writer
+ * @param {any} object
+ * @param {Record<string, unknown>} values
+ */
+export function assign(writer, object, values) {
+  for (const [key, value] of Object.entries(values)) record(writer, object, key, () => (object[key] = value));
+}
+
+/**
+ * Brings the writer's settings in line with its visibility; with `forget`, for the last time.
+ * @param {Writer} writer
+ */
+export function refresh(writer, forget = false) {
+  for (const [object, ofObject] of settings) {
+    const written = [...ofObject.values()].filter((setting) => setting.values.has(writer));
+    // Judged before any is applied, as one setter may change another property.
+    for (const setting of written.filter(overtaken)) setting.values.clear();
+    for (const setting of written) {
+      const above = [...setting.values.keys()].slice([...setting.values.keys()].indexOf(writer) + 1);
+      const shows = setting.values.has(writer) && !above.some((other) => other.visible);
+      if (forget) setting.values.delete(writer);
+      if (shows) apply(setting);
+      if (!setting.values.size) ofObject.delete(setting.key);
+    }
+    if (!ofObject.size) settings.delete(object);
+  }
+}
+
+/**
+ * @param {Writer} writer
+ * @param {object} object
+ * @param {string} key
+ */
+export function hasWritten(writer, object, key) {
+  return settings.get(object)?.get(key)?.values.has(writer) ?? false;
+}
+
+/**
+ * @param {object} object
+ * @param {string} key
+ */
+export function hasWriter(object, key) {
+  return settings.get(object)?.has(key) ?? false;
+}

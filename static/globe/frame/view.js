@@ -1,0 +1,84 @@
+// The state that a conversation saves beside its layers: camera, clock, lighting and base map.
+import { releaseCamera } from "./camera.js";
+import { wake } from "./loop.js";
+import { page } from "./page.js";
+import { hasWriter } from "./settings.js";
+import { baseMapName, camera, clock, config, scene, setBaseMap, viewer } from "./viewer.js";
+
+const { JulianDate } = Cesium;
+const { toDegrees, toRadians } = Cesium.Math;
+const SETTLE_MS = 400;
+
+export function getView() {
+  const { longitude, latitude, height } = camera.positionCartographic;
+  const [heading, pitch, roll] = [camera.heading, camera.pitch, camera.roll].map((angle) => toDegrees(angle ?? 0));
+  return {
+    camera: { longitude: toDegrees(longitude), latitude: toDegrees(latitude), height, heading, pitch, roll },
+    clock: { time: JulianDate.toIso8601(clock.currentTime, 3), playing: clock.shouldAnimate, multiplier: clock.multiplier },
+    lighting: scene.globe?.enableLighting ?? false,
+    baseMap: baseMapName,
+  };
+}
+
+/** @param {Partial<ReturnType<typeof getView>>} view */
+export function setView(view) {
+  if (view.camera) {
+    const { longitude, latitude, height, heading = 0, pitch = -90, roll = 0 } = view.camera;
+    releaseCamera();
+    camera.setView({
+      destination: Cesium.Cartesian3.fromDegrees(longitude, latitude, height),
+      orientation: { heading: toRadians(heading), pitch: toRadians(pitch), roll: toRadians(roll) },
+    });
+  }
+  if (view.clock) setClock(view.clock);
+  if (view.lighting !== undefined) setLighting(view.lighting);
+  // An admin may have taken the saved map away since.
+  if (config.baseMaps.some(({ name }) => name === view.baseMap)) setBaseMap(String(view.baseMap));
+}
+
+/** @param {{ playing?: boolean | null, multiplier?: number | null, time?: string | null }} changes */
+export function setClock({ playing, multiplier, time }) {
+  if (time) moveTo(JulianDate.fromIso8601(time));
+  clock.multiplier = multiplier ?? clock.multiplier;
+  clock.shouldAnimate = playing ?? clock.shouldAnimate;
+  wake();
+}
+
+/** @param {import("cesium").JulianDate} time */
+function moveTo(time) {
+  clock.currentTime = time;
+  if (JulianDate.lessThanOrEquals(clock.startTime, time) && JulianDate.lessThanOrEquals(time, clock.stopTime)) return;
+  // Outside a layer's span, a looping clock would jump straight back.
+  if (hasWriter(clock, "startTime")) clock.clockRange = Cesium.ClockRange.UNBOUNDED;
+  else Object.assign(clock, { startTime: time.clone(), stopTime: JulianDate.addDays(time, 1, new JulianDate()) });
+  fitTimeline();
+}
+
+/** @param {boolean} enabled */
+export function setLighting(enabled) {
+  if (scene.globe) scene.globe.enableLighting = enabled;
+  wake();
+}
+
+let shownSpan = "";
+
+/** Shows the clock's span on the timeline, if that has changed. */
+export function fitTimeline() {
+  const span = `${clock.startTime}/${clock.stopTime}`;
+  if (span !== shownSpan && JulianDate.lessThan(clock.startTime, clock.stopTime)) {
+    viewer.timeline.zoomTo(clock.startTime, clock.stopTime);
+  }
+  shownSpan = span;
+}
+
+let timer = 0;
+
+export function announceView() {
+  clearTimeout(timer);
+  timer = window.setTimeout(() => page.tell("view", getView()), SETTLE_MS);
+}
+
+export function watchView() {
+  camera.moveEnd.addEventListener(announceView);
+  for (const widget of [viewer.animation, viewer.timeline]) widget.container.addEventListener("pointerup", announceView);
+}

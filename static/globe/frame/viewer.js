@@ -1,0 +1,56 @@
+// The one Viewer, and its base map.
+import { routeRequests } from "./assets.js";
+
+/** @type {{ baseMaps: { name: string, url: string, credit: string }[], ionToken: string }} */
+export const config = JSON.parse(document.getElementById("config")?.textContent ?? "");
+
+routeRequests();
+Cesium.Ion.defaultAccessToken = config.ionToken;
+
+/** @param {(typeof config.baseMaps)[number]} map one with no URL is the bundled map */
+function providerFor({ url, credit }) {
+  const bundled = {
+    url: `${document.baseURI}Assets/Textures/NaturalEarthII/{z}/{x}/{reverseY}.jpg`,
+    tilingScheme: new Cesium.GeographicTilingScheme(),
+    maximumLevel: 2,
+  };
+  const text = Object.assign(document.createElement("span"), { textContent: credit });
+  return new Cesium.UrlTemplateImageryProvider({
+    ...(url ? { url, maximumLevel: 19 } : bundled),
+    credit: new Cesium.Credit(text.outerHTML, true),
+  });
+}
+
+export const baseLayer = new Cesium.ImageryLayer(providerFor(config.baseMaps[0]));
+export let baseMapName = config.baseMaps[0].name;
+
+export const viewer = new Cesium.Viewer(/** @type {Element} */ (document.querySelector("main")), {
+  baseLayer,
+  baseLayerPicker: false,
+  geocoder: false,
+  fullscreenButton: false,
+  navigationHelpButton: false,
+  // It reaches into a nested frame, which an opaque origin may not do.
+  infoBox: false,
+  // Layers decide whose clock applies.
+  automaticallyTrackDataSourceClocks: false,
+  useDefaultRenderLoop: false,
+  showRenderLoopErrors: false,
+  requestRenderMode: true,
+});
+export const { camera, clock, scene } = viewer;
+
+/**
+ * The layer object stays, so that what scripts have set on it still applies.
+ * @param {string} name
+ */
+export function setBaseMap(name) {
+  const map = config.baseMaps.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  if (!map) throw new Error(`There is no base map called "${name}".`);
+  if (map.name === baseMapName) return;
+  baseMapName = map.name;
+  const index = viewer.imageryLayers.indexOf(baseLayer);
+  viewer.imageryLayers.remove(baseLayer, false);
+  Object.assign(baseLayer, { _imageryProvider: providerFor(map), _imageryCache: {} });
+  viewer.imageryLayers.add(baseLayer, index);
+}

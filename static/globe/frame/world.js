@@ -1,0 +1,180 @@
+// The Viewer and Cesium as one script sees them: its own collections, and changes that can be undone.
+import * as membrane from "../../sandbox/membrane.js";
+import { rules } from "./rules.js";
+import * as settings from "./settings.js";
+import { shared } from "./shared.js";
+import { camera, scene, viewer } from "./viewer.js";
+
+const CALLS_BETWEEN_CHECKS = 512;
+/** Where the camera is counts as a move, not as a setting. */
+const CAMERA_POSE = ["position", "direction", "up", "right"];
+/** Properties that only pass a value on to another object's, and are recorded there. */
+const FORWARDED = /** @type {[object, string, () => object, string][]} */ ([
+  [viewer, "shadows", () => scene.shadowMap, "enabled"],
+  [viewer, "terrainShadows", () => scene.globe, "shadows"],
+  [viewer, "terrainProvider", () => scene.globe, "terrainProvider"],
+  [scene, "terrainProvider", () => scene.globe, "terrainProvider"],
+]);
+const CONSTANT_NAME = /^[A-Z][A-Z0-9_]*$/;
+
+/** @implements {import("../../sandbox/operations.js").World} */
+export class World {
+  #layer;
+  #calls = 0;
+  /** What the script has made or been given for itself, even where the Viewer now holds it. @type {WeakSet<object>} */
+  #made = new WeakSet();
+  #style;
+
+  /** @param {import("./script-layer.js").ScriptLayer} layer */
+  constructor(layer) {
+    this.#layer = layer;
+    this.#style = {
+      get cursor() {
+        return scene.canvas.style.cursor;
+      },
+      set cursor(cursor) {
+        if (/^[a-z-]*$/.test(cursor)) settings.assign(layer, scene.canvas.style, { cursor });
+      },
+    };
+  }
+
+  /** @param {any} value */
+  outward(value) {
+    return this.#layer.own.substitutes.get(value) ?? membrane.admit(value, this.#style);
+  }
+
+  /** @param {any} value */
+  inward(value) {
+    return membrane.readmit(value, scene.canvas);
+  }
+
+  /**
+   * @param {any} object
+   * @param {string | symbol} key
+   */
+  read(object, key) {
+    const value = object[key];
+    if (Object(value) !== value) return value;
+    // It follows a path of names, private ones too, so only a property may come of it.
+    if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue) return undefined;
+    if (shared.has(object) && !this.#made.has(value) && !this.#layer.isScripts(value)) shared.add(value);
+    return value;
+  }
+
+  /**
+   * @param {any} object
+   * @param {string | symbol} key
+   * @param {unknown} value
+   */
+  isConstant(object, key, value) {
+    if (object === membrane.namespace) return true;
+    if (object === viewer || object === scene) return this.#layer.own.substitutes.has(Object(value)) || value === scene || value === camera || value === viewer.clock;
+    if (!shared.has(object) || !Object.getOwnPropertyDescriptor(object, key)?.value) return false;
+    if (typeof value === "function" || key === "prototype") return true;
+    return CONSTANT_NAME.test(String(key)) && (typeof value !== "object" || Object.isFrozen(value));
+  }
+
+  /**
+   * @param {any} object
+   * @param {string} key
+   * @param {any} value
+   */
+  write(object, key, value) {
+    const assign = () => Reflect.set(object, key, value);
+    if (!shared.has(object)) return assign();
+    this.#checkReplaceable(object, key);
+    if (Object(value) === value && !shared.has(value)) this.#made.add(value);
+    if (key === "selectedEntity") return assign();
+    if (key === "trackedEntity" || this.#isPose(object, key)) {
+      this.#layer.noteCameraMove();
+      return assign();
+    }
+    if (key === "clockTrackedDataSource") {
+      if (value) this.#layer.adoptClock(value);
+      return true;
+    }
+    const [, , target = () => object, name = key] = FORWARDED.find(([from, alias]) => from === object && alias === key) ?? [];
+    return settings.record(this.#layer, target(), name, assign);
+  }
+
+  /**
+   * @param {any} object
+   * @param {string} key
+   */
+  remove(object, key) {
+    const remove = () => Reflect.deleteProperty(object, key);
+    if (!shared.has(object)) return remove();
+    this.#checkReplaceable(object, key);
+    return settings.record(this.#layer, object, key, remove);
+  }
+
+  /**
+   * @param {Function} callee
+   * @param {any} self
+   * @param {any[]} args
+   */
+  call(callee, self, args) {
+    const layer = this.#layer;
+    if (++this.#calls % CALLS_BETWEEN_CHECKS === 0) layer.own.checkLimits();
+    if (membrane.nameOf(callee) === "destroy" && (shared.has(self) || self === layer.own.imagery)) {
+      throw membrane.refusal("Destroying the Viewer or one of its parts");
+    }
+    const proceed = () => Reflect.apply(callee, self, args);
+    const rule = rules.get(callee);
+    if (!rule) return this.#withResult(args.at(-1), proceed);
+    const result = rule({ layer, self, args, proceed });
+    layer.own.checkAttachments();
+    return result;
+  }
+
+  /**
+   * @param {Function} type
+   * @param {any[]} args
+   */
+  construct(type, args) {
+    const instance = Reflect.construct(type, args);
+    if (instance instanceof Cesium.ScreenSpaceEventHandler) {
+      this.#layer.own.handlers.add(instance);
+      this.#layer.own.checkAttachments();
+    }
+    return instance;
+  }
+
+  /**
+   * Records what a call does to one of the Viewer's values that is passed as its result parameter.
+   * @param {any} result
+   * @param {() => unknown} proceed
+   */
+  #withResult(result, proceed) {
+    if (!shared.has(result) || !result.equals || Object.isFrozen(result) || this.#isPose(result, "")) return proceed();
+    const before = { ...result };
+    const value = proceed();
+    for (const [key, after] of Object.entries(result)) {
+      if (Object.is(before[key], after) || membrane.isPrivate(key)) continue;
+      result[key] = before[key];
+      settings.assign(this.#layer, result, { [key]: after });
+    }
+    return value;
+  }
+
+  /**
+   * @param {object} object
+   * @param {string} key
+   */
+  #isPose(object, key) {
+    return object === camera ? CAMERA_POSE.includes(key) : CAMERA_POSE.some((part) => Reflect.get(camera, part) === object);
+  }
+
+  /**
+   * Other layers and the frame itself depend on Cesium's functions and constants.
+   * @param {any} object
+   * @param {string} key
+   */
+  #checkReplaceable(object, key) {
+    const holder = membrane.holderOf(object, key) ?? (key in object ? Object.getPrototypeOf(object) : undefined);
+    const { value } = (holder && Object.getOwnPropertyDescriptor(holder, key)) ?? {};
+    const isMethod = typeof value === "function" && !this.#layer.isScripts(value) && key !== "makeLabel";
+    const isConstant = CONSTANT_NAME.test(key) && value !== undefined && !key.startsWith("DEFAULT_");
+    if (isMethod || isConstant || key === "prototype") throw membrane.refusal(`Replacing Cesium's ${key}`);
+  }
+}

@@ -1,0 +1,318 @@
+// The page's handle on the globe. Everything that the frame says is untrusted, and is checked here.
+import { FrameLost, WatchedFrame } from "./watched-frame.js";
+
+const CAUSES = ["script", "render", "limit", "network", "ion"];
+const LEVELS = ["log", "info", "warn", "error"];
+const MAX_TEXT = 2000;
+const MAX_JSON = 100_000;
+const EARLY_MS = 10_000;
+/** A globe that is lost more often than this in a minute is not rebuilt again. */
+const MAX_REBUILDS = 5;
+const HUNG = "The layer froze the globe, which has been restarted without it.";
+
+/**
+ * @typedef {{ message: string, line: number | null, cause: "script" | "render" | "limit" | "network" | "ion" }} LayerError
+ * @typedef {{ ok: boolean, entityCount: number, ms: number, error: LayerError | null }} LayerResult
+ * @typedef {{ id: string, kind: string, source: string, visible?: boolean, focus?: boolean }} LayerSpec
+ * @typedef {LayerSpec & { addedAt: number, starting: boolean, blamed?: boolean }} Entry
+ */
+
+/** Events: "layer-error", "console", "view", "file-drag", "rebuilt". docs/sandbox.md describes them. */
+export class Globe extends EventTarget {
+  /** Rejects with a message for users. @type {Promise<void>} */
+  ready;
+  #container;
+  #options;
+  #frame;
+  /** The channel, once the frame has started and has its layers back. */
+  #channel;
+  /** What a new frame must be given, in order. @type {Map<string, Entry>} */
+  #layers = new Map();
+  /** @type {unknown} */
+  #view;
+  /** @type {number[]} */
+  #rebuiltAt = [];
+
+  /**
+   * @param {HTMLElement} container
+   * @param {{ frameUrl: string, geo: (layer: string, name: string, args: any[]) => Promise<unknown> }} options
+   */
+  constructor(container, options) {
+    super();
+    this.#container = container;
+    this.#options = options;
+    this.#frame = this.#open();
+    this.#channel = this.#frame.ready;
+    this.ready = this.#channel.then(() => {});
+  }
+
+  /**
+   * Replaces any layer with the same id.
+   * @param {LayerSpec} spec
+   * @returns {Promise<LayerResult>}
+   */
+  async addLayer({ id, kind, source, visible = true, focus = true }) {
+    const channel = await this.#channel;
+    /** @type {Entry} */
+    const entry = { id, kind, source, visible, addedAt: performance.now(), starting: true };
+    this.#layers.set(id, entry);
+    try {
+      const result = checkedResult(await channel.call("addLayer", { id, kind, source, visible, focus }));
+      if (!result.ok && this.#layers.get(id) === entry) this.#layers.delete(id);
+      return result;
+    } catch (error) {
+      if (!(error instanceof FrameLost)) throw error;
+      if (!entry.blamed) return await this.addLayer({ id, kind, source, visible, focus });
+      const ms = performance.now() - entry.addedAt;
+      return { ok: false, entityCount: 0, ms, error: { message: HUNG, line: null, cause: "limit" } };
+    } finally {
+      Object.assign(entry, { addedAt: performance.now(), starting: false });
+    }
+  }
+
+  /** @param {string} id */
+  async removeLayer(id) {
+    await this.#channel;
+    this.#layers.delete(id);
+    await this.#call("removeLayer", id);
+  }
+
+  /**
+   * Showing a layer that was switched off runs it again.
+   * @param {string} id
+   * @param {boolean} visible
+   */
+  async showLayer(id, visible) {
+    await this.#channel;
+    const entry = this.#layers.get(id);
+    if (!entry) return;
+    entry.visible = visible;
+    if (!entry.blamed) return void (await this.#call("showLayer", id, visible));
+    if (!visible) return;
+    const { error } = await this.addLayer({ ...entry, focus: false });
+    if (!error) return;
+    this.#layers.set(id, entry);
+    this.#emit("layer-error", { id, error, early: false });
+  }
+
+  /** @param {string} id */
+  async zoomTo(id) {
+    await this.#call("zoomTo", id);
+  }
+
+  /**
+   * A layer's entities after the next frame; for a script, those in its `viewer.entities`.
+   * @param {string} id
+   */
+  async countEntities(id) {
+    return count(await this.#call("countEntities", id));
+  }
+
+  /** The camera, clock, lighting and base map, as JSON. */
+  async getView() {
+    return checkedJson(await this.#call("getView"));
+  }
+
+  /** @param {unknown} view */
+  async setView(view) {
+    this.#view = view;
+    await this.#call("setView", view);
+  }
+
+  /** @param {import("./frame/camera.js").Destination} destination */
+  async flyTo(destination) {
+    await this.#call("flyTo", destination);
+  }
+
+  /** @param {{ playing?: boolean, multiplier?: number, time?: string }} clock */
+  async setClock(clock) {
+    await this.#call("setClock", clock);
+  }
+
+  /** @param {boolean} enabled */
+  async setLighting(enabled) {
+    await this.#call("setLighting", enabled);
+  }
+
+  /** @param {string} name */
+  async setBaseMap(name) {
+    await this.#call("setBaseMap", name);
+  }
+
+  /** The camera, the clock, the selection and each layer's entities, for the chat model. */
+  async describe() {
+    return checkedJson(await this.#call("describe"));
+  }
+
+  /**
+   * A data URL, taken once the camera is at rest.
+   * @param {{ width?: number, type?: string }} [options]
+   */
+  async screenshot(options = {}) {
+    const url = String(await this.#call("screenshot", options));
+    if (!/^data:image\/(png|jpeg|webp);base64,/.test(url)) throw new Error("The globe gave no picture.");
+    return url;
+  }
+
+  destroy() {
+    this.#stop("The globe has been closed.");
+  }
+
+  /** @param {string} reason */
+  #stop(reason) {
+    this.#frame.close(reason);
+    this.#channel = Promise.reject(new Error(reason));
+    for (const promise of [this.#channel, this.ready]) promise.catch(() => {});
+  }
+
+  /**
+   * @param {string} method
+   * @param {unknown[]} args
+   * @returns {Promise<unknown>}
+   */
+  async #call(method, ...args) {
+    const channel = await this.#channel;
+    return channel.call(method, ...args).catch((error) => {
+      if (error instanceof FrameLost) return this.#call(method, ...args);
+      throw error;
+    });
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} [detail]
+   */
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  #open() {
+    /** @type {import("./channel.js").Channel["methods"]} */
+    const methods = {
+      geo: async (id, name, args) => {
+        if (!this.#layers.has(id)) throw new Error("The layer has been removed.");
+        return JSON.stringify((await this.#options.geo(id, text(name), Array.from(JSON.parse(args)))) ?? null);
+      },
+      layerError: (id, error) => this.#report(this.#layers.get(id), checkedError(error)),
+      console: (id, level, line) => {
+        if (this.#layers.has(id) && LEVELS.includes(level)) this.#emit("console", { id, level, text: text(line) });
+      },
+      view: (view) => this.#emit("view", (this.#view = checkedJson(view))),
+      fileDrag: () => this.#emit("file-drag"),
+      openLink,
+    };
+    const frame = new WatchedFrame(this.#options.frameUrl, methods, (loss) => this.#rebuild(loss));
+    this.#container.append(frame.element);
+    return frame;
+  }
+
+  /**
+   * @param {Entry | undefined} entry
+   * @param {LayerError} error
+   */
+  #report(entry, error) {
+    if (!entry) return;
+    entry.blamed ||= error.cause === "render" || error.cause === "limit";
+    this.#emit("layer-error", { id: entry.id, error, early: isEarly(entry) });
+  }
+
+  /** @param {{ hung: boolean, running: unknown }} loss */
+  #rebuild({ hung, running }) {
+    const now = performance.now();
+    this.#rebuiltAt = [...this.#rebuiltAt.filter((time) => now - time < 60_000), now];
+    if (hung) {
+      // A hang outside any script is put down to the newest layer that is shown.
+      const shown = [...this.#layers.values()].filter((entry) => entry.visible && !entry.blamed);
+      this.#blame(this.#layers.get(String(running)) ?? shown.sort((a, b) => a.addedAt - b.addedAt).at(-1));
+    }
+    if (this.#rebuiltAt.length > MAX_REBUILDS) return this.#stop("The globe keeps failing. Reload the page.");
+    this.#frame.close("The globe was restarted.");
+    this.#frame = this.#open();
+    const settled = [...this.#layers.values()].filter((entry) => !entry.starting && !entry.blamed);
+    this.#channel = this.#frame.ready.then((channel) => this.#restore(channel, settled));
+    this.#channel.catch(() => {});
+  }
+
+  /** @param {Entry | undefined} entry */
+  #blame(entry) {
+    if (!entry?.starting) return this.#report(entry, { message: HUNG, line: null, cause: "limit" });
+    entry.blamed = true;
+    this.#layers.delete(entry.id);
+  }
+
+  /**
+   * @param {import("./channel.js").Channel} channel
+   * @param {Entry[]} entries
+   */
+  #restore(channel, entries) {
+    const restored = entries.map(async (entry) => {
+      const { error } = checkedResult(await channel.call("addLayer", { ...entry, focus: false }));
+      if (error) this.#report(entry, error);
+    });
+    Promise.all(restored)
+      .then(() => this.#view && channel.call("setView", this.#view))
+      .then(
+        () => this.#emit("rebuilt"),
+        () => {},
+      );
+    return channel;
+  }
+}
+
+/** @param {Entry} entry */
+function isEarly(entry) {
+  return entry.starting || performance.now() - entry.addedAt < EARLY_MS;
+}
+
+/** @param {unknown} value */
+function text(value) {
+  return String(value).slice(0, MAX_TEXT).toWellFormed();
+}
+
+/** @param {unknown} value */
+function count(value) {
+  return typeof value === "number" && value >= 0 && value < 2 ** 31 ? value : 0;
+}
+
+/**
+ * @param {any} error
+ * @returns {LayerError}
+ */
+function checkedError({ message, line, cause }) {
+  return {
+    message: text(message),
+    line: Math.floor(count(line)) || null,
+    cause: CAUSES.includes(cause) ? cause : "script",
+  };
+}
+
+/**
+ * @param {any} result
+ * @returns {LayerResult}
+ */
+function checkedResult({ entityCount, ms, error }) {
+  return {
+    ok: !error,
+    entityCount: Math.floor(count(entityCount)),
+    ms: count(ms),
+    error: error ? checkedError(error) : null,
+  };
+}
+
+/**
+ * @param {unknown} value
+ * @returns {any}
+ */
+function checkedJson(value) {
+  const json = JSON.stringify(value);
+  if (json.length > MAX_JSON) throw new Error("The globe's answer is too large.");
+  return JSON.parse(json);
+}
+
+/**
+ * Opens a link that the user has just clicked in the frame, which cannot open any itself.
+ * @param {string} url
+ */
+function openLink(url) {
+  if (navigator.userActivation.isActive && /^https?:\/\//.test(url)) open(url, "_blank", "noopener,noreferrer");
+}

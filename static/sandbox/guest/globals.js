@@ -1,0 +1,72 @@
+// Runs in the interpreter: the globals that a script finds.
+import { hostIds } from "./values.js";
+
+const LEVELS = { log: "log", info: "info", debug: "log", dir: "log", table: "log", group: "log", warn: "warn", error: "error" };
+const LOCALE_METHODS = /** @type {const} */ ([
+  [Date, "toLocaleString"],
+  [Date, "toLocaleDateString"],
+  [Date, "toLocaleTimeString"],
+  [Number, "toLocaleString"],
+  [String, "localeCompare"],
+]);
+const SHOWN_MEMBERS = 20;
+
+/**
+ * @param {any} value
+ * @returns {string}
+ */
+function show(value, depth = 0) {
+  if (typeof value === "string") return depth ? JSON.stringify(value) : value;
+  if (typeof value === "function") return "[function]";
+  if (Object(value) !== value) return String(value);
+  if (value instanceof Set || value instanceof Map) return show([...value], depth);
+  const isList = Array.isArray(value);
+  if (!isList && value.toString && value.toString !== Object.prototype.toString) return String(value);
+  if (depth > 2) return isList ? "[…]" : "{…}";
+  const keys = Object.keys(value);
+  const members = keys.slice(0, SHOWN_MEMBERS).map((key) => (isList ? "" : `${key}: `) + show(value[key], depth + 1));
+  if (keys.length > SHOWN_MEMBERS) members.push("…");
+  return isList ? `[${members.join(", ")}]` : `{${members.join(", ")}}`;
+}
+
+/** @param {(level: string, text: string) => void} print */
+function makeConsole(print) {
+  const started = new Map();
+  /** @type {Record<string, (...values: any[]) => void>} */
+  const console = {
+    assert: (condition, ...values) => condition || console.error("Assertion failed:", ...values),
+    time: (label = "default") => started.set(label, Date.now()),
+    timeEnd: (label = "default") => console.log(`${label}: ${Date.now() - started.get(label)} ms`),
+    groupEnd() {},
+    clear() {},
+  };
+  for (const [method, level] of Object.entries(LEVELS)) {
+    console[method] = (...values) => print(level, values.map((value) => show(value)).join(" "));
+  }
+  return console;
+}
+
+/** @param {any} host the layer's globals and services */
+export function installGlobals(host) {
+  const { globals, print, geo, localize } = host;
+  for (const name of Object.keys(globals)) Reflect.set(globalThis, name, globals[name]);
+  /** @type {ProxyHandler<object>} */
+  const anyFunction = {
+    get: (target, name) =>
+      typeof name === "symbol" || name === "then" || name in target
+        ? Reflect.get(target, name)
+        : async (/** @type {unknown[]} */ ...args) => JSON.parse(await geo(name, JSON.stringify(args))),
+  };
+  Object.assign(globalThis, {
+    console: makeConsole(print),
+    geo: new Proxy({}, anyFunction),
+  });
+  // QuickJS has no locale data.
+  for (const [type, method] of LOCALE_METHODS) {
+    Reflect.set(type.prototype, method, function (/** @type {unknown[]} */ ...args) {
+      return localize(type === Date ? this : this.valueOf(), method, args);
+    });
+  }
+  const { freeze } = Object;
+  Object.freeze = (/** @type {any} */ value) => (hostIds.has(value) ? value : freeze(value));
+}

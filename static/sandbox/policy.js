@@ -1,0 +1,47 @@
+// What a script may not reach. Plain data with no imports, so that the verifier can read the same lists.
+
+/** Exports of `Cesium` that run strings, load code, or change any object by name. */
+export const WITHHELD_EXPORTS = [
+  "Fullscreen",
+  "TaskProcessor",
+  "createMaterialPropertyDescriptor",
+  "createPropertyDescriptor",
+  "createRawPropertyDescriptor",
+  "destroyObject",
+  "getElement",
+  "knockout",
+  "knockout_3_5_1",
+  "knockout_es5",
+  "loadAndExecuteScript",
+  "subscribeAndEvaluate",
+  "wrapFunction",
+];
+
+/** Classes that would make a second globe. They still serve `instanceof`. */
+export const WITHHELD_CONSTRUCTORS = ["CesiumWidget", "Context", "Scene", "Viewer"];
+
+/** Methods, as `Class.member`, that load code or rebuild the Viewer. */
+export const WITHHELD_METHODS = [
+  "CesiumWidget.showErrorPanel",
+  "Resource.fetchJsonp",
+  "Viewer.extend",
+  "buildModuleUrl.setBaseUrl",
+];
+
+/** What the stand-in for a canvas, an image or an element has. Of `style`, only `cursor`. */
+export const STAND_IN_MEMBERS = ["width", "height", "clientWidth", "clientHeight", "toDataURL", "style"];
+
+export const LIMITS = {
+  /** Processor time between two turns of the event loop, until the script's body ends, and after. */
+  startMs: 6000,
+  callbackMs: 2000,
+  memoryBytes: 256 * 2 ** 20,
+  /** Cesium objects that a script holds at once. */
+  handles: 1_000_000,
+  /** Entities and primitives, with the members of collections. */
+  things: 200_000,
+  /** Data sources, imagery layers, post-processing stages and input handlers, each. */
+  attachments: 256,
+  timers: 10_000,
+  geoCalls: 500,
+};
