@@ -66,11 +66,19 @@ def generated() -> None:
     )
 
 
-def best(name: str, run: Callable[[], object], baseline: Callable[[], object] | None = None) -> None:
+def best(name: str, run: Callable[[], object], theirs: float | None = None) -> None:
     ours = min(seconds(run) for _ in range(3))
-    theirs = baseline and min(seconds(baseline) for _ in range(3))
     compared = f", {ours / theirs:.1f} times Cesium's {1000 * theirs:,.0f} ms" if theirs else ""
     print(f"{name:<34}{1000 * ours:,.0f} ms{compared}")
+
+
+def cesium_load(text: str) -> float:
+    """Less the time that it takes to hand V8 the text, as an argument that is ignored."""
+    calls = ("examine", text, NO_QUESTIONS), ("parseTimes", [], text)
+    load, handover = (
+        min(seconds(partial(cesium.BULK_ENGINE.call, *call, seconds=120)) for _ in range(3)) for call in calls
+    )
+    return load - handover
 
 
 def computed() -> None:
@@ -90,8 +98,7 @@ def main() -> None:
     for make in (track, area, marker):
         count = FILE_BYTES // len(json.dumps(make(1000)))
         text = json.dumps([HEADER, *map(make, range(count))])
-        load = partial(cesium.ENGINE.call, "examine", text, NO_QUESTIONS, seconds=120)
-        best(f"10 MB: {count:,} {make.__name__}s", partial(verified, text, strict=False), load)
+        best(f"10 MB: {count:,} {make.__name__}s", partial(verified, text, strict=False), cesium_load(text))
     computed()
 
 

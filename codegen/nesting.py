@@ -1,15 +1,14 @@
-"""Measures parsed JSON without recursion, so that whatever passes is safe to recurse into."""
+"""How deep JSON nests. Whatever passes is safe to recurse into."""
 
-from typing import Any
+SQUARE = bytes.maketrans(b"{}", b"[]")
+CONTENT = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def deeper_than(data: Any, limit: int) -> bool:
-    level = [[data]]
-    for _ in range(limit + 1):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    return bool(level)
+def deeper_than(text: str, limit: int) -> bool:
+    """For valid JSON. Working on the text is many times faster than walking what it parses to."""
+    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(SQUARE, CONTENT).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])
+    for _ in range(limit):
+        brackets = brackets.replace(b"[]", b"")
+    return bool(brackets)

@@ -10,8 +10,16 @@ from codegen.v8 import Engine
 BUNDLE = Path(__file__).parents[1] / "vendor" / "czml.js"
 BASE_SECONDS = 8
 CHARACTERS_PER_SECOND = 250_000
+BULK_CHARACTERS = 500_000
 
-ENGINE = Engine(lambda: [BUNDLE.read_text(encoding="utf-8")], seconds=BASE_SECONDS, megabytes=1536)
+
+def _sources() -> list[str]:
+    return [BUNDLE.read_text(encoding="utf-8")]
+
+
+ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=512)
+#: Calls take turns, so large files get an engine of their own and keep no generation waiting.
+BULK_ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=1536)
 
 
 def parse_times(texts: list[str]) -> dict[str, float]:
@@ -22,6 +30,6 @@ def parse_times(texts: list[str]) -> dict[str, float]:
 
 def examine(packets: list[Any], questions: dict[str, Any]) -> dict[str, Any]:
     text = orjson.dumps(packets).decode()
-    return dict(
-        ENGINE.call("examine", text, questions, seconds=BASE_SECONDS + len(text) // CHARACTERS_PER_SECOND)
-    )
+    engine = BULK_ENGINE if len(text) > BULK_CHARACTERS else ENGINE
+    seconds = BASE_SECONDS + len(text) // CHARACTERS_PER_SECOND
+    return dict(engine.call("examine", text, questions, seconds=seconds))

@@ -23,9 +23,11 @@ def spread(items: Sequence[Item], count: int) -> Sequence[Item]:
 class Document:
     def __init__(self, written: list[Any], packets: list[Any], sources: Sequence[int]) -> None:
         self.written = written
-        self.packets = packets
+        # A packet that failed to expand leaves its id behind, so that what refers to it is not blamed too.
+        lost = sorted(set(range(len(written))).difference(sources))
+        self.packets = packets + [{"id": written[source].get("id")} for source in lost]
         #: For each packet, the index of the written one that it came from.
-        self.sources = sources
+        self.sources = [*sources, *lost]
 
     @cached_property
     def samples(self) -> dict[int, Sequence[int]]:

@@ -1,6 +1,5 @@
 """From text to packets, within the limits."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +14,6 @@ from codegen.violations import Violation
 MAX_FILE_CHARACTERS = 50_000_000
 MAX_FILE_PACKETS = 100_000
 MAX_DEPTH = 32
-COMPUTED_KEY = re.compile(rb'"\$\w+":')
 FORM = 'Write {"description": "...", "czml": [{"id": "document", "version": "1.0"}, ...]} and nothing else.'
 SHORTER = (
     'Use fewer samples or packets; "$orbit", "$route", "$boundary" and "$each" compute long values for you.'
@@ -35,10 +33,6 @@ class Written:
     packets: list[Any]
     description: str
 
-    @property
-    def computed(self) -> bool:
-        return COMPUTED_KEY.search(orjson.dumps(self.packets)) is not None
-
 
 def read(text: str, options: Options, *, strict: bool) -> Written:
     _limit(len(text), MAX_FILE_CHARACTERS, "characters")
@@ -49,7 +43,7 @@ def read(text: str, options: Options, *, strict: bool) -> Written:
         message = f"This is not JSON: {error.msg}, at line {error.lineno}, column {error.colno}, near {near}."
         hint = "JSON has no comments, trailing commas, arithmetic, NaN or Infinity."
         raise Unreadable(rules.JSON.violation(message, hint, path="")) from None
-    _check_depth(data)
+    _check_depth(text)
     written = _unwrap(data)
     if not strict:
         _quote_ids(written.packets)
@@ -85,7 +79,7 @@ def _limit(count: int, limit: int, unit: str) -> None:
         raise Unreadable(rules.SIZE.violation(message, SHORTER, path=""))
 
 
-def _check_depth(data: Any) -> None:
-    if deeper_than(data, MAX_DEPTH):
+def _check_depth(text: str) -> None:
+    if deeper_than(text, MAX_DEPTH):
         message = f"The document is nested more than {MAX_DEPTH} levels deep."
         raise Unreadable(rules.SIZE.violation(message, "CZML needs about ten.", path=""))

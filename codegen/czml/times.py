@@ -95,7 +95,8 @@ def _samples(entry: Entry, key: str) -> list[list[Any]]:
 def _sample_times(entry: Entry, key: str) -> Iterator[tuple[Path, str]]:
     if isinstance(entry.data.get("epoch"), str):
         yield (*entry.path, "epoch"), entry.data["epoch"]
-    yield from (((*entry.path, key), time) for time, *_ in _samples(entry, key) if type(time) is str)
+    times = entry.data[key][:: len(entry.kind.carriers[key]) + 1]
+    yield from (((*entry.path, key), time) for time in spread(times, MAX_SAMPLES_READ) if type(time) is str)
 
 
 def _read_interval(path: Path, text: str, times: Times, report: Report) -> None:

@@ -16,6 +16,7 @@ from codegen.czml.schema import Schema, default_schema
 from codegen.czml.shapes import check_shapes
 from codegen.czml.structure import check_structure
 from codegen.czml.times import read_times
+from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.walk import Contents
 from codegen.geo import Expansion, Geo
 from codegen.options import Options
@@ -23,7 +24,8 @@ from codegen.v8 import Exhausted
 from codegen.violations import Verdict
 
 # A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
-EXAMINED_IN_A_FILE = 200
+EXAMINED_IN_A_FILE = 60
+DRAWN = frozenset({"position", "orientation", *GRAPHICS})
 
 
 def verify_czml(
@@ -39,11 +41,12 @@ def verify_czml(
         written = read(text, options, strict=strict)
     except Unreadable as error:
         return Verdict(violations=(error.violation,))
+    # Generated output is always expanded, for the note on which positions its author supplied.
+    computed = strict or '"$' in text
     packets = written.packets
-    if written.computed:
-        expansion = (geo or Geo()).expand(packets)
-    else:
-        expansion = Expansion(packets, list(range(len(packets))))
+    expansion = (geo or Geo()).expand(packets) if computed else Expansion(packets, list(range(len(packets))))
+    if not expansion.packets:
+        return Verdict(tuple(expansion.violations), description=written.description)
     document = Document(packets, expansion.packets, expansion.sources)
     report = Report(document, strict=strict)
     for violation in expansion.violations:
@@ -101,9 +104,21 @@ def _check_values(contents: Contents, report: Report) -> None:
 
 
 def _check_other_rows(document: Document, examined: set[int], report: Report) -> None:
-    """One row's number can stop the render loop, so what differs from row to row is checked in all of them."""
+    """One row's number can stop the render loop, so each distinct value that a template gave is checked."""
+    seen: set[tuple[str, bytes]] = set()
     for index, packet in enumerate(document.packets):
-        if index not in examined and isinstance(packet, dict):
+        if index in examined or not isinstance(packet, dict):
+            continue
+        template, earlier = document.written[document.sources[index]], document.packets[index - 1]
+        fresh = {}
+        for key in DRAWN.intersection(packet, template):
+            if (
+                not document.is_computed((index, key))
+                and (mark := (key, orjson.dumps(packet[key]))) not in seen
+            ):
+                seen.add(mark)
+                fresh[key] = packet[key]
+        if fresh:
             contents = Contents()
-            contents.add(index, packet, like=document.packets[index - 1])
+            contents.add(index, fresh, like=earlier)
             _check_values(contents, report)

@@ -49,7 +49,7 @@ def _parse(text: str) -> Any:
         raise DataError(
             f"The file is not valid JSON: {error.msg}, at line {error.lineno}, near {near}."
         ) from None
-    if deeper_than(data, MAX_DEPTH):
+    if deeper_than(text, MAX_DEPTH):
         raise DataError(f"The file is nested more than {MAX_DEPTH} levels deep, which is the limit.")
     return data
 
