@@ -1,0 +1,102 @@
+// Plays an exported scene on stock CesiumJS. It is copied into the exported page, so it imports nothing.
+
+/** @typedef {{ name: string, kind: string, source: string, geo: { function: string, args: unknown[], answer: unknown }[] }} Layer */
+
+/** @type {{ layers: Layer[], view: any }} */
+const { layers, view } = JSON.parse(document.getElementById("scene")?.textContent ?? "");
+const problems = /** @type {HTMLElement} */ (document.getElementById("problems"));
+const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
+/** A script that is still waiting after this long, as a tour does, goes on while the next starts. */
+const PATIENCE_MS = 300;
+
+/** @param {string} message */
+function report(message) {
+  problems.textContent += `${message}\n`;
+  problems.hidden = false;
+}
+
+if (typeof Cesium === "undefined") report("CesiumJS could not be loaded. This page needs an internet connection.");
+
+// To use Cesium ion, put your own token here.
+Cesium.Ion.defaultAccessToken = "";
+const viewer = new Cesium.Viewer(/** @type {Element} */ (document.querySelector("main")), {
+  baseLayer: Cesium.ImageryLayer.fromProviderAsync(
+    Cesium.TileMapServiceImageryProvider.fromUrl(Cesium.buildModuleUrl("Assets/Textures/NaturalEarthII")),
+  ),
+  baseLayerPicker: false,
+  geocoder: false,
+  navigationHelpButton: false,
+});
+let restoring = Boolean(view.camera);
+
+/**
+ * JSON with sorted keys, since a database may not keep their order.
+ * @param {unknown} value
+ */
+function canonical(value) {
+  const sort = (/** @type {string} */ _, /** @type {any} */ each) =>
+    each?.constructor === Object ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each;
+  return JSON.stringify(value, sort);
+}
+
+/**
+ * Answers as the server did when the script first ran.
+ * @param {Layer["geo"]} calls
+ */
+function recordedGeo(calls) {
+  const answer = async (/** @type {string | symbol} */ name, /** @type {unknown[]} */ args) => {
+    const named = calls.filter((call) => call.function === name);
+    // Arguments that hold the present time differ on each run, so calls are otherwise answered in order.
+    const call = named.find((each) => canonical(each.args) === canonical(args)) ?? named[0];
+    if (!call) throw new Error(`This export has no answer for geo.${String(name)}.`);
+    calls.push(...calls.splice(calls.indexOf(call), 1));
+    return structuredClone(call.answer);
+  };
+  return new Proxy({}, { get: (_, name) => (/** @type {unknown[]} */ ...args) => answer(name, args) });
+}
+
+/**
+ * The Viewer with entities of the script's own, so that scripts do not disturb each other or the saved view.
+ * @param {import("cesium").DataSource} source
+ */
+function viewerWith(source) {
+  return new Proxy(viewer, {
+    get(_, key) {
+      if (key === "entities") return source.entities;
+      if (restoring && (key === "zoomTo" || key === "flyTo")) return async () => true;
+      return Reflect.get(viewer, key);
+    },
+    set: (_, key, value) => Reflect.set(viewer, key, value),
+  });
+}
+
+/** @param {Layer} layer */
+async function play({ name, kind, source, geo }) {
+  const failed = (/** @type {any} */ error) => report(`${name}: ${error?.message ?? error}`);
+  if (kind === "czml") return viewer.dataSources.add(Cesium.CzmlDataSource.load(JSON.parse(source))).catch(failed);
+  const entities = await viewer.dataSources.add(new Cesium.CustomDataSource(name));
+  const run = async () => new AsyncFunction("viewer", "geo", `{${source}\n}`)(viewerWith(entities), recordedGeo(geo));
+  await Promise.race([run().catch(failed), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+}
+
+function restoreView() {
+  const { camera, clock, lighting } = view;
+  if (camera && !viewer.trackedEntity) {
+    const [heading, pitch, roll] = [camera.heading, camera.pitch, camera.roll].map(Cesium.Math.toRadians);
+    const destination = Cesium.Cartesian3.fromDegrees(camera.longitude, camera.latitude, camera.height);
+    viewer.camera.cancelFlight();
+    viewer.camera.setView({ destination, orientation: { heading, pitch, roll } });
+  }
+  if (clock) {
+    const currentTime = Cesium.JulianDate.fromIso8601(clock.time);
+    Object.assign(viewer.clock, { currentTime, multiplier: clock.multiplier });
+  }
+  viewer.clock.shouldAnimate = clock?.playing ?? true;
+  viewer.scene.globe.enableLighting = lighting ?? viewer.scene.globe.enableLighting;
+  restoring = false;
+}
+
+Object.assign(window, { viewer });
+for (const layer of layers) await play(layer);
+restoreView();
+document.body.dataset.ready = "";
