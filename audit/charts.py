@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 
 from audit.dashboard import Figures, Rate
-from audit.tallies import BANDS_PER_DOUBLING
+from audit.tallies import BANDS_PER_DOUBLING, band_top
 from audit.templatetags.review import duration
 
 MAX_LABELS = 7
@@ -140,7 +140,8 @@ def latency(figures: Figures) -> Chart:
         doublings[-(-band // BANDS_PER_DOUBLING)] += generations
     powers = range(min(doublings, default=0), max(doublings, default=0) + 1)
     series = Series("Generations", "info", [doublings[power] for power in powers])
-    return Chart("Latency", "From approval to result", [f"< {duration(2**p)}" for p in powers], [series])
+    labels = [f"≤ {duration(band_top(power * BANDS_PER_DOUBLING))}" for power in powers]
+    return Chart("Latency", "From approval to result", labels, [series])
 
 
 def _dates(figures: Figures) -> list[str]:

@@ -9,7 +9,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from audit.models import Outcome, Tally
-from audit.tallies import BANDS_PER_DOUBLING
+from audit.tallies import band_top
 
 MAX_PERIODS = 60
 SPEND = ("calls", "tokens", "cost", "unpriced")
@@ -127,7 +127,7 @@ class Figures:
         wanted = share * self._totals["latency"].total()
         for (band, _), so_far in zip(bands, accumulate(count for _, count in bands), strict=True):
             if so_far >= wanted:
-                return round(2 ** ((band - 0.5) / BANDS_PER_DOUBLING))
+                return round(band_top(band - 0.5))
         return None
 
 

@@ -8,7 +8,6 @@ from django import forms
 from django.db.models import Q
 
 from audit import search, tallies
-from audit.facts import STEPS
 from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
 
 KINDS = {"script": "Script", "czml": "CZML"}
@@ -144,13 +143,12 @@ class EventFilter(Filter):
         if not self.is_valid():
             return events.none()
         if not self.chosen.keys() & {"type", "generation", "conversation"}:
-            for family in STEPS:
-                events = events.exclude(type__startswith=family)
+            events = events.filter(type__in=_types_besides_steps())
         return events.filter(*self._conditions()).order_by("-seq")
 
     def _condition(self, name: str, value: Any) -> Q:
         if name == "type":
-            family = [type for type in tallies.keys("event")["event"] if type.startswith(f"{value}.")]
+            family = [type for type in _types_besides_steps() if type.startswith(f"{value}.")]
             return Q(type__in=[value, *family])
         columns = {
             "actor": "actor_name",
@@ -159,3 +157,7 @@ class EventFilter(Filter):
             "before": "seq__lt",
         }
         return super()._condition(columns.get(name, name), value)
+
+
+def _types_besides_steps() -> list[str]:
+    return tallies.keys("event")["event"]

@@ -1,19 +1,25 @@
 """Source code and diffs as HTML. Any text is safe to pass, and the time taken is bounded."""
 
+import html
 import re
+import time
 from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
 
-from django.utils.html import escape, format_html
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Levenshtein
 
 LEXERS = {"script": "javascript", "czml": "json"}
-#: Longer text is shown without colours, which cost about 10 ms for each 4,000 characters.
 MAX_COLOURED = 30_000
+#: Unclosed strings and comments take Pygments quadratic time.
+MAX_COLOURING_SECONDS = 0.1
 MAX_CHARACTERS = 300_000
 MAX_LINES = 5_000
+#: A diff reads this many times as much as it may show.
+COMPARED = 4
 MAX_NOTE = 500
 CONTEXT_LINES = 3
 LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -31,46 +37,49 @@ def highlight(source: str, kind: str, *, marked: Collection[int] = ()) -> SafeSt
 
 def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeString:
     """Like `highlight`, with each marked line followed by its notes."""
-    lines, clipped = _highlighted_lines(source, kind)
+    lines, clipped = _lines(source)
     rows = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_coloured("\n".join(lines), kind).split("\n"), 1):
         rows.append(f'<span class="line{" marked" * (number in notes)}" data-line="{number}">{line}\n</span>')
         rows += [
-            f'<span class="line-note">{escape(UNSHOWABLE.sub(" ", note[:MAX_NOTE]))}\n</span>'
+            f'<span class="line-note">{html.escape(UNSHOWABLE.sub(" ", note[:MAX_NOTE]))}\n</span>'
             for note in notes.get(number, ())
         ]
     return _block("numbered", rows, clipped)
 
 
-def _highlighted_lines(source: str, kind: str) -> tuple[list[SafeString], bool]:
-    """The HTML of each line, and whether more were left out."""
-    lines, clipped = _lines(source)
-    if len(source) > MAX_COLOURED:
-        return [escape(line) for line in lines], clipped
-    lexer = get_lexer_by_name(LEXERS.get(kind, kind or "text"), stripnl=False)
-    parts = []
-    for token, text in lexer.get_tokens("\n".join(lines) + "\n"):
+def _coloured(text: str, kind: str) -> str:
+    """No span crosses a line break. What is past the limits on length or time is left plain."""
+    lexer = get_lexer_by_name(LEXERS.get(kind, kind or "text"))
+    deadline = time.thread_time() + MAX_COLOURING_SECONDS
+    parts, done = [], 0
+    for _, token, value in lexer.get_tokens_unprocessed(text[:MAX_COLOURED] + "\n"):
         name = STANDARD_TYPES.get(token)
-        pieces = escape(text).split("\n")
+        pieces = html.escape(text[done : done + len(value)]).split("\n")
         parts.append(
             "\n".join(f'<span class="{name}">{p}</span>' if name and p.strip() else p for p in pieces)
         )
-    return [mark_safe(line) for line in "".join(parts).split("\n")[: len(lines)]], clipped
+        done += len(value)
+        if time.thread_time() > deadline:
+            break
+    return "".join(parts) + html.escape(text[done:])
 
 
 def diff(before: str, after: str) -> SafeString:
     """A `pre.diff` of `span.line`, some `.added` or `.removed`, with a `.gap` between hunks."""
-    (old, old_clipped), (new, new_clipped) = _lines(before), _lines(after)
-    rows = list(_diff_rows(old, new)) if old != new else ['<span class="line gap">No differences.</span>']
-    return _block("diff", rows, old_clipped or new_clipped)
+    (old, old_clipped), (new, new_clipped) = _lines(before, COMPARED), _lines(after, COMPARED)
+    if before == after or (old == new and not old_clipped and not new_clipped):
+        return _block("diff", ['<span class="line gap">No differences.</span>'], False)
+    rows = list(islice(_diff_rows(old, new), MAX_LINES + 1))
+    return _block("diff", rows[:MAX_LINES], old_clipped or new_clipped or len(rows) > MAX_LINES)
 
 
 def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
     def row(state: str, sign: str, line: str) -> str:
-        return f'<span class="line {state}">{sign} {escape(line)}\n</span>'
+        return f'<span class="line {state}">{sign} {html.escape(line)}\n</span>'
 
     added: list[str] = []  # Held back so that each hunk shows what was removed first.
-    for change in Indel.opcodes(old, new):
+    for change in Levenshtein.opcodes(old, new):
         lines = old[change.src_start : change.src_end]
         if change.tag != "equal":
             yield from (row("removed", "-", line) for line in lines)
@@ -87,11 +96,13 @@ def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
     yield from added
 
 
-def _lines(text: str) -> tuple[list[str], bool]:
-    lines = LINE_BREAK.split(UNSHOWABLE.sub("\ufffd", text[:MAX_CHARACTERS]))
+def _lines(text: str, times: int = 1) -> tuple[list[str], bool]:
+    """The lines within `times` the limits, and whether there are more."""
+    characters, count = times * MAX_CHARACTERS, times * MAX_LINES
+    lines = LINE_BREAK.split(UNSHOWABLE.sub("\ufffd", text[:characters]), count)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
-    return lines[:MAX_LINES], len(text) > MAX_CHARACTERS or len(lines) > MAX_LINES
+    return lines[:count], len(text) > characters or len(lines) > count
 
 
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:

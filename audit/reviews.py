@@ -1,7 +1,6 @@
 """Reviewers' verdicts, and the way through the queue."""
 
 from django import forms
-from django.db.models import Q
 
 from audit.models import Event, Generation, GenerationQuerySet, Review
 from audit.record import Actor, record
@@ -30,6 +29,5 @@ def next_after(generation: Generation, generations: GenerationQuerySet) -> Gener
     queue = generations.queue().exclude(pk=generation.pk)
     if (rank := generation.priority) is None:
         return queue.first()
-    return (
-        queue.filter(Q(priority__lt=rank) | Q(priority=rank, seq__lt=generation.seq)).first() or queue.first()
-    )
+    same_rank = queue.filter(priority=rank, seq__lt=generation.seq)
+    return same_rank.first() or queue.filter(priority__lt=rank).first() or queue.first()

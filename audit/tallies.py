@@ -1,5 +1,6 @@
 """Daily totals: what a generation or an event adds to them."""
 
+import math
 from collections import Counter
 from datetime import date
 
@@ -33,12 +34,10 @@ def _of_generation(generation: Generation) -> Totals:
     cells = [("outcome", generation.outcome), ("user", generation.user_name), ("model", generation.model)]
     cells += [("rule", rule) for rule in generation.rule_ids]
     cells += [("skill", name) for name in generation.skill_names]
-    if generation.priority is not None:
-        cells.append(("queue", "urgent" if generation.priority else "routine"))
     if generation.uses_model and generation.origin != "eval":
         cells += [("first_pass", _result(generation.first_pass)), ("globe", _result(generation.globe_ok))]
         if generation.ms and generation.outcome in (Outcome.VERIFIED, Outcome.FAILED):
-            cells.append(("latency", str((generation.ms**BANDS_PER_DOUBLING).bit_length())))
+            cells.append(("latency", str(_band(generation.ms))))
     return Totals({(measure, key, generation.day): 1 for measure, key in cells if key})
 
 
@@ -85,6 +84,15 @@ def keys(*measures: str) -> dict[str, list[str]]:
     """The names that have been seen under each measure, for filters to offer."""
     seen = Tally.objects.filter(measure__in=measures).values_list("measure", "key").distinct()
     return {measure: sorted(key for kind, key in seen if kind == measure and key) for measure in measures}
+
+
+def band_top(band: float) -> float:
+    """In milliseconds. Band 0 ends at one second."""
+    return 1000 * 2 ** (band / BANDS_PER_DOUBLING)
+
+
+def _band(ms: int) -> int:
+    return math.ceil(BANDS_PER_DOUBLING * math.log2(ms / 1000))
 
 
 def _result(passed: bool | None) -> str:

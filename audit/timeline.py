@@ -8,7 +8,6 @@ from typing import Any
 
 from audit import documents, markup
 from audit.models import Event, Generation
-from codegen.czml.lines import line_of
 
 #: A browser may report without end. The events page has the rest.
 MAX_EVENTS = 300
@@ -100,6 +99,9 @@ class Timeline:
 
 
 def _notes(source: str, violations: list[dict[str, Any]]) -> dict[int, list[str]]:
+    # Here, because it brings the whole CZML verifier, which most commands never need.
+    from codegen.czml.lines import line_of
+
     notes = defaultdict(list)
     for violation in violations[:MAX_FINDINGS]:
         line, path = violation.get("line"), violation.get("path")

@@ -2,11 +2,11 @@
 
 The record is made up and seeded: a year's work by 50 users with 3 models and 25 skills, with 4,000-character
 prompts, 1.3 attempts a generation, and a chat exchange for every second one. It is sealed and projected by
-the code that the server uses, but inserted in bulk. Building it takes a few minutes, so `--keep DIR` reuses it.
+the code that the server uses, but inserted in bulk. That takes a few minutes, so `--keep DIR` reuses it.
 
 Times are medians of 7 requests to a real server, over HTTP, after one to warm up. Queries are counted in this
 process and include those for the session and the user. Memory is the growth of the server's resident size
-while the whole record streams. `--commands` also times `audit verify`.
+while the whole record streams to a client that first stalls. `--commands` also times `audit verify`.
 """
 
 import argparse
@@ -38,6 +38,7 @@ THINGS = [
 COLOURS = ["red", "green", "blue", "yellow", "orange", "purple"]
 RULES = ["unknown-member", "wrong-argument", "unknown-option", "angle-unit", "removed-api", "banned-global"]
 MODELS = {"openai/small": 0.0007, "anthropic/large": 0.012, "ollama/local": None}
+STALL_SECONDS = 5
 PAGES = {
     "list": "/review/",
     "list, last page": "/review/?page=1000000",
@@ -139,13 +140,12 @@ def time_export(server, extension):
     before = peak = process.memory_info().rss
     size, start = 0, time.perf_counter()
     with client.stream("GET", f"/api/audit/export.{extension}") as response:
+        time.sleep(STALL_SECONDS)
         for chunk in response.raise_for_status().iter_raw(1 << 20):
             size += len(chunk)
             peak = max(peak, process.memory_info().rss)
-    seconds = time.perf_counter() - start
-    print(
-        f"export as {extension}: {size / 1e6:.0f} MB in {seconds:.0f} s, memory +{(peak - before) / 1e6:.0f} MB"
-    )
+    seconds, growth = time.perf_counter() - start - STALL_SECONDS, (peak - before) / 1e6
+    print(f"export as {extension}: {size / 1e6:.0f} MB in {seconds:.0f} s, memory +{growth:.0f} MB")
 
 
 def time_recording():

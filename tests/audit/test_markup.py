@@ -46,6 +46,11 @@ def test_a_diff_folds_what_did_not_change():
     ]
 
 
+def test_a_diff_finds_a_change_beyond_what_could_be_shown():
+    same = "".join(f"{number}\n" for number in range(12_000))
+    assert rows(markup.diff(f"{same}old", f"{same}new"))[-2:] == [("removed", "- old"), ("added", "+ new")]
+
+
 def test_what_is_too_long_is_cut_and_says_so():
     source = "a\n" * 1_000_000
     for block in (markup.highlight(source, "script"), markup.diff("", source)):

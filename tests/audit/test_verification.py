@@ -39,7 +39,7 @@ def fault(known=None):
 
 @pytest.fixture
 def history(member, other, reviewer):
-    """Records 1 to 8 are the member's generation, 9 to 15 the other's, 16 a review, and 17 and 18 the rest."""
+    """Records 1 to 8 are the member's generation, 9 to 15 the other's, then a review, chat and a login."""
     first = generate(member, "a polygon over Zanzibar", globe=True)
     generate(other, "an orbit over Quito")
     reviews.add(first, reviewer=reviewer, verdict="poor", comment="misses Pemba")
