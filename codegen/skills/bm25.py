@@ -17,7 +17,7 @@ MAX_QUERY_LENGTH = 4000
 MAX_QUERY_WORDS = 60
 #: Below the usual 0.75: a skill with many example requests is broad, not wordy.
 LENGTH_PENALTY = 0.4
-WEAK_WEIGHT = 0.35
+WEAK_WEIGHT = 0.3
 PAIR_WEIGHT = 0.5
 #: A respelled word may be a name that we do not know, so it counts for less.
 RESPELLED_WEIGHT = 0.7

@@ -40,7 +40,7 @@ class DocumentAdmin(PagesAdmin):
         document = self.model() if pk is None else get_object_or_404(self.model, pk=pk)
         content = document.latest.content if document.latest else {}
         initial = {"name": document.name, "version": document.version, **content}
-        form, clash = self.editor_form(request.POST.copy() or None, initial=initial), None
+        form, clash = self.editor_form(request.POST.copy() or None, initial=initial, label_suffix=""), None
         if form.is_valid():
             try:
                 return self._save(request, document, form)
@@ -94,7 +94,7 @@ class DocumentAdmin(PagesAdmin):
         return redirect(self.url("history", pk))
 
     def import_view(self, request: UserRequest) -> HttpResponse:
-        context: dict[str, Any] = {"form": ImportForm(), "pattern": self.file_pattern}
+        context: dict[str, Any] = {"form": ImportForm(label_suffix=""), "pattern": self.file_pattern}
         if request.method == "POST":
             try:
                 bundle = ImportForm(request.POST, request.FILES).bundle(self.file_pattern)

@@ -28,7 +28,7 @@ class SkillAdmin(DocumentAdmin):
     plan = staticmethod(transfer.plan_skills)
 
     change_list_template = "skills_app/skill_list.html"
-    list_display = ["name", "kind", "role", "state", "source", "enabled", "changed"]
+    list_display = ["name", "kind", "role", "state", "source", "enabled"]
     list_filter = ["latest__kind", "enabled"]
     list_select_related = ["latest", "published"]
     search_fields = ["name", "latest__description", "latest__body"]
@@ -77,7 +77,7 @@ class SkillAdmin(DocumentAdmin):
         return render(request, "skills_app/preview.html", self.preview(SkillForm(request.POST)))
 
     def try_view(self, request: UserRequest) -> HttpResponse:
-        form, context = TryForm(request.POST or request.GET or None), {}
+        form, context = TryForm(request.POST or request.GET or None, label_suffix=""), {}
         if form.is_valid():
             selection, prompt = effective.prompt(**form.cleaned_data)
             counted = [(message, prompts.count_tokens(message["content"])) for message in prompt]
