@@ -29,8 +29,8 @@ BY_STATUS = {
     402: "quota",
     403: "auth",
     404: "not_found",
-    413: "context",
     408: "timeout",
+    413: "context",
     429: "rate_limit",
 }
 # Causes that the status hides: Gemini's bad key is a 400, OpenAI's empty account is a 429, litellm reports

@@ -54,7 +54,8 @@ def _response_format(name: str, schema: dict[str, Any]) -> dict[str, Any] | None
     provider = name.partition("/")[0]
     if provider in ("gemini", "ollama"):
         return {"type": "json_object"}
-    if provider == "anthropic" and listed(name).get("supports_forced_tool_use") is False:
+    # For Anthropic litellm uses a tool where it can, and otherwise the strict mode.
+    if provider == "anthropic" and not (listed(name) and listed(name).get("supports_forced_tool_use", True)):
         return None
     return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": False}}
 

@@ -112,6 +112,7 @@ async def test_a_hang_times_out_and_is_retried_once(model, server, heard, hang):
 
 
 async def test_a_trickle_ends_at_the_deadline(model, server, heard):
+    await llm.ready()
     server.default = Say("ab" * 6000, chunk_size=1, seconds=600)
     error = await failure(replace(model, deadline=0.3), heard)
     assert (error.code, heard.retries) == ("timeout", [])

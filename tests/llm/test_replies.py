@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
-from datetime import date
 
 import pytest
 
@@ -66,7 +65,9 @@ async def test_a_reply_that_was_ended_for_it_is_truncated(model, server, heard, 
     assert (await model.complete(call, heard)).truncated
 
 
-async def test_structured_output_leaves_packets_free_form(model, server, heard):
+async def test_structured_output_leaves_packets_free_form(model, server, heard, provider):
+    if provider == "anthropic":
+        model = replace(model, name="anthropic/claude-haiku-4-5")
     server.script(DOCUMENT)
     reply = await model.complete(CZML_CALL, heard)
     assert (reply.text, reply.tool_calls, reply.truncated) == (DOCUMENT, (), False)
@@ -76,6 +77,13 @@ async def test_structured_output_leaves_packets_free_form(model, server, heard):
     assert '"strict": true' not in sent
 
 
+@pytest.mark.parametrize("provider", ["anthropic"])
+async def test_an_unlisted_anthropic_snapshot_is_not_given_a_closed_schema(model, server, heard):
+    server.script(DOCUMENT)
+    await replace(model, name="anthropic/claude-sonnet-5-5-20991231").complete(CZML_CALL, heard)
+    assert "additionalProperties" not in json.dumps(server.requests[0].body)
+
+
 @pytest.mark.parametrize("provider", DEFAULT_MODELS)
 async def test_each_default_model_is_current_priced_and_leaves_packets_free_form(server, provider):
     name = f"{provider}/{DEFAULT_MODELS[provider]}"
@@ -83,7 +91,7 @@ async def test_each_default_model_is_current_priced_and_leaves_packets_free_form
     reply = await LiteLLMModel(name, base_url=server.url(provider)).complete(CZML_CALL, Listener())
     facts = pricing.listed(name)
     assert facts["supports_function_calling"]
-    assert facts.get("deprecation_date", date.max.isoformat()) == date.max.isoformat()
+    assert "deprecation_date" not in facts
     assert reply.usage.cached_tokens == 400
     assert reply.usage.cost == pytest.approx(
         600 * facts["input_cost_per_token"]
