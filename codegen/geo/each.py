@@ -148,8 +148,9 @@ class Each:
         if kind == "line":
             return [with_rings(filled, lines, rings)] if lines and len(rings[0]) > 3 else []
         packets = [with_rings(filled, ["polygon"], rings)] if "polygon" in self._open else []
-        # Lines outline the polygons, unless the file has lines of its own for them to draw.
-        if lines and not (packets and "line" in self._kinds):
+        # Lines outline the polygons, unless the template is for a file with several kinds of shape.
+        is_mixed = "line" in self._kinds or not self.packet.keys().isdisjoint(MARKERS)
+        if lines and not (packets and is_mixed):
             packets += [with_rings(filled, lines, [closed(ring)]) for ring in rings]
         return packets
 

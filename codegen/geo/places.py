@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from itertools import product
 from typing import Any
 
 from codegen.geo import airports, gazetteer
 from codegen.geo.errors import AMBIGUOUS_PLACE, UNKNOWN_PLACE, GeoError, quote
 from codegen.geo.names import normal
 from codegen.geo.place import Place, Site
+from codegen.geo.sites import site_index
 
 MAX_NAME_LENGTH = 200
 #: The favourite must be this many times as prominent as the runner-up.
@@ -23,6 +24,10 @@ NOTABLE_PROMINENCE = 3e5
 NEARBY_DEGREES = 0.7
 MAX_LISTED = 6
 MAX_SUGGESTIONS = 10
+LANDMARK = re.compile(
+    r"\b(park|house|lake|mt|mountain|tower|bridge|square|river|canyon|falls|valley|island|gate|castle|palace"
+    r"|temple|wall|harbou?r|bay|sea|desert|forest|rock|peak|center|centre)\b"
+)
 KINDS = {
     "city": "city",
     "town": "city",
@@ -39,7 +44,7 @@ class Places:
     """The gazetteer with the team's sites in front of it. It remembers what it was asked."""
 
     def __init__(self, sites: Sequence[Site]) -> None:
-        self._sites = sites
+        self._sites = site_index(sites)
         self._known: dict[tuple[str, bool], list[Place]] = {}
         self._suggestions_left = MAX_SUGGESTIONS
 
@@ -53,6 +58,9 @@ class Places:
         if not found:
             raise self._no_outline(name) if outlined and self._candidates(name) else self._unknown(name)
         best, *others = found
+        if _may_be_landmark(name, best):
+            message = f"{quote(name)} may be a landmark. The gazetteer has only the small town {best.label}."
+            raise GeoError(message, "Give coordinates, or write the town's name in full.", AMBIGUOUS_PLACE)
         if others and best.prominence < CLEAR_LEAD * others[0].prominence:
             listed = "; ".join(dict.fromkeys(place.label for place in found[:MAX_LISTED]))
             hint = "Write one of these in full, or give coordinates."
@@ -65,7 +73,7 @@ class Places:
         key = normal(text[:MAX_NAME_LENGTH])
         if not key:
             return []
-        sites = [site for name, named in self._site_names.items() if key in name for site in named]
+        sites = [site for name, named in self._sites.items() if key in name for site in named]
         exact = self._candidates(text[:MAX_NAME_LENGTH])
         begun = gazetteer.starting(key, limit) if len(key) > 1 else []
         # While someone types "Lon", London matters more than a hamlet of exactly that name.
@@ -73,20 +81,11 @@ class Places:
         unique = {(p.label, p.longitude): p for p in [*sites, *leading, *exact[:1], *begun, *exact]}
         return list(unique.values())[:limit]
 
-    @cached_property
-    def _site_names(self) -> dict[str, list[Place]]:
-        names: dict[str, list[Place]] = {}
-        for site in self._sites:
-            where = site.longitude, site.latitude, site.height
-            place = Place(site.name, "site", *where, label=f"{site.name} (team site)", prominence=1)
-            for key in {normal(name) for name in (site.name, *site.aliases, place.label)}:
-                names.setdefault(key, []).append(place)
-        return names
-
     def _candidates(self, name: str, outlined: bool = False) -> list[Place]:
         """Most prominent first."""
-        if not outlined and (sites := self._site_names.get(normal(name))):
-            return [site for site in sites if normal(site.name) == normal(name)] or sites
+        key = normal(name.removesuffix("(team site)"))
+        if not outlined and (sites := self._sites.get(key)):
+            return [site for site in sites if normal(site.name) == key] or sites
         for head, tests in _readings(name):
             found = _lookup(head, tests, outlined)
             if found:
@@ -105,7 +104,7 @@ class Places:
 
         if namesakes := self._candidates(name):
             return [place.label for place in namesakes[:3]]
-        names = gazetteer.prominent_names() | {key: sites[0].name for key, sites in self._site_names.items()}
+        names = gazetteer.prominent_names() | {key: sites[0].name for key, sites in self._sites.items()}
         matches = process.extract(normal(name), list(names), scorer=fuzz.ratio, score_cutoff=80, limit=2)
         return [names[key] for key, _, _ in matches]
 
@@ -125,8 +124,8 @@ def _readings(name: str) -> list[tuple[str, list[Test]]]:
         if re.fullmatch(r"[A-Z\d]{3,4}", parts[-1]):
             words = set(normal(parts[0]).split())
             readings.append((parts[-1], [lambda p: p.kind == "airport" and _mentions(p, words)]))
-        for count in range(1, len(parts)):
-            readings.append((", ".join(parts[:count]), [_qualifier(p, towns=True) for p in parts[count:]]))
+        for towns, count in product((False, True), range(1, len(parts))):
+            readings.append((", ".join(parts[:count]), [_qualifier(p, towns=towns) for p in parts[count:]]))
     elif 1 < len(words_in_order := name.split()) <= 6:
         for count in range(len(words_in_order) - 1, 0, -1):
             head, tail = " ".join(words_in_order[:count]), " ".join(words_in_order[count:])
@@ -148,7 +147,7 @@ def _qualifier(text: str, *, towns: bool) -> Test:
         hits = gazetteer.named(key)
         if any(_contains(area, place) for area, _ in hits):
             return True
-        near = (town for town, way in hits if way == "name" and town.kind == "city")
+        near = (town for town, way in hits if way == "name" and _is_well_known_city(town))
         return towns and any(_distance(town, place) < NEARBY_DEGREES for town in near)
 
     return test
@@ -175,8 +174,10 @@ def _lookup(name: str, tests: list[Test], outlined: bool) -> list[Place]:
     key = normal(name)
     hits = gazetteer.named(key)
     own, others, coded = (fitting(p for p, way in hits if way == each) for each in ("name", "other", "code"))
-    others = [replace(place, prominence=place.prominence * OTHER_NAME_WEIGHT) for place in others]
-    named = own + _behind_cities(own, others)
+    if tests and any(map(_is_well_known_city, own)):
+        # "Luxembourg, LU" is the city.
+        own = [place for place in own if place.kind != "country"]
+    named = own + [_under_other_name(place, key, own) for place in others]
     if not _may_be_code(name):
         coded = []
     if outlined:
@@ -187,14 +188,38 @@ def _lookup(name: str, tests: list[Test], outlined: bool) -> list[Place]:
         return found
     if all(place.prominence < SMALL_TOWN_PROMINENCE for place in named + coded):
         named = fitting(airports.by_name(key)) or named
-    return named + _behind_cities(named, coded)
+    # A code may tie with a well-known city but never beat it: "LA" is not simply Laos.
+    return named + [replace(place, prominence=min(place.prominence, _ceiling(named))) for place in coded]
 
 
-def _behind_cities(leaders: list[Place], rivals: list[Place]) -> list[Place]:
-    """A weaker match may tie with a well-known city but never beat it: "Victoria" is not Hong Kong."""
-    cities = [p.prominence for p in leaders if p.kind == "city" and p.prominence > WELL_KNOWN_PROMINENCE]
-    ceiling = max(cities, default=math.inf)
-    return [replace(place, prominence=min(place.prominence, ceiling)) for place in rivals]
+def _under_other_name(place: Place, key: str, namesakes: list[Place]) -> Place:
+    """Nicknames and old names yield to a well-known city's own name: "Victoria" is not Hong Kong."""
+    prominence = place.prominence * OTHER_NAME_WEIGHT
+    if not _resembles(place, key):
+        regions = [
+            each.prominence for each in namesakes if each.kind == "region" and place.region == each.region
+        ]
+        prominence = min(prominence, min([_ceiling(namesakes), *regions]) / (2 * CLEAR_LEAD))
+    return replace(place, prominence=prominence)
+
+
+def _resembles(town: Place, key: str) -> bool:
+    name = normal(town.name)
+    return town.kind == "city" and (name[:2] == key[:2] or key in name)
+
+
+def _ceiling(places: list[Place]) -> float:
+    return max((place.prominence for place in places if _is_well_known_city(place)), default=math.inf)
+
+
+def _is_well_known_city(place: Place) -> bool:
+    return place.kind == "city" and place.prominence > WELL_KNOWN_PROMINENCE
+
+
+def _may_be_landmark(name: str, place: Place) -> bool:
+    """Central Park and White House are also small towns, far from the famous ones."""
+    is_obscure = place.kind == "city" and place.prominence < NOTABLE_PROMINENCE
+    return is_obscure and normal(name) == normal(place.name) and bool(LANDMARK.search(normal(name)))
 
 
 def _may_be_code(name: str) -> bool:
@@ -214,4 +239,5 @@ def _without_doubles(places: list[Place]) -> list[Place]:
 
 
 def _is_seat(town: Place, region: Place) -> bool:
-    return town.kind == "city" and town.country == region.country and town.prominence * 10 > region.prominence
+    is_namesake = town.country == region.country and _resembles(town, normal(region.name))
+    return is_namesake and town.prominence * 10 > region.prominence

@@ -78,9 +78,9 @@ class Sky:
         fleet = [
             (self._ids.fresh(written_id) if n else written_id, each) for n, each in enumerate(satellites)
         ]
+        schedules = [orbits.sample_times(s, start, stop, CURVED_SWEEP, self._context) for s in satellites]
         packets = []
-        for packet_id, satellite in fleet:
-            times = orbits.sample_times(satellite, start, stop, CURVED_SWEEP, self._context)
+        for (packet_id, satellite), times in zip(fleet, schedules, strict=True):
             points = satellite.fixed(times)
             position = _sampled(times, earth.fixed_to_inertial(points, times) if orbit.inertial else points)
             position["referenceFrame"] = "INERTIAL" if orbit.inertial else "FIXED"

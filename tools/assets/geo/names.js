@@ -24,19 +24,38 @@ export const WIDE_AREAS = [
   { names: ["South Pole"], box: [-180, -90, 180, -80], at: [0, -90] },
 ];
 
-/** @type {Record<string, string[]>} By the code of a country or a GeoNames region. */
+/**
+ * By country code: everyday names, and those in UN and World Bank tables.
+ * @type {Record<string, string[]>}
+ */
 export const ALIASES = {
-  US: ["America"],
-  GB: ["Britain"],
-  CD: ["DRC", "DR Congo", "Congo-Kinshasa", "Dem. Rep. Congo"],
-  CG: ["Congo-Brazzaville"],
-  KR: ["Korea"],
-  MM: ["Burma"],
-  NL: ["Holland"],
-  VA: ["Vatican"],
-  SJ: ["Svalbard"],
   AQ: ["Antarctic"],
-  "DE.02": ["Bayern"],
+  BO: ["Bolivia (Plurinational State of)"],
+  BS: ["Bahamas, The"],
+  CD: ["DRC", "DR Congo", "Congo-Kinshasa", "Dem. Rep. Congo", "Congo, Dem. Rep.", "Congo (Kinshasa)"],
+  CF: ["Central African Rep."],
+  CG: ["Congo-Brazzaville", "Congo, Rep.", "Republic of Congo"],
+  CN: ["PRC"],
+  DO: ["Dominican Rep."],
+  EG: ["Egypt, Arab Rep."],
+  FM: ["Micronesia, Fed. Sts.", "Federated States of Micronesia"],
+  GB: ["Britain", "United Kingdom of Great Britain and Northern Ireland"],
+  GM: ["Gambia, The"],
+  HK: ["Hong Kong SAR, China"],
+  IR: ["Iran, Islamic Rep.", "Iran (Islamic Republic of)"],
+  KP: ["DPRK", "Korea, Dem. People's Rep.", "Democratic People's Republic of Korea", "Korea, North"],
+  KR: ["Korea", "Korea, Rep.", "Korea, South"],
+  MD: ["Republic of Moldova"],
+  MM: ["Burma"],
+  MO: ["Macao SAR, China", "Macau"],
+  NL: ["Holland"],
+  PS: ["West Bank and Gaza"],
+  SJ: ["Svalbard"],
+  SK: ["Slovak Republic"],
+  US: ["America"],
+  VA: ["Vatican", "Holy See"],
+  VE: ["Venezuela, RB", "Venezuela (Bolivarian Republic of)"],
+  YE: ["Yemen, Rep."],
 };
 
 /** @type {Record<string, string>} Postal codes of regions. A US state's is its GeoNames code already. */

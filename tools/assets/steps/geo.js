@@ -13,7 +13,7 @@ import { boxOf, centreOf, rectangleOf, round, survey } from "../geo/shapes.js";
 const OUT = "codegen/vendor/geo";
 const MIN_POPULATION = 1000;
 const MIN_POPULATION_FOR_OTHER_NAMES = 5000;
-const MIN_POPULATION_FOR_NICKNAMES = 500_000;
+const LARGE_CITY = 300_000;
 const SEATS = new Set(["PPLC", "PPLA", "PPLA2"]);
 // A town's prominence is its population times its count of names, which tracks fame. Areas are scaled to fit.
 const REGION_WEIGHT = 8;
@@ -34,14 +34,16 @@ const COUNTRY_PROMINENCE = 1e11;
  */
 
 /**
- * GeoNames lists machine transliterations ("dong jing") and small towns' nicknames ("Central Park" for
- * Bethpage) among the real names. They would turn a slip or a landmark into a town.
+ * GeoNames lists machine transliterations ("dong jing") and nicknames ("White House" for
+ * Casablanca) among the real names. They would turn a slip or a landmark into a town.
  * @param {string} other @param {string} name @param {number} population
  */
 function isNoise(other, name, population) {
   if (/^[a-z]/.test(other)) return true;
-  if (population >= MIN_POPULATION_FOR_NICKNAMES || !/^[\w'.]+ [\w '.]+$/.test(other)) return false;
-  return !other.split(" ").some((word) => name.includes(word.slice(0, 3)));
+  if (!/^[\w'.]+ [\w '.]+$/.test(other)) return false;
+  // A large city's name changes more from one language to the next.
+  const letters = population >= LARGE_CITY ? 2 : 3;
+  return !other.split(" ").some((word) => name.includes(word.slice(0, letters)));
 }
 
 /** @returns {(Entry & {population: number, country: string, region: string})[]} */
@@ -122,7 +124,7 @@ function readAreas(towns) {
   const regions = divisions.flatMap(({ code, name }) =>
     extent(code, `${code.slice(0, 3)}${name}`).map((shape) => ({
       ...shape,
-      names: [name, ...(ALIASES[code] ?? [])],
+      names: [name],
       codes: [code.startsWith("US.") ? code.slice(3) : (REGION_CODES[code] ?? "")],
       kind: "region",
       prominence: peopleOf(code) * REGION_WEIGHT,

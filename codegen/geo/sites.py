@@ -1,0 +1,27 @@
+"""The team's own sites, by name."""
+
+from collections.abc import Sequence
+
+from codegen.geo.names import normal
+from codegen.geo.place import Place, Site
+
+Index = dict[str, list[Place]]
+
+_latest: tuple[tuple[Site, ...], Index] = ((), {})
+
+
+def site_index(sites: Sequence[Site]) -> Index:
+    """By normal name and alias. Comparing the same objects again is far quicker than filing or hashing them."""
+    global _latest
+    known, index = _latest
+    if not sites:
+        return {}
+    if tuple(sites) != known:
+        index = {}
+        for site in sites:
+            where = site.longitude, site.latitude, site.height
+            place = Place(site.name, "site", *where, label=f"{site.name} (team site)", prominence=1)
+            for key in {normal(name) for name in (site.name, *site.aliases)} - {""}:
+                index.setdefault(key, []).append(place)
+        _latest = tuple(sites), index
+    return index
