@@ -37,7 +37,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class EventAdmin(ReadOnlyAdmin):
     list_display = ["seq", "at", "type", "actor_name", "generation_id"]
     list_filter = ["type", "actor_name"]
-    fields = [*list_display, "conversation_id", "recorded", "hash"]
+    fields = ["seq", "at", "type", "actor_name", "generation_id", "conversation_id", "recorded", "hash"]
 
     def get_queryset(self, request: HttpRequest) -> EventQuerySet:
         return Event.objects.defer("content")
@@ -51,7 +51,7 @@ class GenerationAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "created", "user_name", "kind", "outcome", "attempts", "globe_ok", "review"]
     list_filter = ["outcome", "review"]
     search_fields = ["title"]
-    fields = ["id", *list_display[1:], "model", "tokens", "events"]
+    fields = ["id", "created", "user_name", "kind", "model", "outcome", "tokens", "review", "events"]
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Generation], search_term: str

@@ -15,6 +15,10 @@ ATTEMPT: dict[str, Any] = {
     "warnings": [],
     "failed_calls": [],
 }
+OPTIONAL = (
+    *("conversation", "words", "proposed_intent", "intent", "revises", "approved_by", "approved_at"),
+    *("schema", "artifact", "description", "entity_count", "error"),
+)
 LISTS = {
     "generation.ran": "runs",
     "generation.computed": "computed",
@@ -52,10 +56,7 @@ def summary(generation: Generation) -> dict[str, Any]:
 
 def whole(generation: Generation, events: Iterable[Event]) -> dict[str, Any]:
     """The summary, with all that `events` say: the intents, each attempt, the results and the reviews."""
-    document = summary(generation) | dict.fromkeys(
-        ("conversation", "words", "proposed_intent", "intent", "revises", "approved_by", "approved_at")
-    )
-    document |= dict.fromkeys(("schema", "artifact", "description", "entity_count", "error"))
+    document: dict[str, Any] = dict.fromkeys(OPTIONAL)
     document |= {name: [] for name in ("skills", "finishes", *LISTS.values(), "other_events", "records")}
     attempts: dict[int, dict[str, Any]] = {}
     for event in events:
@@ -66,7 +67,7 @@ def whole(generation: Generation, events: Iterable[Event]) -> dict[str, Any]:
             document[LISTS[event.type]].append(signed(event))
         else:
             _add_step(document, event)
-    return document | {"attempts": list(attempts.values())}
+    return summary(generation) | document | {"attempts": list(attempts.values())}
 
 
 def signed(event: Event) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, models, transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import import_string
 
 from audit import chain, projection, search, tallies
@@ -33,7 +33,7 @@ class Scope:
             found = found.filter(created__lt=self.before)
         if self.user_id is not None:
             found = found.filter(user_id=self.user_id)
-        return found.filter(id__in=Event.objects.exclude(content="").values("generation_id"))
+        return found.filter(Exists(Event.objects.filter(generation_id=OuterRef("id")).exclude(content="")))
 
     def other_events(self) -> EventQuerySet:
         found = Event.objects.filter(generation_id=None).exclude(content="")

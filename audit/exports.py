@@ -31,7 +31,12 @@ def export(
     generations: GenerationQuerySet, format: str, *, actor: Actor, filters: dict[str, Any]
 ) -> Iterator[str]:
     """Records the export at once, and returns its lines. Generations that begin later are left out."""
-    event = record("audit.exported", actor=actor, format=format, filters=filters, count=generations.count())
+    # Search words are apart from the other filters, because they must be erasable.
+    search = {"search": filters["q"]} if "q" in filters else {}
+    others = {name: value for name, value in filters.items() if name != "q"}
+    event = record(
+        "audit.exported", actor=actor, format=format, filters=others, count=generations.count(), **search
+    )
     generations = generations.filter(seq__lt=event.seq)
     return _csv(generations) if format == "csv" else _json_lines(generations)
 

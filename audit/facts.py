@@ -2,11 +2,12 @@
 
 from typing import Any
 
-#: Who changed the system and how. These hold nobody's work and are never erased.
+#: Who changed the system and how. All their data are facts, unless FACTS lists the type.
 ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.")
 
 #: The steps of a generation, which its own page shows.
 STEPS = ("generation.", "attempt.")
+CALLS = ("attempt.replied", "attempt.call_failed", "chat.replied", "chat.call_failed")
 
 USAGE = {"finish_reason", "input_tokens", "output_tokens", "cached_tokens", "cost", "ms"}
 FACTS = {
@@ -22,6 +23,7 @@ FACTS = {
     "generation.computed": {"function"},
     "generation.rated": {"rating"},
     "review.recorded": {"verdict"},
+    "audit.exported": {"format", "filters", "count"},
     "chat.call_failed": {"model", "code", "retry_in"},
     "chat.replied": {"model", *USAGE},
 }
@@ -41,7 +43,7 @@ POLICY_RULES = {
 
 
 def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    if type.startswith(ADMINISTRATIVE):
+    if type.startswith(ADMINISTRATIVE) and type not in FACTS:
         return data, {}
     kept = FACTS.get(type, set())
     facts = {key: value for key, value in data.items() if key in kept}
@@ -49,7 +51,13 @@ def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
     if type == "attempt.judged":
         rules = {violation["rule"] for violation in data.get("violations") or ()}
         facts |= {"rules": sorted(rules), "broke_policy": bool(rules & POLICY_RULES)}
-    if type.endswith(".call_failed"):
-        # Providers charge for text that they began to send, but never say how much.
-        facts["charged"] = bool(data.get("partial"))
+    if type in CALLS and not _was_charged(type, data):
+        facts["free"] = True
     return facts, content
+
+
+def _was_charged(type: str, data: dict[str, Any]) -> bool:
+    """A provider charges for a call that was stopped or that broke off, though it never says how much."""
+    if type.endswith(".call_failed"):
+        return bool(data.get("partial")) or data.get("code") == "stopped"
+    return bool(data.get("reply")) or data.get("finish_reason") != "error"

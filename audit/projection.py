@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from audit.facts import CALLS
 from audit.models import Event, Generation, Outcome, pack, unpack
 from audit.search import terms_of
 
@@ -22,6 +23,7 @@ SEARCHED = {
 
 
 def begin(event: Event) -> Generation:
+    assert event.generation_id
     return Generation(id=event.generation_id, seq=event.seq, created=event.at, day=event.day)
 
 
@@ -112,10 +114,7 @@ def _priority(generation: Generation) -> int | None:
 
 
 def is_charged(event: Event) -> bool:
-    """Whether the event is a model call that the provider charges for."""
-    if event.type.endswith(".call_failed"):
-        return event.data["charged"]
-    return event.type in ("attempt.replied", "chat.replied")
+    return event.type in CALLS and not event.data.get("free")
 
 
 def tokens(usage: dict[str, Any]) -> int:

@@ -49,16 +49,16 @@ def record_all(
         )
         Event.objects.bulk_create(sealed)
         if generation and sealed:
-            _project(sealed)
+            _project(generation, sealed)
         else:
             for event in sealed:
                 tallies.add(tallies.of_event(event, None))
     return sealed
 
 
-def _project(events: list[Event]) -> None:
+def _project(id: UUID, events: list[Event]) -> None:
     """Brings the events' generation, its search terms and the daily totals up to date."""
-    row = Generation.objects.filter(pk=events[0].generation_id)
+    row = Generation.objects.filter(pk=id)
     stored = next(iter(row), None)
     before = projection.row(stored) if stored else {}
     generation, totals = tallies.replay(events, stored)

@@ -67,6 +67,8 @@ class Timeline:
             documents.add_to_attempt(self._joined("attempt", event, event.data["number"]).data, event)
         else:
             self.steps.append(Step(TEMPLATES.get(event.type, "other"), event, event.data))
+        if event.type == "generation.ran":
+            self._mark_globe_error(event.data)
 
     def _joined(self, template: str, event: Event, number: int | None = None) -> Step:
         """The step that several events share, which the first of them begins."""
@@ -83,12 +85,17 @@ class Timeline:
         previous = None
         for attempt in (step.data for step in self._steps("attempt") if step.data["source"]):
             source = self._readable(attempt["source"])
-            attempt["marked_source"] = markup.annotate(
-                source, self.kind, _notes(source, attempt["violations"])
-            )
+            faults = attempt["violations"] + attempt.get("globe_errors", [])
+            attempt["marked_source"] = markup.annotate(source, self.kind, _notes(source, faults))
             if previous is not None:
                 attempt["diff"] = markup.diff(previous, source)
             previous = source
+
+    def _mark_globe_error(self, run: dict[str, Any]) -> None:
+        passed = [step.data for step in self._steps("attempt") if step.data["verified"]]
+        if passed and run.get("error") and isinstance(run.get("line"), int):
+            error = {"line": run["line"], "message": f"On the globe: {run['error']}"}
+            passed[-1].setdefault("globe_errors", []).append(error)
 
     def _readable(self, source: str) -> str:
         """A document on one long line is laid out, so that marks and diffs have lines to point at."""

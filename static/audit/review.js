@@ -1,4 +1,4 @@
-// Keyboard shortcuts and tidy filter URLs for the review pages, which also work without them.
+// Shortcuts, tidy filter URLs and scrolling to violations. The review pages also work without them.
 
 const comment = document.querySelector("textarea[name=comment]");
 const filters = document.querySelector("form[role=search]");
@@ -47,4 +47,9 @@ if (filters instanceof HTMLFormElement) {
   filters.addEventListener("formdata", ({ formData }) => {
     for (const [name, value] of [...formData]) if (!value) formData.delete(name);
   });
+}
+
+for (const source of document.querySelectorAll("pre")) {
+  const marked = source.querySelector(".marked");
+  if (marked instanceof HTMLElement) source.scrollTop = marked.offsetTop - source.clientHeight / 2;
 }

@@ -151,6 +151,11 @@ def test_the_timeline_tells_the_whole_story(client, member, reviewer):
     assert "elsewhere.example" not in page
 
 
+def test_an_error_on_the_globe_is_marked_at_its_line(client, member):
+    page = client.get(generate(member, globe=False).get_absolute_url()).text
+    assert re.search(r'marked" data-line="3".*\n.*On the globe: TypeError', page)
+
+
 def test_a_document_on_one_line_is_laid_out_and_marked_at_its_path(client, member):
     faults = [violation("number-range", path="/1/point/pixelSize")]
     page = client.get(generate(member, kind="czml", attempts=[(DOCUMENT, faults)]).get_absolute_url()).text
@@ -189,6 +194,7 @@ def test_the_number_of_queries_does_not_grow(client, member):
                 assert client.get(f"/review/{path}").status_code == 200
         return len(queries)
 
+    record("account.login", actor=member)
     few = count_queries(generate(member, attempts=[MISTAKEN]))
     for number in range(8):
         user = User.objects.create_user(f"user{number}")
@@ -202,6 +208,7 @@ def test_the_dashboards_figures(member, other, client):
     generate(member, ms=2000, attempts=[MISTAKEN, MISTAKEN, (POINT, [])], globe=False)
     generate(other, ms=60_000, attempts=[REFUSED, MISTAKEN], model="ollama/local", cost=None)
     record("chat.replied", actor=member, model="openai/small", input_tokens=90, output_tokens=10, cost=0.01)
+    record("chat.replied", actor=member, model="openai/small", finish_reason="error", reply="", cost=None)
     figures = Figures(30)
     assert (figures.generations, figures.first_attempt, figures.on_globe) == (3, Rate(1, 3), Rate(1, 2))
     assert list(figures.violations.items()) == [("unknown-member", 2), ("banned-global", 1)]

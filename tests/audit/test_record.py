@@ -45,9 +45,12 @@ def test_one_unknown_price_makes_the_cost_unknown(member):
     assert Generation.objects.get().cost is None
 
 
-@pytest.mark.parametrize(("partial", "cost"), [("", 0.002), ("viewer.", None)])
-def test_a_call_that_broke_off_after_some_text_has_an_unknown_cost(member, partial, cost):
-    record("attempt.call_failed", generation=generate(member).id, number=2, code="stopped", partial=partial)
+@pytest.mark.parametrize(
+    ("code", "partial", "cost"),
+    [("provider", "", 0.002), ("provider", "viewer.", None), ("stopped", "", None)],
+)
+def test_a_call_that_broke_off_has_an_unknown_cost(member, code, partial, cost):
+    record("attempt.call_failed", generation=generate(member).id, number=2, code=code, partial=partial)
     assert Generation.objects.get().cost == cost
 
 
@@ -161,7 +164,10 @@ WRITER = """
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 from audit.record import record
+from audit.verification import verify
 def write(number):
+    if number % 10 == 0:
+        verify()
     record("attempt.replied", generation=UUID(int=1 + number % 3), number=1, input_tokens=1, cost=0.1)
 with ThreadPoolExecutor(3) as pool:
     list(pool.map(write, range(60)))

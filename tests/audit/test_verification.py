@@ -10,6 +10,7 @@ from django.db import connection
 
 from audit import reviews
 from audit.erasure import Scope, erase
+from audit.exports import export
 from audit.models import Event, Generation, SearchText, Tally
 from audit.record import record
 from audit.verification import Broken, verify
@@ -172,6 +173,13 @@ def test_erasing_a_user_takes_their_words_and_leaves_the_facts_and_the_chain(his
     assert (kept.erased, kept.outcome, kept.review, kept.cost) == (True, "verified", "poor", 0.002)
     assert verify(head).erased == 8
     assert sum(event.data["count"] for event in Event.objects.filter(type="audit.erased")) == 8
+
+
+def test_what_a_user_searched_for_in_an_export_is_erased(history, member):
+    export(Generation.objects.all(), "csv", actor=member, filters={"q": "zanzibar", "kind": "czml"})
+    erase(Scope(user_id=member.pk))
+    assert Event.objects.get(type="audit.exported").data["filters"] == {"kind": "czml"}
+    assert "zanzibar" not in stored_text()
 
 
 def test_a_removed_users_content_can_still_be_erased(history, member):
