@@ -11,7 +11,6 @@ from django.utils.decorators import async_only_middleware
 Handler = Callable[[HttpRequest], Awaitable[Any]]
 
 COMPRESSIBLE = ("text/", "image/svg")
-SELF = "'self'"
 
 
 @async_only_middleware
@@ -21,7 +20,7 @@ def security_headers(get_response: Handler) -> Handler:
         [
             "default-src 'self'",
             "img-src 'self' data: blob:",
-            f"frame-src {settings.GLOBE_ORIGIN or SELF}",
+            f"frame-src 'self' {settings.GLOBE_ORIGIN}".strip(),
             "object-src 'none'",
             "base-uri 'none'",
             "form-action 'self'",

@@ -66,6 +66,13 @@ class Server(daphne.server.Server):
         super().listen_success(port)
         self.ports.append(port)
 
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Daphne would buffer a whole streamed export for a client that reads it slowly."""
+        await super().handle_reply(protocol, message)
+        # Twisted offers this state only as a flag.
+        while message.get("more_body") and getattr(protocol.channel, "_waitingForTransport", False):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
     def _begin(self) -> None:
         for host, port in self.listening_addresses:
             address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,7 +1,7 @@
 from django.contrib import admin
-from django.contrib.auth.decorators import login_required
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
 
 from config import health
 
@@ -9,7 +9,7 @@ urlpatterns = [
     path("healthz", health.health),
     path("metrics", health.metrics),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("api/docs/", login_required(SpectacularSwaggerSplitView.as_view()), name="api-docs"),
+    path("api/docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
     path("", include("workspace.urls")),
     path("", include("workspace.globe.urls")),
     path("", include("team.urls")),

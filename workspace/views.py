@@ -5,12 +5,12 @@ from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from codegen.data import MAX_BYTES
 from team import connections, policy
 from workspace.chat import history, tools
+from workspace.globe.views import frame_url
 from workspace.models import Conversation
 from workspace.services import access
 
@@ -47,7 +47,7 @@ def _workspace(
         "tools": tools.enabled(rules) if has_model else [],
         "reviewer_approval": rules.reviewer_approval,
         "base_maps": history.base_map_names(rules),
-        "frame_url": reverse("globe:frame"),
+        "frame_url": frame_url(request),
         "max_upload_bytes": MAX_BYTES,
     }
     return render(request, "workspace/workspace.html", {"boot": boot})

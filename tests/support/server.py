@@ -84,7 +84,7 @@ class Installation:
             "from team import roles\n"
             f"password = make_password({PASSWORD!r})\n"
             f"for name, role in {roles!r}.items():\n"
-            "    roles.assign(User.objects.create(username=name, password=password), [role])"
+            "    roles.assign(User.objects.create(username=name, password=password), {role} - {'member'})"
         )
 
 

@@ -8,20 +8,25 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from codegen.czml.lines import line_of
 from skills_app import library
 from workspace.api import inputs, outputs
 from workspace.services import access, geography, sources
 
 
-@extend_schema(request=inputs.SourceToVerify, responses=outputs.VerdictOut)
+@extend_schema(request=inputs.SourceToVerify, parameters=[inputs.ShareQuery], responses=outputs.VerdictOut)
 @api_view(["POST"])
 def verify(request: Request) -> Response:
     """Check a script or a document."""
     body = inputs.validated(inputs.SourceToVerify, request.data)
+    user, share = cast(User, request.user), request.query_params.get("share", "")
     id = body.pop("conversation", None)
-    geo = geography.geo_in(access.conversation(cast(User, request.user), id)) if id else geography.gazetteer()
-    verdict = sources.verify(geo=geo, **body)
-    return Response(outputs.VerdictOut(verdict).data)
+    geo = geography.geo_in(access.conversation(user, id, share)) if id else geography.gazetteer()
+    verdict = outputs.VerdictOut(sources.verify(geo=geo, **body)).data
+    for finding in (*verdict["violations"], *verdict["warnings"]):
+        if finding["path"] is not None:
+            finding["line"] = finding["line"] or line_of(body["source"], finding["path"])
+    return Response(verdict)
 
 
 @extend_schema(parameters=[inputs.WordsQuery], responses=outputs.ExampleOut(many=True))

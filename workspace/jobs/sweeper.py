@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audit.record import record
+from skills_app.evals import runs
 from team.database import in_database
 from workspace import background
 from workspace.models import Generation, Message
@@ -66,6 +67,7 @@ def sweep(jobs: set[UUID]) -> set[UUID]:
         held |= leases.keys()
     _interrupt(Q(lease__lt=timezone.now()))
     approvals.expire_unanswered()
+    runs.close_silent()
     return held
 
 
