@@ -156,6 +156,7 @@ async def test_malformed_tool_arguments_reach_the_caller_or_are_asked_for_again(
 async def test_a_key_that_the_provider_quotes_is_in_no_error_or_log(
     model, server, heard, status, caplog, capfd
 ):
+    caplog.set_level("DEBUG")
     server.default = Fail(status, f"Something about {model.api_key} here.")
     error = await failure(replace(model, max_retries=0), heard)
     everything = [*traceback.format_exception(error), repr(model), caplog.text, *capfd.readouterr()]
