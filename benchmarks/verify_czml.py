@@ -61,9 +61,8 @@ def area(number: int) -> dict[str, Any]:
 def generated() -> None:
     documents = [case["czml"] for case in corpus("documents")] or [packets(text) for text in WORKING.values()]
     times = [seconds(partial(verified, json.dumps(document))) for document in documents * 5]
-    print(
-        f"{'generated documents':<34}median {1000 * statistics.median(times):.1f} ms, worst {1000 * max(times):.1f} ms"
-    )
+    median, worst = 1000 * statistics.median(times), 1000 * max(times)
+    print(f"{'generated documents':<34}median {median:.1f} ms, worst {worst:.1f} ms")
 
 
 def best(name: str, run: Callable[[], object], theirs: float | None = None) -> None:

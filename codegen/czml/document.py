@@ -31,7 +31,7 @@ class Document:
 
     @cached_property
     def samples(self) -> dict[int, Sequence[int]]:
-        """For each written packet, those that stand for it in the costly checks: its rows differ only in data."""
+        """For each written packet, the few of its rows that stand for the rest in the costly checks."""
         families = defaultdict(list)
         for index, packet in enumerate(self.packets):
             if isinstance(packet, dict):

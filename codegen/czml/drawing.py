@@ -50,8 +50,8 @@ def _judge_position(document: Document, index: int, facts: Facts, report: Report
         report.doubt(
             rules.TUNNEL,
             path,
-            f"Between its samples the position passes {-facts['dip'] / 1000:,.1f} km underground, because Cesium "
-            "joins them through the Earth, not over it.",
+            f"Between its samples the position passes {-facts['dip'] / 1000:,.1f} km underground: "
+            "Cesium joins them through the Earth, not over it.",
             'Use {"$route": ...} or {"$orbit": ...}, or add samples.',
         )
 

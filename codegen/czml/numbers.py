@@ -20,7 +20,7 @@ RANGE_HINTS = {
     "wsenDegrees": "The order is west, south, east, north; to cross the antimeridian give a negative east.",
     "wsen": "For degrees use wsenDegrees.",
     "rgbaf": "For 0 to 255 use rgba.",
-    "unitQuaternion": 'It is not a list of angles. To face the way of travel use {"velocityReference": "#position"}.',
+    "unitQuaternion": 'These are not angles. To face forwards use {"velocityReference": "#position"}.',
     "nearFarScalar": "The order is near distance, near value, far distance, far value.",
 }
 

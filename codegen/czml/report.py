@@ -57,7 +57,7 @@ class Report:
         )
 
     def excuses(self, path: Path) -> bool:
-        """Whether a fault found here already refuses the document, so that a consequence would add nothing."""
+        """Whether a fault here already refuses the document, so that a consequence would add nothing."""
         cause = self.cause(path)
         return cause is not None and (self._strict or cause.rule in ALWAYS)
 

@@ -27,7 +27,7 @@ def check_polygon(path: Path, data: dict[str, Any], report: Report) -> None:
         message = "The polygon's positions lie on one line, so it has no area."
         hint = 'List the corners in order round the edge. An upright one needs "perPositionHeight": true.'
         report.fault(rules.INVISIBLE, place, message, hint)
-    elif len(ring) == 4 and (_cross(*ring) or _cross(*ring[1:], ring[0])):
+    elif len(ring) == 4 and (_cross(ring) or _cross([*ring[1:], ring[0]])):
         message = "The polygon's positions cross over like a bow tie."
         report.fault(rules.UNITS, place, message, "List the corners in order round the edge.")
     else:
@@ -65,5 +65,7 @@ def _turn(a: Point, b: Point, c: Point) -> float:
     return round((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]), 14)
 
 
-def _cross(a: Point, b: Point, c: Point, d: Point) -> bool:
+def _cross(corners: list[Point]) -> bool:
+    """Whether the first and third sides of a quadrilateral meet."""
+    a, b, c, d = corners
     return _turn(a, b, c) * _turn(a, b, d) < 0 and _turn(c, d, a) * _turn(c, d, b) < 0

@@ -159,6 +159,6 @@ def _check_self_contained(document: Json) -> None:
             target = part.get(keyword)
             if isinstance(target, str) and not target.startswith("#"):
                 raise SchemaError(
-                    f'The {keyword} "{target}" is remote: it points outside the schema. Refer to a part of it '
-                    'with "#/...", or import the whole folder.'
+                    f'The {keyword} "{target}" is remote: it points outside the schema. Refer to a part '
+                    'of it with "#/...", or import the whole folder.'
                 )

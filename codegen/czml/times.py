@@ -34,6 +34,22 @@ class Span:
     #: How long the value outlasts its samples, before and after.
     before: float = 0
     after: float = 0
+    #: Whether the samples give dates, not seconds after an epoch.
+    dated: bool = False
+
+    @property
+    def length(self) -> float:
+        return self.stop - self.start
+
+    def holds(self, moment: float) -> bool:
+        return self.start <= moment <= self.stop
+
+    def gap(self, other: "Span") -> float:
+        return max(self.start - other.stop, other.start - self.stop, 0)
+
+    def overlaps(self, other: "Span") -> bool:
+        """Whether it has a value for more than an instant of the other."""
+        return min(self.stop + self.after, other.stop) > max(self.start - self.before, other.start)
 
 
 @dataclass
@@ -137,10 +153,11 @@ def _read_samples(entry: Entry, key: str, times: Times, report: Report) -> None:
             )
             return
     text = f"{show(samples[0][0])} to {show(samples[-1][0])}"
-    if type(samples[0][0]) is not str:
+    dated = type(samples[0][0]) is str
+    if not dated:
         text += f" seconds after the epoch {epoch}"
     before, after = (_extrapolation(entry.data, way) for way in ("backward", "forward"))
-    times.sampled.append(Span(path, moments[0], moments[-1], text, moments, before, after))
+    times.sampled.append(Span(path, moments[0], moments[-1], text, moments, before, after, dated))
 
 
 def _extrapolation(data: dict[str, Any], way: str) -> float:

@@ -110,7 +110,7 @@ def _degrees(entry: Entry, columns: Columns) -> Problem:
 
 
 def _orbits_in_kilometres(entry: Entry, columns: Columns) -> bool:
-    """Whether the first leg is flown at the speed of a low orbit whose height, in kilometres, is the one given."""
+    """Whether the first leg is flown at the speed of an orbit that many kilometres high."""
     longitudes, latitudes, heights = columns
     times = entry.data["cartographicDegrees"][:5:4]
     if entry.kind is not v.POSITION or len(heights) < 3 or str in map(type, times):

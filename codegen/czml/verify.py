@@ -2,11 +2,12 @@
 
 import orjson
 
-from codegen.czml import cesium, graphics, rules
+from codegen.czml import rules
 from codegen.czml.clock import check_clock
 from codegen.czml.completeness import check_complete, check_drawn
 from codegen.czml.document import Document, spread
 from codegen.czml.evaluation import evaluate
+from codegen.czml.graphics import check_group
 from codegen.czml.numbers import check_value
 from codegen.czml.reading import Unreadable, read
 from codegen.czml.references import references_in
@@ -16,6 +17,7 @@ from codegen.czml.schema import Schema, default_schema
 from codegen.czml.shapes import check_shapes
 from codegen.czml.structure import check_structure
 from codegen.czml.times import read_times
+from codegen.czml.visibility import check_count
 from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.walk import Contents
 from codegen.geo import Expansion, Geo
@@ -24,7 +26,7 @@ from codegen.v8 import Exhausted
 from codegen.violations import Verdict
 
 # A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
-EXAMINED_IN_A_FILE = 60
+EXAMINED_IN_A_FILE = 30
 DRAWN = frozenset({"position", "orientation", *GRAPHICS})
 
 
@@ -66,8 +68,8 @@ def verify_czml(
 
 
 def warm() -> None:
-    cesium.ENGINE.warm()
-    default_schema()
+    """Loads V8, the schema and the rest of what a first verification would wait for."""
+    verify_czml('[{"id": "document", "version": "1.0"}]')
 
 
 def _check(document: Document, options: Options, schema: Schema, report: Report, *, strict: bool) -> int:
@@ -98,9 +100,9 @@ def _check(document: Document, options: Options, schema: Schema, report: Report,
 def _check_values(contents: Contents, report: Report) -> None:
     for entry in contents.values:
         check_value(entry, report)
-        graphics.check_count(entry, report)
+        check_count(entry, report)
     for entry in contents.groups:
-        graphics.check_group(entry, report)
+        check_group(entry, report)
 
 
 def _check_other_rows(document: Document, examined: set[int], report: Report) -> None:

@@ -24,7 +24,7 @@ class Contents:
     groups: list[Entry] = field(default_factory=list)
 
     def add(self, index: int, packet: Packet, like: Packet | None = None) -> None:
-        """Parts that are the very objects found in `like`, an earlier row of the same template, are skipped."""
+        """Parts that it shares with `like`, an earlier row of the same template, are skipped."""
         self._add_group((index,), PACKET, packet, like)
 
     def _add_group(self, path: Path, group: Group, data: dict[str, Any], like: Any) -> None:
@@ -55,8 +55,13 @@ def constant(data: Any, *carriers: str) -> Any:
     return None if "interval" in data else next((data[key] for key in carriers if key in data), None)
 
 
+def constant_number(holder: dict[str, Any], key: str) -> float | None:
+    value = constant(holder.get(key), "number")
+    return value if type(value) in NUMBERS else None
+
+
 def constant_numbers(holder: dict[str, Any], key: str, *carriers: str) -> list[float]:
-    """Likewise for a list of numbers, which is empty if there is no such list."""
+    """Empty unless it is a plain list of numbers."""
     values = constant(holder.get(key), *carriers)
     return values if isinstance(values, list) and NUMBERS.issuperset(map(type, values)) else []
 

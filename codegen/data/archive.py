@@ -3,8 +3,6 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from codegen.data.errors import MAX_UNPACKED_BYTES, DataError
 
@@ -12,23 +10,25 @@ from codegen.data.errors import MAX_UNPACKED_BYTES, DataError
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-@contextmanager
-def open_archive(content: bytes) -> Iterator[zipfile.ZipFile]:
+def unpack(content: bytes) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = archive.infolist()
+            members = [member for member in archive.infolist() if not member.filename.startswith("__MACOSX/")]
             if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                raise DataError(
-                    f"The file unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB, which is the limit."
-                )
+                limit = MAX_UNPACKED_BYTES // 10**6
+                raise DataError(f"The file unpacks to more than {limit} MB, which is the limit.")
             if any(member.flag_bits & 1 or member.compress_type not in METHODS for member in members):
                 raise DataError("The file has a password or an unusual compression. Save it again without.")
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            # Asking for just its stated size keeps a member that lies about it from unpacking further.
+            return {member.filename: archive.open(member).read(member.file_size) for member in members}
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise DataError(f"The file is a damaged zip archive: {error}.") from None
 
 
-def unpack(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Asking for no more than the stated size keeps a member that lies about it from unpacking further."""
-    with archive.open(name) as member:
-        return member.read(archive.getinfo(name).file_size)
+def repack(members: dict[str, bytes]) -> io.BytesIO:
+    """An uncompressed archive, for a library that would trust the sizes in the original."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, member in members.items():
+            archive.writestr(zipfile.ZipInfo(name), member)
+    return content

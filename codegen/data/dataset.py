@@ -20,7 +20,7 @@ class Dataset:
     #: GeoJSON, one for each record.
     geometries: list[Geometry | None]
     id_column: str | None = None
-    #: Its values are ISO 8601 times in UTC, or None.
+    #: Its values are ISO 8601 times in UTC. Outside a track, one that could not be read is as it was written.
     time_column: str | None = None
     #: One sentence for each row that was left out.
     skipped: list[str] = field(default_factory=list)

@@ -11,7 +11,7 @@ MAX_COLUMNS = 500
 MAX_DEPTH = 64
 
 
-class DataError(ValueError):
+class DataError(Exception):
     """The message names the cause. With a `question`, the file can be read again with its answer."""
 
     def __init__(self, message: str, question: dict[str, Any] | None = None) -> None:
@@ -20,7 +20,7 @@ class DataError(ValueError):
 
 
 def choose(choices: Mapping[str, str], key: str, text: str, options: Mapping[str, str]) -> str:
-    """The user's answer to a question, which is asked if they have not given one. `options` maps to labels."""
+    """The user's answer, or else a DataError that asks for it. `options` maps answers to labels."""
     if choices.get(key) in options:
         return choices[key]
     listed = [{"value": value, "label": label} for value, label in options.items()]
@@ -32,7 +32,7 @@ def check_rows(count: int) -> None:
         raise DataError(f"The file has more than {MAX_ROWS:,} rows, which is the limit. Split or filter it.")
 
 
-class Skip(ValueError):
+class Skip(Exception):
     """One row cannot be used. The message reads on from "Row 7 ..."."""
 
 

@@ -1,7 +1,7 @@
 """GeoJSON geometry that is fit to draw, whichever format it came from."""
 
 from collections.abc import Callable, Iterator
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
 from codegen.data.errors import Skip, quoted
@@ -17,10 +17,12 @@ class OutOfRange(Skip):
 
 def position(values: Any) -> Position:
     try:
-        numbers = [float(value) for value in values[:3] if value is not None] if type(values) is list else []
-    except (TypeError, ValueError):
-        numbers = []
-    if len(numbers) < 2 or None in values[:2] or not isfinite(sum(numbers)):
+        numbers = [float(values[0]), float(values[1])]
+        if len(values) > 2 and values[2] is not None:
+            numbers.append(float(values[2]))
+    except (LookupError, TypeError, ValueError):
+        numbers = [nan]
+    if type(values) is not list or not isfinite(sum(numbers)):
         raise Skip(f"has the position {quoted(values)}, which is not a longitude and a latitude")
     if not -90 <= numbers[1] <= 90:
         raise OutOfRange(f"has the latitude {numbers[1]:.10g}, outside -90 to 90 degrees")
@@ -44,13 +46,14 @@ def clean(geometry: Any, depth: int = 0) -> dict[str, Any]:
     kind = KINDS.get(str(geometry.get("type")).strip().lower())
     if kind is None:
         raise Skip(f"has the geometry type {quoted(geometry.get('type'))}, which GeoJSON does not have")
+    content: list[Any]
     if kind == "GeometryCollection":
         if depth == MAX_COLLECTION_DEPTH:
             raise Skip(f"has collections nested more than {MAX_COLLECTION_DEPTH} deep")
         key, content = "geometries", [clean(part, depth + 1) for part in _items(geometry.get("geometries"))]
     elif kind.startswith("Multi"):
         parts = map(READERS[kind.removeprefix("Multi")], _items(geometry.get("coordinates")))
-        key, content = "coordinates", list(filter(None, parts))
+        key, content = "coordinates", [part for part in parts if part]
     else:
         key, content = "coordinates", READERS[kind](geometry.get("coordinates"))
     if not content:

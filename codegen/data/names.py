@@ -14,7 +14,8 @@ LATITUDE = _words(
     "lat latitude lattitude latitud latitudine breite breitengrad breedtegraad широта 纬度 緯度 위도"
 )
 LONGITUDE = _words(
-    "lon lng long longitude longtitude longitud longitudine länge laenge längengrad lengtegraad долгота 经度 経度 경도"
+    "lon lng long longitude longtitude longitud longitudine länge laenge längengrad lengtegraad "
+    "долгота 经度 経度 경도"
 )
 NORTHING = _words("y ycoord northing north")
 EASTING = _words("x xcoord easting east")
@@ -36,6 +37,6 @@ def words_in(column: str) -> list[str]:
 
 
 def named(columns: Iterable[str], words: Words) -> list[str]:
-    """Columns that go by one of `words`: those that are nothing else if there are any, or else any that hold one."""
+    """Columns whose whole name is one of `words` or, failing that, whose name includes one."""
     matches = [column for column in columns if not words.isdisjoint(words_in(column))]
     return [column for column in matches if len(words_in(column.partition("(")[0])) == 1] or matches

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from codegen.data import geojson, markup, satellites
-from codegen.data.archive import open_archive, unpack
+from codegen.data.archive import repack, unpack
 from codegen.data.dataset import Dataset, Rows
 from codegen.data.errors import MAX_BYTES, MAX_COLUMNS, DataError, quoted
 from codegen.data.table.delimited import read_delimited
@@ -48,18 +48,17 @@ def read_file(name: str, content: bytes, choices: Mapping[str, str] | None = Non
 
 
 def _read_archive(content: bytes, choices: Mapping[str, str]) -> Rows:
-    with open_archive(content) as archive:
-        names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
-        if "xl/workbook.xml" in names:
-            return read_workbook(content, choices)
-        documents = [name for name in names if name.lower().endswith(".kml")]
-        if not documents:
-            raise DataError(f"The zip archive is neither XLSX nor KMZ. The formats are {FORMATS}.")
-        # The main document of a KMZ often only links to the others.
-        rows = Rows("KMZ")
-        for name in documents:
-            markup.read_markup(_decode(unpack(archive, name)), rows)
-        return rows
+    members = unpack(content)
+    if "xl/workbook.xml" in members:
+        return read_workbook(repack(members), choices)
+    documents = [member for name, member in members.items() if name.lower().endswith(".kml")]
+    if not documents:
+        raise DataError(f"The zip archive is neither XLSX nor KMZ. The formats are {FORMATS}.")
+    # The main document of a KMZ often only links to the others.
+    rows = Rows("KMZ")
+    for document in documents:
+        markup.read_markup(_decode(document), rows)
+    return rows
 
 
 def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:

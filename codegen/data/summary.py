@@ -1,5 +1,6 @@
 """A file in a few lines: its columns, their types and ranges, and some rows."""
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from codegen.data.geometry import positions_of
 if TYPE_CHECKING:
     from codegen.data.dataset import Dataset
 
+UTC_TIME = re.compile(r"\d{4}-[\d-]{5}T[\d:.]{8,15}Z")
 DESCRIBED_COLUMNS = 20
 NAMED_COLUMNS = 60
 SHOWN_ROWS = 3
@@ -19,13 +21,11 @@ SHOWN_CATEGORIES = 8
 
 def summarise(dataset: "Dataset") -> str:
     columns = dataset.columns
-    lines = [
-        f"File {quoted(dataset.name, 255)} ({dataset.format}): {len(dataset.records):,} rows. {_shapes(dataset)}"
-    ]
+    title = f"File {quoted(dataset.name, 255)} ({dataset.format}): {len(dataset.records):,} rows."
+    lines = [f"{title} {_shapes(dataset)}"]
     if dataset.id_column and dataset.time_column:
-        lines.append(
-            f"Points with the same {quoted(dataset.id_column)} are a track, timed by {quoted(dataset.time_column)}."
-        )
+        who, when = quoted(dataset.id_column), quoted(dataset.time_column)
+        lines.append(f"Points with the same {who} are a track, timed by {when}.")
     for column in columns[:DESCRIBED_COLUMNS]:
         values = [record.get(column) for record in dataset.records]
         lines.append(f"- {quoted(column, 80)}: {_describe(values, column == dataset.time_column)}")
@@ -50,8 +50,8 @@ def _shapes(dataset: "Dataset") -> str:
     positions = [position for geometry in geometries for position in positions_of(geometry)]
     longitudes, latitudes = ([position[axis] for position in positions] for axis in (0, 1))
     return (
-        f"Geometry: {kinds}; longitude {min(longitudes):.4g} to {max(longitudes):.4g}, "
-        f"latitude {min(latitudes):.4g} to {max(latitudes):.4g}."
+        f"Geometry: {kinds}; longitude {min(longitudes):.6g} to {max(longitudes):.6g}, "
+        f"latitude {min(latitudes):.6g} to {max(latitudes):.6g}."
     )
 
 
@@ -62,7 +62,8 @@ def _describe(values: list[Any], is_time: bool) -> str:
     if not given:
         return "empty"
     if is_time:
-        return f"time, {min(given)} to {max(given)}{gaps}"
+        times = [value for value in given if UTC_TIME.fullmatch(str(value))]
+        return f"time, {min(times, default='?')} to {max(times, default='?')}{gaps}"
     if 2 * len(numbers) > len(given):
         others = f", {len(given) - len(numbers):,} not numbers" if len(numbers) < len(given) else ""
         return f"number, {min(numbers):.8g} to {max(numbers):.8g}{gaps}{others}"
@@ -71,4 +72,5 @@ def _describe(values: list[Any], is_time: bool) -> str:
     if len(counts) == len(given):
         return f"{kind}, all different{gaps}"
     commonest = ", ".join(quoted(value, 30) for value, _ in counts.most_common(SHOWN_CATEGORIES))
-    return f"{kind}, {len(counts):,} distinct{gaps}: {commonest}{', ...' if len(counts) > SHOWN_CATEGORIES else ''}"
+    more = ", ..." if len(counts) > SHOWN_CATEGORIES else ""
+    return f"{kind}, {len(counts):,} distinct{gaps}: {commonest}{more}"

@@ -10,6 +10,7 @@ from codegen.data.errors import choose, quoted
 
 NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})(?![\d.])[ ,T]*(.*)", re.S)
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d\d))?", re.I)
+CLOCK_FACE = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([ap])m)?", re.I)
 MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
 UNIX = datetime(1970, 1, 1, tzinfo=UTC)
 # From 1973 to 2286: smaller numbers are counts or years.
@@ -31,8 +32,8 @@ def read_times(column: str, values: list[Any], choices: Mapping[str, str]) -> li
     distinct = dict.fromkeys(values)
     day_first = _day_first(column, [value for value in distinct if isinstance(value, str)], choices)
     moments = {value: _parse(value, day_first=day_first) for value in distinct}
-    texts = {value: moment and moment.isoformat().replace("+00:00", "Z") for value, moment in moments.items()}
-    return [texts[value] for value in values]
+    texts = {value: moment.isoformat()[:-6] + "Z" for value, moment in moments.items() if moment}
+    return list(map(texts.get, values))
 
 
 def _day_first(column: str, texts: list[str], choices: Mapping[str, str]) -> bool:
@@ -49,7 +50,10 @@ def _day_first(column: str, texts: list[str], choices: Mapping[str, str]) -> boo
 def _parse(value: Any, *, day_first: bool) -> datetime | None:
     try:
         moment = _from_text(value, day_first) if isinstance(value, str) else _from_number(value)
-        return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+        # Databases write the year 1 for a date that they do not have.
+        if moment is None or moment.year < 1000:
+            return None
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
 
@@ -82,13 +86,18 @@ def _from_text(text: str, day_first: bool) -> datetime | None:
 
 
 def _at(day: datetime, clock: str) -> datetime:
-    with suppress(ValueError):
-        return (
-            datetime.combine(day, time.fromisoformat(clock.zfill(5 if len(clock) < 6 else 8)))
-            if clock
-            else day
-        )
-    return _loosely(clock[:60], day)
+    try:
+        return datetime.combine(day, time.fromisoformat(clock or "00:00"))
+    except ValueError:
+        return datetime.combine(day, _time_of_day(clock[:60]))
+
+
+def _time_of_day(clock: str) -> time:
+    """The general parser is slow, so what spreadsheets write, such as "9:05 PM", is read here."""
+    if match := CLOCK_FACE.fullmatch(clock):
+        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+        return time(hour % 12 + 12 * (match[4].lower() == "p") if match[4] else hour, minute, second)
+    return _loosely(clock, UNIX).timetz()
 
 
 def _loosely(text: str, default: datetime) -> datetime:

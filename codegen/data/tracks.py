@@ -30,7 +30,8 @@ def find_tracks(rows: Rows, choices: Mapping[str, str]) -> tuple[str | None, str
     written = _with_clock(time_column, columns)
     times = read_times(time_column, written, choices)
     for record, time in zip(rows.records, times, strict=True):
-        record[time_column] = time
+        if time:
+            record[time_column] = time
     if rows.format in OWN_TRACKS and "track" in columns:
         id_column: str | None = "track"
     else:

@@ -74,7 +74,16 @@ def test_it_knows_every_key_that_carries_a_value_in_cesium():
 
 
 @pytest.mark.parametrize(
-    "name", "ArcType ClassificationType ColorBlendMode CornerType HeightReference LabelStyle PathMode".split()
+    "name",
+    [
+        "ArcType",
+        "ClassificationType",
+        "ColorBlendMode",
+        "CornerType",
+        "HeightReference",
+        "LabelStyle",
+        "PathMode",
+    ],
 )
 def test_its_choices_are_cesiums(name):
     sources = (file.read_text() for file in CESIUM.glob(f"*/Source/**/{name}.js"))

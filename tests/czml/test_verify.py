@@ -110,7 +110,8 @@ def test_the_size_limits_follow_the_options_and_ignore_indentation():
 def test_a_document_that_exhausts_the_engine_does_not_affect_the_next(monkeypatch):
     # Cesium never finishes this polygon, and in radians no rule foresees that.
     endless = """STILL, {id: cap, polygon: {arcType: RHUMB, positions: {cartographicRadians:
-        [0, 1.16, 0, 1.5707963267948966, 1.16, 0, 3.141592653589793, 1.16, 0, -1.5707963267948966, 1.16, 0]}}}"""
+        [0, 1.16, 0, 1.5707963267948966, 1.16, 0, 3.141592653589793, 1.16, 0,
+        -1.5707963267948966, 1.16, 0]}}}"""
     with monkeypatch.context() as patch:
         patch.setattr("codegen.czml.cesium.BASE_SECONDS", 1)
         assert found(verify(endless).violations) == [("czml-load", "")]

@@ -86,7 +86,8 @@ export function describeEntity(entity, needs, times) {
   };
   try {
     const moves = !position?.isConstant || position.referenceFrame === ReferenceFrame.INERTIAL;
-    const placed = positionsAt(times.samples.length ? times.samples : moves ? available : available.slice(0, 1));
+    const unsampled = moves ? available : available.slice(0, 1);
+    const placed = positionsAt(times.samples.length ? times.samples : unsampled);
     const between = positionsAt(times.between.filter((time) => entity.isAvailable(time)));
     const error = hasNaN([placed, between]) ? "it is not a finite number." : "";
     return { ...facts, moves, error, lowest: heightRange(placed).lowest, dip: heightRange(between).lowest };

@@ -25,8 +25,8 @@ const GEOMETRIES = {
     if (values.clampToGround) new Cesium.GroundPolylineGeometry(values);
     return new Cesium.PolylineGeometry(values);
   },
-  polylineVolume: (values) =>
-    new Cesium.PolylineVolumeGeometry({ ...values, polylinePositions: values.positions, shapePositions: values.shape }),
+  polylineVolume: ({ positions, shape, ...values }) =>
+    new Cesium.PolylineVolumeGeometry({ ...values, polylinePositions: positions, shapePositions: shape }),
   rectangle: (values) => new Cesium.RectangleGeometry({ ...values, rectangle: values.coordinates }),
   wall: (values) => new Cesium.WallGeometry(values),
 };
@@ -40,8 +40,9 @@ const GEOMETRIES = {
 export function buildGeometry(name, values, mesh) {
   const build = GEOMETRIES[name];
   if (!build) return true;
-  if (values.positions && Cesium.BoundingSphere.fromPoints(values.positions).radius < MILLIMETRE) return false;
-  if (!mesh || !(values.positions?.length <= MAX_MESHED_POSITIONS)) return Boolean(build(values));
+  const { positions } = values;
+  if (positions && Cesium.BoundingSphere.fromPoints(positions).radius < MILLIMETRE) return false;
+  if (!mesh || !positions || positions.length > MAX_MESHED_POSITIONS) return Boolean(build(values));
   // A coarse mesh fails in the same ways as a fine one.
   const geometry = build({ ...values, granularity: 0.2, vertexFormat: Cesium.VertexFormat.POSITION_ONLY });
   return /** @type {any} */ (geometry.constructor).createGeometry(geometry) !== undefined;

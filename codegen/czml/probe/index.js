@@ -1,6 +1,8 @@
 // The functions that Python calls in embedded V8. They report facts; Python judges them.
 import "./host.js";
-import { CelestialFrameTransforms, CzmlDataSource, JulianDate } from "cesium";
+// @ts-expect-error: Cesium exports it, but leaves it out of its typings.
+import { CelestialFrameTransforms } from "cesium";
+import { CzmlDataSource, JulianDate } from "cesium";
 import { describeEntity } from "./entity.js";
 import { describeReference } from "./reference.js";
 import { messageOf } from "./values.js";
@@ -24,7 +26,7 @@ const MAX_ERRORS = 100;
 const ORIGIN = JulianDate.fromIso8601("1970-01-01T00:00:00Z");
 
 // The precise matrix needs a download. Without it Cesium uses its own approximation, as in a browser.
-Object.assign(CelestialFrameTransforms, { computeIcrfToFixedMatrix: () => undefined });
+CelestialFrameTransforms.computeIcrfToFixedMatrix = () => undefined;
 
 /** @param {number[]} seconds */
 const dates = (seconds) => seconds.map((value) => JulianDate.addSeconds(ORIGIN, value, new JulianDate()));

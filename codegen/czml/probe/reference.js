@@ -5,7 +5,8 @@ import { givenNames, isProperty } from "./values.js";
 /** @param {any} value */
 function kindOf(value) {
   if (value instanceof Resource) return "string";
-  return typeof value === "object" ? (value?.constructor?.name ?? "object").replace(/^_|\d\d+$/, "") : typeof value;
+  // The bundler puts an underscore before the name of a class that refers to itself.
+  return typeof value === "object" ? (value?.constructor?.name ?? "object").replace(/^_/, "") : typeof value;
 }
 
 /**

@@ -14,7 +14,8 @@ export function messageOf(error) {
 export function givenNames(holder) {
   if (typeof holder !== "object") return [];
   const stored = Object.keys(holder).filter((key) => key.startsWith("_") && holder[key] !== undefined);
-  return stored.map((key) => key.slice(1)).filter((name) => isProperty(holder[name]) || isGraphic(holder[name]));
+  const names = stored.map((key) => key.slice(1));
+  return names.filter((name) => isProperty(holder[name]) || isGraphic(holder[name]));
 }
 
 /** @param {any} value */
@@ -34,7 +35,7 @@ export function hasNaN(value) {
 }
 
 /**
- * Metres above the ellipsoid, along the line from its centre. Unlike the geodetic height, it exists everywhere.
+ * Metres above the ellipsoid, along the line from its centre. Unlike geodetic height, it always exists.
  * @param {Cartesian3} position
  */
 export function heightOf(position) {
@@ -51,5 +52,6 @@ export function heightOf(position) {
 export function heightRange(positions) {
   const heights = positions.map(heightOf);
   if (!heights.length) return { lowest: null, highest: null };
-  return { lowest: heights.reduce((a, b) => Math.min(a, b)), highest: heights.reduce((a, b) => Math.max(a, b)) };
+  const lowest = heights.reduce((a, b) => Math.min(a, b));
+  return { lowest, highest: heights.reduce((a, b) => Math.max(a, b)) };
 }

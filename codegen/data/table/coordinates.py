@@ -7,13 +7,12 @@ from typing import Any
 import orjson
 
 from codegen.data.errors import Skip, quoted
-from codegen.data.table.numbers import tidy
+from codegen.data.table.numbers import tidy, to_number
 
 _PART = r"(\d{1,3}(?:\.\d+)?)"
-ANGLE = re.compile(
-    rf"([NSEW-]?) ?{_PART}(?: ?[°o: ] ?(?:{_PART}(?: ?['′’: ] ?(?:{_PART} ?(?:[\"”]|''|′′)?)?)?)?)? ?([NSEW]?)",
-    re.I,
-)
+_SECONDS = rf"{_PART} ?(?:[\"”]|''|′′)?"
+_MINUTES = rf"{_PART}(?: ?['′’: ] ?(?:{_SECONDS})?)?"
+ANGLE = re.compile(rf"([NSEW-]?) ?{_PART}(?: ?[°o: ] ?(?:{_MINUTES})?)? ?([NSEW]?)", re.I)
 PAIR = re.compile(r"(.+?[NSEW])[,; ]+(.+)|([^;]+);(.+)|(.+?), (.+)|([^,]+),([^,]+)|(\S+) (\S+)")
 WKT = re.compile(r"(?:SRID=\d+;)?((?:MULTI)?(?:POINT|LINESTRING|POLYGON)) ?(ZM|Z|M)? ?(?=\()", re.I)
 WKT_POSITION = re.compile(r"[^(),]+")
@@ -21,15 +20,17 @@ WKT_POSITION = re.compile(r"[^(),]+")
 
 def degrees(text: str) -> float | None:
     """A coordinate has no thousands, so a comma in it is a decimal comma."""
-    text = tidy(text).replace(",", ".")
+    text = text.replace(",", ".")
     try:
         number = float(text)
     except ValueError:
-        return _angle(text)
+        return _angle(tidy(text))
     return number if isfinite(number) else None
 
 
 def _angle(text: str) -> float | None:
+    if (number := to_number(text, ".")) is not None:
+        return number
     match = ANGLE.fullmatch(text)
     if not match:
         return None

@@ -4,8 +4,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import islice
 from math import isfinite
 from typing import Any
+
+import orjson
 
 from codegen.data.errors import choose, quoted
 
@@ -16,6 +19,7 @@ def _pattern(mark: str, group: str) -> re.Pattern[str]:
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+BARE = {mark: re.compile(rf"[-0-9\n{mark}]+") for mark in PATTERNS}
 UNGROUP = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 PLAIN = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d\d?)?", re.A)
@@ -61,7 +65,7 @@ def type_numbers(records: list[dict[str, Any]]) -> None:
 
 def _evident_mark(values: Collection[str]) -> str | None:
     """The decimal mark under which more of the values are numbers."""
-    marked = [tidy(value) for value in values if "." in value or "," in value][:SAMPLED_VALUES]
+    marked = [tidy(value) for value in islice((v for v in values if "." in v or "," in v), SAMPLED_VALUES)]
     points, commas = (sum(map(bool, map(PATTERNS[mark].fullmatch, marked))) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
@@ -91,8 +95,26 @@ def typed(name: str, values: list[str], decimal: str | None, choices: Mapping[st
     if 2 * sum(map(is_number, sample)) <= len(sample) or any(map(CODE.fullmatch, given)):
         return [value or None for value in values]
     mark = _evident_mark(given) or decimal or _ask(name, given, choices)
-    numbers = {value: value if (number := to_number(value, mark)) is None else number for value in given}
-    return [numbers.get(value) for value in values]
+    numbers = dict(
+        zip(given, _plain_numbers(given, mark) or (_any(value, mark) for value in given), strict=True)
+    )
+    return list(map(numbers.get, values))
+
+
+def _plain_numbers(values: list[str], mark: str) -> list[float] | None:
+    """Most columns hold nothing but bare digits, which a JSON parser reads all at once."""
+    lines = "\n".join(values)
+    if not BARE[mark].fullmatch(lines) or lines.count("\n") >= len(values) or max(map(len, values)) > 15:
+        return None
+    try:
+        return list(orjson.loads("[" + lines.replace(mark, ".").replace("\n", ",") + "]"))
+    except orjson.JSONDecodeError:
+        return None
+
+
+def _any(text: str, mark: str) -> float | str:
+    number = to_number(text, mark)
+    return text if number is None else number
 
 
 def _ask(name: str, values: list[str], choices: Mapping[str, str]) -> str:

@@ -119,9 +119,10 @@ def _points(
 ) -> Places:
     titles = " and ".join(map(quoted, columns))
     if _beyond(latitudes, 360) or _beyond(longitudes, 360):
+        example = quoted(next(filter(None, latitudes), ""))
         raise DataError(
-            f"The columns {titles} hold numbers such as {quoted(next(filter(None, latitudes), ''))}, which are not "
-            "degrees. Export the table with longitude and latitude in WGS 84 (EPSG:4326)."
+            f"The columns {titles} hold numbers such as {example}, which are not degrees. "
+            "Export the table with longitude and latitude in WGS 84 (EPSG:4326)."
         )
     if _beyond(latitudes, 90) and not _beyond(longitudes, 90):
         question = f"Most latitudes are beyond 90 degrees. Are the columns {titles} swapped?"

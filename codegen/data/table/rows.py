@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import islice, zip_longest
 
 from codegen.data.dataset import Rows
 from codegen.data.errors import MAX_COLUMNS, MAX_ROWS, DataError, Skip, check_rows
@@ -38,7 +39,8 @@ def read_table(
             rows.skip(f"Row {number}", reason)
     if totals:
         rows.skip(f"Row {totals}", "is a row of totals")
-    cells = {name: [values[index] for index in kept] for name, values in cells.items()}
+    if len(kept) < len(body):
+        cells = {name: [values[index] for index in kept] for name, values in cells.items()}
     decimal = decimal_mark(cells, coordinates=places.columns if places else ()) or decimal
     columns = [typed(name, values, decimal, choices) for name, values in cells.items()]
     rows.records = [dict(zip(cells, values, strict=True)) for values in zip(*columns, strict=True)]
@@ -78,7 +80,7 @@ def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 
 def _ends_with_totals(body: list[Row]) -> bool:
-    """Sums of coordinates can pass for a place. "Total" can be a name too, but then the row has others, or twins."""
+    """Sums of coordinates can pass for a place. A place called "Total" has other text, or namesakes."""
     words = [cell for cell in body[-1][1] if cell and not is_number(cell)] if body[1:] else []
     return (
         len(words) == 1
@@ -91,8 +93,8 @@ def _columns(header: list[str], body: list[Row]) -> dict[str, list[str]]:
     if len(header) * len(body) > MAX_CELLS:
         raise DataError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
     columns: dict[str, list[str]] = {}
-    for index, title in enumerate(header):
-        values = [row[index] if index < len(row) else "" for _, row in body]
+    transposed = zip_longest(header, *(row for _, row in body), fillvalue="")
+    for index, (title, *values) in enumerate(islice(transposed, len(header))):
         name = " ".join(title.split()) or f"column {index + 1}"
         while name in columns:
             name += f" {index + 1}"

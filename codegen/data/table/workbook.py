@@ -14,18 +14,18 @@ from codegen.data.table.places import names_places
 from codegen.data.table.rows import HEADER_ROWS, read_table
 
 EXCEL_ROWS = 1_048_576
+# Cells that are only formatted count too, and a row of them can reach the last of 16,384 columns.
+MAX_SPANNED_CELLS = 50_000_000
 
 # They are about styles and extensions, which are not read.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def read_workbook(content: bytes, choices: Mapping[str, str]) -> Rows:
+def read_workbook(content: io.BytesIO, choices: Mapping[str, str]) -> Rows:
     import openpyxl
 
     try:
-        workbook = openpyxl.load_workbook(
-            io.BytesIO(content), read_only=True, data_only=True, keep_links=False
-        )
+        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
         sheet = _sheet(workbook, choices)
         return read_table("XLSX", enumerate(_rows(sheet), 1), choices, decimal=".")
     except DataError:
@@ -55,7 +55,13 @@ def _sheet(workbook: Any, choices: Mapping[str, str]) -> Any:
 def _rows(sheet: Any) -> Iterator[list[str]]:
     # The size that a sheet states for itself is often wrong.
     sheet.reset_dimensions()
+    cells = 0
     for row in islice(sheet.iter_rows(values_only=True), EXCEL_ROWS):
+        cells += len(row)
+        if cells > MAX_SPANNED_CELLS:
+            raise DataError(
+                f"The sheet spans more than {MAX_SPANNED_CELLS:,} cells. Copy its table to a new one."
+            )
         yield [_text(value) for value in row[: MAX_COLUMNS + 1]]
 
 
