@@ -26,7 +26,7 @@ export function layerCard(workspace, composer, entry) {
   const facts = parts.filter(Boolean).join(" · ");
   const revision = conversation.running.find(({ layer }) => layer === entry.layer);
   const activity = revision ? progress(revision) : scene.isLoading(generation) && "Loading";
-  const problem = scene.problemOf(entry.layer);
+  const problem = scene.problemOf(generation);
 
   const render = () =>
     el(

@@ -13,6 +13,7 @@ import { loadGlobe } from "./load-globe.js";
  * @typedef {object} Placed One build of one version, on the globe or on its way there.
  * @property {Generation} generation
  * @property {boolean} visible
+ * @property {boolean} isNews Whether it is running for the first time, as far as this page knows.
  * @property {boolean} loading
  * @property {Run | null} problem
  * @property {LayerConsole} console
@@ -25,9 +26,9 @@ const buildOf = ({ id, build }) => `${id}/${build}`;
 
 /**
  * Keeps the globe in step with the conversation's scene, and tells the server what happened on it.
- * "restored" is emitted once, when the layers that the page opened with are back on the globe.
+ * "restored" is emitted once the layers that the page opened with are back, and "arrived" after each new one.
  *
- * @extends {Emitter<{ change: void, restored: void }>}
+ * @extends {Emitter<{ change: void, restored: void, arrived: void }>}
  */
 export class Scene extends Emitter {
   /** Rejects, with a message for the user, if there can be no globe. */
@@ -35,8 +36,9 @@ export class Scene extends Emitter {
   #conversation;
   /** @type {Map<string, Placed>} */
   #placed = new Map();
-  /** Builds that are not news, so that placing them leaves the camera alone. @type {Set<string> | undefined} */
-  #seen;
+  /** Builds that have run before, so that placing them leaves the camera alone. @type {Set<string>} */
+  #seen = new Set();
+  #opened = false;
   /** What a read-only viewer has hidden or shown, which only they see. @type {Map<string, boolean>} */
   #ownVisibility = new Map();
   /** Layers reach the globe in the scene's order, whichever downloads first. @type {Promise<unknown>} */
@@ -77,9 +79,9 @@ export class Scene extends Emitter {
     return !this.#unavailable && placed?.generation.id === id && placed.loading;
   }
 
-  /** @param {string} layer */
-  problemOf(layer) {
-    return this.#placed.get(layer)?.problem;
+  /** What went wrong here or, failing that, in another visit. @param {Generation} generation */
+  problemOf({ layer, run }) {
+    return this.#placed.get(layer)?.problem ?? (run?.ok ? null : run);
   }
 
   /** @param {string} layer */
@@ -99,26 +101,32 @@ export class Scene extends Emitter {
   }
 
   #sync() {
-    const opening = !this.#seen;
-    const alreadyRun = [...this.#conversation.generations.values()].filter(({ run }) => run || readOnly);
-    const seen = (this.#seen ??= new Set(opening ? alreadyRun.map(buildOf) : []));
     for (const layer of this.#placed.keys()) {
       if (this.#conversation.entry(layer)) continue;
       this.#placed.delete(layer);
       this.#inTurn((globe) => globe.removeLayer(layer));
     }
-    const placings = this.entries.map((entry) => {
-      const { layer, visible } = entry;
-      const [generation, placed] = [this.generationOf(entry), this.#placed.get(layer)];
-      if (!placed || buildOf(placed.generation) !== buildOf(generation)) {
-        const isNews = !seen.has(buildOf(generation));
-        seen.add(buildOf(generation));
-        return this.#place(generation, visible, isNews);
-      }
-      if (placed.visible !== visible) this.#inTurn((globe) => globe.showLayer(layer, visible));
-      placed.visible = visible;
-    });
-    if (opening) Promise.all(placings).then(() => this.emit("restored"));
+    if (this.#opened) return this.entries.forEach((entry) => this.#syncEntry(entry));
+    this.#opened = true;
+    for (const generation of this.#conversation.generations.values()) {
+      if (generation.run || readOnly) this.#seen.add(buildOf(generation));
+    }
+    Promise.all(this.entries.map((entry) => this.#syncEntry(entry))).then(() => this.emit("restored"));
+  }
+
+  /** @param {SceneEntry} entry */
+  async #syncEntry(entry) {
+    const { layer, visible } = entry;
+    const generation = this.generationOf(entry);
+    const placed = this.#placed.get(layer);
+    // One that was switched off for a fault could freeze the globe again, so it runs only when asked to.
+    if (!placed && !visible && this.problemOf(generation)) return;
+    const isTriedAgain = placed?.problem && visible && !placed.visible;
+    if (!placed || isTriedAgain || buildOf(placed.generation) !== buildOf(generation)) {
+      return this.#place(generation, visible);
+    }
+    if (placed.visible !== visible) this.#inTurn((globe) => globe.showLayer(layer, visible));
+    placed.visible = visible;
   }
 
   /**
@@ -139,12 +147,13 @@ export class Scene extends Emitter {
   /**
    * @param {Generation} generation
    * @param {boolean} visible
-   * @param {boolean} isNews
    */
-  async #place(generation, visible, isNews) {
-    const { id, layer, kind } = generation;
+  async #place(generation, visible) {
+    const { id, layer, kind, run } = generation;
+    const isNews = !this.#seen.has(buildOf(generation));
+    this.#seen.add(buildOf(generation));
     /** @type {Placed} */
-    const placed = { generation, visible, loading: true, problem: null, console: new LayerConsole() };
+    const placed = { generation, visible, isNews, loading: true, problem: null, console: new LayerConsole() };
     const isCurrent = () => this.#placed.get(layer) === placed;
     this.#placed.set(layer, placed);
     // A version that has been withdrawn meanwhile has no artifact, and the next change will remove it.
@@ -158,11 +167,14 @@ export class Scene extends Emitter {
     }, download);
     if (result && isCurrent()) {
       const details = { entity_count: result.entityCount, ms: result.ms, late: !isNews };
+      // Loading shows that a download or a frame works now, but not that a callback does.
+      const isChange = !run || (!run.ok && run.cause !== "script");
       if (result.error) await this.#failed(placed, result.error, details);
-      else if (!placed.problem && !generation.run?.ok) await this.#succeeded(placed, details);
+      else if (isChange) await this.#succeeded(placed, details);
     }
     placed.loading = false;
     this.emit("change");
+    if (isNews) this.emit("arrived");
   }
 
   /**
@@ -206,7 +218,7 @@ export class Scene extends Emitter {
     globe.addEventListener("layer-error", (event) => {
       const { id, error, early } = /** @type {CustomEvent} */ (event).detail;
       const placed = this.#placed.get(id);
-      if (placed && !placed.problem) this.#failed(placed, error, { late: !early });
+      if (placed && !placed.problem) this.#failed(placed, error, { late: !(early && placed.isNews) });
     });
   }
 }

@@ -35,7 +35,7 @@ export class Viewpoint {
     this.#scene = scene;
     conversation.on("action", ({ name, args }) => this.do(name, args).catch(toastError));
     this.#baseMap.onchange = () => this.do("setBaseMap", { name: this.#baseMap.value }).catch(toastError);
-    // The scene explains a globe that cannot be shown.
+    // A globe that cannot be shown is explained in its place.
     this.#restore().catch(() => {});
   }
 
@@ -48,10 +48,14 @@ export class Viewpoint {
   }
 
   save = serial(async () => {
-    if (!this.#globe) return;
-    const view = await this.#globe.getView();
-    this.#baseMap.value = view.baseMap;
-    if (!readOnly && this.#conversation.id) await api("PATCH", this.#conversation.url(), { view });
+    try {
+      const view = await this.#globe?.getView();
+      if (!view) return;
+      this.#baseMap.value = view.baseMap;
+      if (!readOnly && this.#conversation.id) await api("PATCH", this.#conversation.url(), { view });
+    } catch {
+      // It is saved again at its next change, and a lost connection has its own banner.
+    }
   });
 
   /** What the chat model is told of the globe, if it can say so quickly. */
@@ -62,11 +66,25 @@ export class Viewpoint {
 
   async #restore() {
     const loaded = new Promise((done) => this.#conversation.on("change", done));
+    const restored = new Promise((done) => this.#scene.on("restored", done));
+    let hasNews = false;
+    this.#scene.on("arrived", () => {
+      hasNews = true;
+      this.save();
+    });
+
     const [globe] = await Promise.all([this.#scene.globe, loaded]);
     const { view } = this.#conversation.state;
     if (view) await globe.setView(view);
     this.#globe = globe;
-    // The view is saved again at its next change, so a failure here is not worth a message.
-    globe.addEventListener("view", () => this.save().catch(() => {}));
+    globe.addEventListener("view", this.save);
+
+    await restored;
+    if (hasNews) return;
+    const top = this.#scene.entries.findLast(({ visible }) => visible);
+    // Layers set the clock and the lighting as they load. The user may have moved the camera by now.
+    if (view) await globe.setView({ ...view, camera: undefined });
+    else if (top) await globe.zoomTo(top.layer);
+    await this.save();
   }
 }
