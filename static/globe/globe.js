@@ -13,7 +13,7 @@ const HUNG = "The layer froze the globe, which has been restarted without it.";
 /**
  * @typedef {{ message: string, line: number | null, cause: "script" | "render" | "limit" | "network" | "ion" }} LayerError
  * @typedef {{ ok: boolean, entityCount: number, ms: number, error: LayerError | null }} LayerResult
- * @typedef {{ id: string, kind: string, source: string, visible?: boolean, focus?: boolean }} LayerSpec
+ * @typedef {{ id: string, kind: string, source: string, visible?: boolean, focus?: boolean, present?: boolean }} LayerSpec
  * @typedef {LayerSpec & { addedAt: number, starting: boolean, blamed?: boolean }} Entry
  */
 
@@ -47,22 +47,23 @@ export class Globe extends EventTarget {
   }
 
   /**
-   * Replaces any layer with the same id.
+   * Replaces any layer with the same id. Without `focus` it is being restored, and leaves the camera alone.
+   * Without `present`, only the layer itself moves the camera or starts the clock.
    * @param {LayerSpec} spec
    * @returns {Promise<LayerResult>}
    */
-  async addLayer({ id, kind, source, visible = true, focus = true }) {
+  async addLayer({ id, kind, source, visible = true, focus = true, present = focus }) {
     const channel = await this.#channel;
     /** @type {Entry} */
     const entry = { id, kind, source, visible, addedAt: performance.now(), starting: true };
     this.#layers.set(id, entry);
     try {
-      const result = checkedResult(await channel.call("addLayer", { id, kind, source, visible, focus }));
+      const result = checkedResult(await channel.call("addLayer", { id, kind, source, visible, focus, present }));
       if (!result.ok && this.#layers.get(id) === entry) this.#layers.delete(id);
       return result;
     } catch (error) {
       if (!(error instanceof FrameLost)) throw error;
-      if (!entry.blamed) return await this.addLayer({ id, kind, source, visible, focus });
+      if (!entry.blamed) return await this.addLayer({ id, kind, source, visible, focus, present });
       const ms = performance.now() - entry.addedAt;
       return { ok: false, entityCount: 0, ms, error: { message: HUNG, line: null, cause: "limit" } };
     } finally {
@@ -93,6 +94,11 @@ export class Globe extends EventTarget {
     if (!error) return;
     this.#layers.set(id, entry);
     this.#emit("layer-error", { id, error, early: false });
+  }
+
+  /** @param {string} id of a layer that was added without `present` */
+  async presentLayer(id) {
+    await this.#call("presentLayer", id);
   }
 
   /** @param {string} id */

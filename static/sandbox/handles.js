@@ -1,29 +1,13 @@
-// The host's side of the wire: values to and from it, and the tables that keep their identity.
-import { LIMITS } from "./policy.js";
-import * as P from "./protocol.js";
-
-/** The line of the script that each error came from. @type {WeakMap<object, number | null>} */
-export const errorLines = new WeakMap();
-const BUILT_IN_NAMES = new Map(Object.entries(P.BUILT_INS).map(([name, value]) => [value, name]));
-
-/** A script went past one of its limits. */
-export class LimitError extends Error {}
-
-/**
- * @typedef {object} Peer
- * @property {(value: any) => any} outward what the script gets for a host object
- * @property {(value: any) => any} inward what Cesium gets for one that the script hands back
- * @property {(id: number, promise: Promise<unknown>) => void} forward has the guest told when it settles
- * @property {(id: number, kind: number) => object} represent makes a host object for a guest's
- * @property {(ids: number[]) => void} release
- */
+// The host's tables of what crosses the bridge, which keep objects' identity and let go of them in time.
+import { LIMITS, LimitError } from "./policy.js";
 
 export class Handles {
-  /** Host objects that the guest refers to. @type {Map<number, any>} */
-  #objects = new Map();
+  /** Host objects that the guest refers to, by id. Ids start at 1 and are used again. @type {any[]} */
+  #objects = [undefined];
   /** @type {Map<object, number>} */
   #ids = new Map();
-  #lastId = 0;
+  /** @type {number[]} */
+  #freeIds = [];
   /** @type {Map<object | null, number>} */
   #classIds = new Map();
   /** What stands for each of the guest's objects, while Cesium holds it. @type {Map<number, WeakRef<object>>} */
@@ -33,15 +17,15 @@ export class Handles {
   #collected = new FinalizationRegistry((/** @type {number} */ id) => this.#forget(id));
   /** @type {number[]} */
   #forgotten = [];
-  #peer;
+  #guest;
 
-  /** @param {Peer} peer */
-  constructor(peer) {
-    this.#peer = peer;
+  /** @param {{ represent(id: number, kind: number): object, release(ids: number[]): void }} guest */
+  constructor(guest) {
+    this.#guest = guest;
   }
 
   get size() {
-    return this.#objects.size;
+    return this.#ids.size;
   }
 
   /** Whether Cesium holds anything of the script's, and so may call it. */
@@ -50,112 +34,68 @@ export class Handles {
   }
 
   /** @param {any} value */
-  isGuests(value) {
-    return this.#guestIds.has(value);
+  guestId(value) {
+    return this.#guestIds.get(value);
+  }
+
+  /**
+   * Whether a value from the guest is a copy of its plain data.
+   * @param {any} value
+   */
+  isCopy(value) {
+    if (typeof value !== "object" || value === null || this.#ids.has(value) || this.#guestIds.has(value)) return false;
+    return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype || ArrayBuffer.isView(value);
   }
 
   /** @param {number} id */
   object(id) {
-    const object = this.#objects.get(id);
+    const object = this.#objects[id];
     if (object === undefined) throw new TypeError("That object no longer exists.");
     return object;
+  }
+
+  /** @param {object} object */
+  idOf(object) {
+    let id = this.#ids.get(object);
+    if (id !== undefined) return id;
+    if (this.size >= LIMITS.handles) {
+      throw new LimitError(`The script holds more than ${LIMITS.handles.toLocaleString("en")} Cesium objects.`);
+    }
+    id = this.#freeIds.pop() ?? this.#objects.length;
+    this.#ids.set(object, id);
+    this.#objects[id] = object;
+    return id;
+  }
+
+  /** @param {object} object */
+  classIdOf(object) {
+    const prototype = Object.getPrototypeOf(object);
+    if (!this.#classIds.has(prototype)) this.#classIds.set(prototype, this.#classIds.size);
+    return Number(this.#classIds.get(prototype));
   }
 
   /** @param {number[]} ids */
   release(ids) {
     for (const id of ids) {
-      this.#ids.delete(this.#objects.get(id));
-      this.#objects.delete(id);
+      if (!this.#ids.delete(this.#objects[id])) continue;
+      this.#objects[id] = undefined;
+      this.#freeIds.push(id);
     }
   }
 
   clear() {
-    this.#objects.clear();
+    this.#objects = [undefined];
     this.#ids.clear();
-  }
-
-  /**
-   * Host objects are never copied, so that a script's changes to them count.
-   * @param {any} value
-   * @returns {unknown}
-   */
-  encode(value) {
-    if (Object(value) !== value) return P.encodePrimitive(value);
-    const guestId = this.#guestIds.get(value);
-    if (guestId !== undefined) return [P.GUEST, guestId];
-    if (value instanceof Date) return [P.DATE, value.getTime()];
-    if (BUILT_IN_NAMES.has(value)) return [P.BUILT_IN, BUILT_IN_NAMES.get(value)];
-    if (value instanceof Error && !Object.hasOwn(value, "constructor")) return this.#encodeError(value);
-    const object = this.#peer.outward(value);
-    const id = this.#idOf(object);
-    if (object instanceof Promise) {
-      this.#peer.forward(id, object);
-      return [P.HOST, id, P.PROMISE];
-    }
-    const kind = typeof object === "function" ? P.FUNCTION : Array.isArray(object) ? P.ARRAY : P.OBJECT;
-    return [P.HOST, id, kind, this.#classIdOf(object)];
-  }
-
-  /** @param {Error} error */
-  #encodeError(error) {
-    const isCesiums = error instanceof Cesium.DeveloperError || error instanceof Cesium.RuntimeError;
-    const prototype = isCesiums ? this.encode(Object.getPrototypeOf(error)) : null;
-    return [P.ERROR, String(error.name), String(error.message), this.#idOf(error), prototype];
-  }
-
-  /** @param {object} object */
-  #idOf(object) {
-    let id = this.#ids.get(object);
-    if (id !== undefined) return id;
-    if (this.#objects.size >= LIMITS.handles) {
-      throw new LimitError(`The script holds more than ${LIMITS.handles.toLocaleString("en")} Cesium objects.`);
-    }
-    this.#ids.set(object, (id = ++this.#lastId));
-    this.#objects.set(id, object);
-    return id;
-  }
-
-  /** @param {object} object */
-  #classIdOf(object) {
-    const prototype = Object.getPrototypeOf(object);
-    if (!this.#classIds.has(prototype)) this.#classIds.set(prototype, this.#classIds.size);
-    return this.#classIds.get(prototype);
-  }
-
-  /**
-   * @param {any} wire
-   * @returns {any}
-   */
-  decode(wire) {
-    if (typeof wire !== "object" || wire === null) return wire;
-    if (!Array.isArray(wire)) {
-      // Cesium's merging helpers would take this key for the prototype.
-      delete wire.__proto__;
-      for (const key in wire) wire[key] = this.decode(wire[key]);
-      return wire;
-    }
-    switch (wire[0]) {
-      case P.HOST:
-        return this.#peer.inward(this.object(wire[1]));
-      case P.LIST:
-        return wire.slice(1).map((item) => this.decode(item));
-      case P.GUEST:
-        return this.#representatives.get(wire[1])?.deref() ?? this.#represent(wire[1], wire[2]);
-      case P.TYPED:
-        return decodeTyped(wire[1], wire[2]);
-      case P.ERROR:
-        return decodeError(wire);
-      default:
-        return P.decodeShared(wire);
-    }
   }
 
   /**
    * @param {number} id
    * @param {number} kind
    */
-  #represent(id, kind) {
-    const representative = this.#peer.represent(id, kind);
+  representative(id, kind) {
+    let representative = this.#representatives.get(id)?.deref();
+    if (representative) return representative;
+    representative = this.#guest.represent(id, kind);
     this.#representatives.set(id, new WeakRef(representative));
     this.#guestIds.set(representative, id);
     this.#collected.register(representative, id);
@@ -169,24 +109,7 @@ export class Handles {
       // The guest may have sent an object again since its representative was collected.
       const ids = this.#forgotten.splice(0).filter((each) => !this.#representatives.get(each)?.deref());
       for (const each of ids) this.#representatives.delete(each);
-      this.#peer.release(ids);
+      this.#guest.release(ids);
     });
   }
-}
-
-/**
- * @param {string} type
- * @param {string} items
- */
-function decodeTyped(type, items) {
-  const numbers = items ? items.split(",").map(Number) : [];
-  if (type === "ArrayBuffer") return new Uint8Array(numbers).buffer;
-  return Object.hasOwn(P.TYPED_ARRAYS, type) ? new P.TYPED_ARRAYS[type](numbers) : undefined;
-}
-
-/** @param {any[]} wire */
-function decodeError([, name, message, line]) {
-  const error = Object.assign(new Error(message), { name: String(name) });
-  errorLines.set(error, line);
-  return error;
 }

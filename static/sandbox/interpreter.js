@@ -1,22 +1,22 @@
-// One QuickJS interpreter that exchanges strings with the frame.
+// One QuickJS interpreter that exchanges messages with the frame.
 //
 // It calls the C interface directly: the usual wrapper's bookkeeping costs more than a whole crossing.
 // Each interpreter has its own WebAssembly instance, so its memory has a hard cap, a crash harms no other,
 // and dropping it frees everything.
 import { LIMITS } from "./policy.js";
-import { SCRIPT_NAME } from "./protocol.js";
+import { SCRIPT_NAME, TAPE_SLOTS } from "./protocol.js";
 
 const PAGE_BYTES = 65536;
-const INITIAL_PAGES = 256;
+const INITIAL_PAGES = 768;
 const STACK_BYTES = 400 * 1024;
 const EVAL_MODULE = 1;
 const EVAL_TOP_LEVEL_AWAIT = 1 << 7;
 const GUEST_MAIN = "guest/main.js";
-const GUEST_MODULES = ["protocol.js", "guest/remote.js", "guest/values.js", "guest/globals.js", GUEST_MAIN];
+const GUEST_MODULES = ["protocol.js", ...["globals", "identity", "main", "promise", "remote", "wire"].map((name) => `guest/${name}.js`)];
 
 /**
  * @typedef {{ wasm: WebAssembly.Module, sources: Map<string, string> }} Engine
- * @typedef {{ answer(request: string): string, shouldStop(): boolean }} Host
+ * @typedef {{ answer(strings?: string): string | undefined, shouldStop(): boolean }} Host
  */
 
 /**
@@ -43,8 +43,10 @@ export class Interpreter {
   #memory;
   #runtime;
   #context;
-  /** Room for the pointer to one argument. */
+  /** Room for the pointers to two arguments. */
   #slot;
+  #tapeAddress;
+  #tape = new Float64Array();
   #receive;
   #run;
 
@@ -73,11 +75,14 @@ export class Interpreter {
     this.#memory = memory;
     this.#runtime = c._QTS_NewRuntime();
     this.#context = c._QTS_NewContext(this.#runtime, 0);
-    this.#slot = c._malloc(4);
+    this.#slot = c._malloc(8);
+    this.#tapeAddress = c._malloc(TAPE_SLOTS * 8);
     /** @type {Record<string, (...args: any[]) => unknown>} */
     const callbacks = {
-      callFunction: (_, _context, _this, _count, args) =>
-        this.#newString(host.answer(this.#readString(c._QTS_ArgvGetJSValueConstPointer(args, 0)))),
+      callFunction: (_, _context, _this, count, args) => {
+        const strings = host.answer(count ? this.#readString(c._QTS_ArgvGetJSValueConstPointer(args, 0)) : undefined);
+        return strings === undefined ? 0 : this.#newString(strings);
+      },
       shouldInterrupt: () => Number(host.shouldStop()),
       loadModuleSource: (_, _runtime, _context, name) => this.#allocate(sources.get(name) ?? ""),
       freeHostRef() {},
@@ -87,7 +92,11 @@ export class Interpreter {
     c._QTS_RuntimeEnableModuleLoader(this.#runtime, 0);
     const main = this.#evaluate(sources.get(GUEST_MAIN) ?? "", GUEST_MAIN, EVAL_MODULE);
     c._QTS_RuntimeDisableModuleLoader(this.#runtime);
-    this.#call(this.#member(main, "connect"), c._QTS_NewFunction(this.#context, this.#allocate("send"), 1, 0, 1));
+    this.#call(
+      this.#member(main, "connect"),
+      c._QTS_NewArrayBuffer(this.#context, this.#tapeAddress, TAPE_SLOTS * 8),
+      c._QTS_NewFunction(this.#context, this.#allocate("send"), 0, 0, 1),
+    );
     this.#receive = this.#member(main, "receive");
     this.#run = this.#member(main, "run");
     c._QTS_RuntimeEnableInterruptHandler(this.#runtime);
@@ -101,9 +110,18 @@ export class Interpreter {
     return Boolean(this.#c._QTS_IsJobPending(this.#runtime));
   }
 
-  /** @param {string} request */
-  ask(request) {
-    const reply = this.#call(this.#receive, this.#newString(request));
+  get tape() {
+    // A view empties when the memory grows.
+    if (!this.#tape.length) this.#tape = new Float64Array(this.#memory.buffer, this.#tapeAddress, TAPE_SLOTS);
+    return this.#tape;
+  }
+
+  /**
+   * Has the guest answer the request on the tape.
+   * @param {string} [strings]
+   */
+  ask(strings) {
+    const reply = strings ? this.#call(this.#receive, this.#newString(strings)) : this.#call(this.#receive);
     const text = this.#readString(reply);
     this.#free(reply);
     return text;
@@ -144,14 +162,14 @@ export class Interpreter {
   }
 
   /**
-   * Frees the argument.
+   * Frees the arguments.
    * @param {number} callee
-   * @param {number} argument
+   * @param {number[]} args
    */
-  #call(callee, argument) {
-    new DataView(this.#memory.buffer).setUint32(this.#slot, argument, true);
-    const value = this.#c._QTS_Call(this.#context, callee, this.#c._QTS_GetUndefined(), 1, this.#slot);
-    this.#free(argument);
+  #call(callee, ...args) {
+    if (args.length) new Uint32Array(this.#memory.buffer, this.#slot).set(args);
+    const value = this.#c._QTS_Call(this.#context, callee, this.#c._QTS_GetUndefined(), args.length, this.#slot);
+    for (const argument of args) this.#free(argument);
     return this.#unwrap(value);
   }
 

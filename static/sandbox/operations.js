@@ -15,7 +15,9 @@ import * as P from "./protocol.js";
  * @property {(object: any, key: string | symbol, value: unknown) => boolean} isConstant
  */
 
-const { RETURNED } = P;
+/** @typedef {import("./wire.js").Message} Message */
+
+const INHERITED = { code: P.INHERITED, number: 0, values: [undefined] };
 
 export class Operations {
   /** A script's own `_fields` on host objects, kept apart from Cesium's. @type {WeakMap<object, Map<string, unknown>>} */
@@ -33,56 +35,55 @@ export class Operations {
   }
 
   /**
-   * @param {any[]} request
-   * @returns {unknown[]} the reply
+   * @param {Message} request
+   * @returns {Message}
    */
-  answer([operation, id, first, second]) {
-    const handles = this.#handles;
-    if (operation === P.RELEASE) return [RETURNED, handles.release(id)];
-    const object = handles.object(id);
-    switch (operation) {
+  answer({ code, number, values }) {
+    const object = this.#handles.object(number);
+    const first = values.shift();
+    switch (code) {
       case P.GET:
         return this.#get(object, first === P.ITERATOR_KEY ? Symbol.iterator : String(first));
       case P.CALL:
-        return this.#call(object, first === null ? undefined : handles.object(first), second);
+        return this.#call(object, first ? this.#handles.object(first) : undefined, values);
       case P.SET:
-        return [RETURNED, this.#set(object, String(first), handles.decode(second))];
+        return returned(this.#set(object, String(first), values[0]));
       case P.CONSTRUCT:
         membrane.checkConstructor(object);
-        return [RETURNED, handles.encode(this.#world.construct(object, this.#arguments(first)))];
+        return returned(this.#world.construct(object, values));
       case P.HAS:
-        return [RETURNED, this.#has(object, String(first), second)];
+      case P.HAS_OWN:
+        return returned(this.#has(object, String(first), code === P.HAS_OWN));
       case P.KEYS:
-        return [RETURNED, Object.keys(object).filter((key) => !membrane.isPrivate(key))];
+        return returned(JSON.stringify(Object.keys(object).filter((key) => !membrane.isPrivate(key))));
       case P.DELETE:
-        return [RETURNED, this.#delete(object, String(first))];
+        return returned(this.#delete(object, String(first)));
       case P.PROTOTYPE:
-        return [RETURNED, this.#prototype(object)];
+        return returned(prototypeOf(object));
       default:
-        return [RETURNED, this.#isScriptsField(object, String(first))];
+        return returned(this.#isScriptsField(object, String(first)));
     }
   }
 
   /**
    * @param {any} object
    * @param {string | symbol} key
+   * @returns {Message}
    */
   #get(object, key) {
     if (membrane.isPrivate(key)) {
       const fields = this.#privateFields.get(object);
-      const name = String(key);
-      return [RETURNED, fields?.has(name) ? this.#handles.encode(fields.get(name)) : [P.INHERITED]];
+      return fields?.has(String(key)) ? returned(fields.get(String(key))) : INHERITED;
     }
     const holder = membrane.holderOf(object, key);
-    if (!holder) return [RETURNED, [P.INHERITED]];
+    if (!holder) return INHERITED;
     const value = this.#world.read(object, key);
-    let scope = 0;
-    if (typeof value === "function" && !this.#handles.isGuests(value)) {
+    if (typeof value === "function" && !this.#handles.guestId(value)) {
       membrane.noteOrigin(value, holder, key);
-      if (holder !== object && Object.getOwnPropertyDescriptor(holder, key)?.value) scope = P.FOR_CLASS;
+      const isMethod = holder !== object && Object.getOwnPropertyDescriptor(holder, key)?.value;
+      if (isMethod) return returned(value, P.FOR_CLASS);
     }
-    if (!scope && this.#world.isConstant(object, key, value)) scope = P.FOR_OBJECT;
-    return [RETURNED, this.#handles.encode(value), scope];
+    return returned(value, this.#world.isConstant(object, key, value) ? P.FOR_OBJECT : 0);
   }
 
   /**
@@ -125,45 +126,26 @@ export class Operations {
    */
   #isScriptsField(object, key) {
     if (Object.getPrototypeOf(object) === Object.prototype) return false;
-    return !(key in object) || this.#handles.isGuests(Object.getOwnPropertyDescriptor(object, key)?.value);
-  }
-
-  /**
-   * One of Cesium's, or the name of a class that the interpreter has its own of.
-   * @param {object} object
-   */
-  #prototype(object) {
-    const prototype = Object.getPrototypeOf(object);
-    if (!prototype || !membrane.isPrototype(prototype)) return "Object";
-    const type = prototype.constructor;
-    return membrane.isNative(type) && !Object.hasOwn(Intl, type.name) ? type.name : this.#handles.encode(prototype);
-  }
-
-  /**
-   * @param {any} list
-   * @returns {any[]}
-   */
-  #arguments(list) {
-    return list.slice(1).map((/** @type {unknown} */ wire) => this.#handles.decode(wire));
+    return !(key in object) || Boolean(this.#handles.guestId(Object.getOwnPropertyDescriptor(object, key)?.value));
   }
 
   /**
    * @param {Function} callee
    * @param {any} self
-   * @param {any[]} list
+   * @param {any[]} args
+   * @returns {Message}
    */
-  #call(callee, self, list) {
+  #call(callee, self, args) {
     membrane.checkConstructor(callee);
-    const args = this.#arguments(list);
-    const copies = args.map((value, i) => (isCopy(list[i + 1]) ? shallowCopy(value) : undefined));
-    const result = this.#world.call(this.#current(callee, self), membrane.receiverFor(callee, self), args);
-    const index = args.findIndex((value, i) => copies[i] && value === result);
-    const reply = [RETURNED, index < 0 ? this.#handles.encode(result) : [P.ARGUMENT, index]];
-    const changes = copies.flatMap((before, i) => {
-      const members = before ? this.#changes(before, args[i]) : [];
-      return members.length ? [[i, members]] : [];
+    const copies = args.map((value) => this.#handles.isCopy(value) && shallowCopy(value));
+    const result = this.#world.call(this.#current(callee, self), membrane.receiverFor(callee, self), [...args]);
+    const reply = returned(result);
+    copies.forEach((before, i) => {
+      if (!before) return;
+      if (args[i] === result) Object.assign(reply, { code: P.RETURNED_ARGUMENT, number: i }).values[0] = undefined;
+      for (const change of changes(before, args[i])) reply.values.push(i, ...change);
     });
-    return changes.length ? [...reply, changes] : reply;
+    return reply;
   }
 
   /**
@@ -175,31 +157,46 @@ export class Operations {
   #current(callee, self) {
     const destroyed = self !== undefined && Object.hasOwn(self, "isDestroyed") && !membrane.isPrototype(self);
     const key = destroyed && membrane.nameOf(callee);
-    const own = key && !this.#handles.isGuests(self[key]) && self[key];
+    const own = key && !this.#handles.guestId(self[key]) && self[key];
     return typeof own === "function" ? own : callee;
-  }
-
-  /**
-   * What a call did to an argument that was a copy, as a result parameter is.
-   * @param {any} before
-   * @param {any} after
-   */
-  #changes(before, after) {
-    const isList = Array.isArray(after);
-    const keys = isList || ArrayBuffer.isView(after) ? [.../** @type {any[]} */ (after).keys(), "length"] : Object.keys(after);
-    const changed = keys.filter((key) => !Object.is(before[key], after[key]) && !membrane.isPrivate(String(key)));
-    const places = new Map(isList && changed.length ? before.map((/** @type {unknown} */ item, /** @type {number} */ i) => [item, i]) : []);
-    return changed.map((key) => {
-      const moved = typeof after[key] === "object" && places.has(after[key]);
-      return [key, moved ? [P.ARGUMENT, places.get(after[key])] : this.#handles.encode(after[key])];
-    });
   }
 }
 
-/** @param {any} wire */
-function isCopy(wire) {
-  if (typeof wire !== "object" || wire === null) return false;
-  return !Array.isArray(wire) || wire[0] === P.LIST || wire[0] === P.TYPED;
+/**
+ * @param {unknown} value
+ * @returns {Message}
+ */
+export function returned(value, number = 0) {
+  return { code: P.RETURNED, number, values: [value] };
+}
+
+/**
+ * One of Cesium's, or the name of a class that the interpreter has its own of.
+ * @param {object} object
+ */
+function prototypeOf(object) {
+  const prototype = Object.getPrototypeOf(object);
+  if (!prototype || !membrane.isPrototype(prototype)) return "Object";
+  return membrane.isNative(prototype.constructor) ? prototype.constructor.name : prototype;
+}
+
+/**
+ * What a call did to an argument that was a copy, as a result parameter is.
+ * @param {any} before
+ * @param {any} after
+ * @returns {[key: string | number, movedFrom: number, value: unknown][]}
+ */
+function changes(before, after) {
+  const isList = Array.isArray(after);
+  const keys = isList || ArrayBuffer.isView(after) ? [.../** @type {any[]} */ (after).keys(), "length"] : Object.keys(after);
+  const changed = keys.filter((key) => !Object.is(before[key], after[key]) && !membrane.isPrivate(String(key)));
+  if (!changed.length) return [];
+  // An item that only moved, as in a sort, stays the script's own object.
+  const places = new Map(isList ? /** @type {unknown[]} */ (before).map((item, i) => [item, i]) : []);
+  return changed.map((key) => {
+    const place = key === "length" ? undefined : places.get(after[key]);
+    return place === undefined ? [key, -1, after[key]] : [key, place, undefined];
+  });
 }
 
 /** @param {any} value */

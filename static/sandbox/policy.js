@@ -45,3 +45,6 @@ export const LIMITS = {
   timers: 10_000,
   geoCalls: 500,
 };
+
+/** A script went past one of its limits. */
+export class LimitError extends Error {}

@@ -1,10 +1,11 @@
-// One script in its interpreter: entering it within its limits, and standing in for its functions and objects.
-import { Handles, LimitError, errorLines } from "./handles.js";
+// One script in its interpreter: entering it within its limits, and passing messages both ways.
+import { Handles } from "./handles.js";
 import { GuestFailure, Interpreter } from "./interpreter.js";
-import { isPrivate } from "./membrane.js";
-import { Operations } from "./operations.js";
-import { LIMITS } from "./policy.js";
+import { Operations, returned } from "./operations.js";
+import { LIMITS, LimitError } from "./policy.js";
 import * as P from "./protocol.js";
+import { callbackFor, promiseFor, viewFor } from "./representatives.js";
+import { Wire, errorLines } from "./wire.js";
 
 const TOO_DEEP = "The script's calls are nested too deeply; a function may be calling itself without end.";
 const TOO_BIG = `The script used more than ${LIMITS.memoryBytes / 2 ** 20} MB of memory.`;
@@ -20,9 +21,12 @@ export class Sandbox {
   /** @type {Interpreter | undefined} */
   #interpreter;
   #handles;
+  #wire;
   #operations;
   #owner;
   #depth = 0;
+  /** The first slot of the tape that no unfinished message uses. */
+  #free = 1;
   #enteredAt = 0;
   /** Time spent since the event loop last turned, so that a chain of promises counts as one entry. */
   #spentMs = 0;
@@ -39,11 +43,13 @@ export class Sandbox {
   constructor(world, owner) {
     this.#owner = owner;
     this.#handles = new Handles({
+      represent: (id, kind) => this.#represent(id, kind),
+      release: (ids) => this.#ask(P.RELEASE, 0, ids),
+    });
+    this.#wire = new Wire(this.#handles, {
       outward: (value) => world.outward(value),
       inward: (value) => world.inward(value),
       forward: (id, promise) => this.#forward(id, promise),
-      represent: (id, kind) => this.#represent(id, kind),
-      release: (ids) => this.#ask([P.RELEASE, ids]),
     });
     this.#operations = new Operations(this.#handles, world);
   }
@@ -54,7 +60,7 @@ export class Sandbox {
 
   /** @param {unknown} value */
   isScripts(value) {
-    return this.#handles.isGuests(value);
+    return Boolean(this.#handles.guestId(value));
   }
 
   /**
@@ -65,14 +71,15 @@ export class Sandbox {
    * @returns {Promise<void>}
    */
   async run(engine, source, services) {
+    /** @type {Interpreter} */
     const interpreter = await Interpreter.create(engine, {
-      answer: (request) => this.#answer(request),
+      answer: (strings) => this.#answer(interpreter, strings),
       shouldStop: () => this.#shouldStop(),
     });
     this.#interpreter = interpreter;
     await new Promise((finished) => {
-      const failed = (/** @type {unknown} */ error, /** @type {number | null} */ line) => this.#fail(error, line);
-      this.#ask([P.START, this.#handles.encode({ ...services, finished: () => finished(undefined), failed })]);
+      const failed = (/** @type {unknown} */ error, /** @type {number} */ line) => this.#fail(error, line);
+      this.#ask(P.START, 0, [{ ...services, finished: () => finished(undefined), failed }]);
       this.#enter(() => interpreter.start(source));
     });
     this.#limitMs = LIMITS.callbackMs;
@@ -91,7 +98,7 @@ export class Sandbox {
 
   /**
    * @param {any} error
-   * @param {number | null} line
+   * @param {number} line 0 if unknown
    */
   #fail(error, line) {
     const text = error instanceof Error ? error.message : "";
@@ -99,7 +106,7 @@ export class Sandbox {
     const full = error === null && this.usage.memoryBytes > LIMITS.memoryBytes * 0.9;
     if (full || /out of memory|string too long|invalid string length/i.test(text)) error = new LimitError(TOO_BIG);
     else if (/stack overflow|call stack size/i.test(text)) error = new LimitError(TOO_DEEP);
-    this.#owner.onError(this.#exceeded ?? error, line ?? errorLines.get(error) ?? null);
+    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(error) || null);
   }
 
   #shouldStop() {
@@ -127,7 +134,7 @@ export class Sandbox {
       if (this.#shouldStop() && this.#exceeded) throw this.#exceeded;
       return result;
     } catch (error) {
-      if (this.#interpreter) this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : null);
+      if (this.#interpreter) this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : 0);
       this.dispose();
       return undefined;
     } finally {
@@ -148,41 +155,51 @@ export class Sandbox {
     });
   }
 
-  /** @param {string} request */
-  #answer(request) {
+  /**
+   * @param {Interpreter} interpreter
+   * @param {string | undefined} strings
+   */
+  #answer(interpreter, strings) {
+    const outer = this.#free;
+    const start = (this.#free = interpreter.tape[0]);
     try {
       // Checked here too, as a loop of slow Cesium calls rarely gives the interpreter cause to ask.
       if (this.#shouldStop()) throw this.#exceeded ?? new Error("The layer has been removed.");
-      return JSON.stringify(this.#operations.answer(JSON.parse(request)));
+      const reply = this.#dispatch(this.#wire.read(interpreter.tape, start, strings));
+      return this.#wire.write(interpreter.tape, start, reply);
     } catch (error) {
-      if (!(error instanceof LimitError)) return JSON.stringify([P.THREW, this.#encodeThrown(error)]);
-      this.#exceeded = error;
-      return JSON.stringify([P.THREW, error.message]);
+      if (error instanceof LimitError) this.#exceeded = error;
+      const thrown = this.#exceeded?.message ?? (error instanceof Error ? error : String(error));
+      return this.#wire.write(interpreter.tape, start, { code: P.THREW, number: 0, values: [thrown] });
+    } finally {
+      this.#free = outer;
     }
   }
 
-  /** @param {unknown} error */
-  #encodeThrown(error) {
-    try {
-      return this.#handles.encode(error);
-    } catch (refusal) {
-      return String(refusal);
-    }
+  /** @param {import("./wire.js").Message} request */
+  #dispatch(request) {
+    const [, text] = request.values;
+    if (request.code === P.RELEASE) return returned(this.#handles.release(text.split(",").map(Number)));
+    if (request.code === P.DEFINE_NAME) return returned(this.#wire.names.push(text));
+    return this.#operations.answer(request);
   }
 
   /**
    * The guest's answer. What it throws goes back through Cesium to the script if the script is the caller,
    * and otherwise to the owner: Cesium stops rendering when a callback throws.
-   * @param {unknown[]} request
+   * @param {number} code
+   * @param {number} number
+   * @param {unknown[]} values
    */
-  #ask(request) {
-    const text = this.#enter((interpreter) => interpreter.ask(JSON.stringify(request)));
-    if (!text || !this.#interpreter) return undefined;
-    const [status, wire, line] = JSON.parse(text);
-    const value = this.#handles.decode(wire);
-    if (status === P.RETURNED) return value;
-    if (this.#depth > 0) throw value;
-    return void this.#fail(value, line);
+  #ask(code, number, values) {
+    const reply = this.#enter((interpreter) => {
+      const start = this.#free;
+      const strings = interpreter.ask(this.#wire.write(interpreter.tape, start, { code, number, values }));
+      return this.#interpreter && this.#wire.read(interpreter.tape, start, strings);
+    });
+    if (reply?.code !== P.THREW) return reply?.values[0];
+    if (this.#depth > 0) throw reply.values[0];
+    return void this.#fail(reply.values[0], reply.number);
   }
 
   /**
@@ -192,16 +209,11 @@ export class Sandbox {
   #forward(id, promise) {
     if (this.#awaited.has(id)) return;
     this.#awaited.add(id);
-    const settle = (/** @type {boolean} */ fulfilled, /** @type {unknown} */ wire) => {
+    const settle = (/** @type {boolean} */ fulfilled) => (/** @type {unknown} */ value) => {
       this.#awaited.delete(id);
-      this.#ask([P.SETTLE, id, fulfilled, wire]);
+      this.#ask(P.SETTLE, id, [fulfilled, value]);
     };
-    promise
-      .then((value) => this.#handles.encode(value))
-      .then(
-        (wire) => settle(true, wire),
-        (error) => settle(false, this.#encodeThrown(error)),
-      );
+    promise.then(settle(true), settle(false));
   }
 
   /**
@@ -210,55 +222,16 @@ export class Sandbox {
    * @returns {object}
    */
   #represent(id, kind) {
-    if (kind === P.FUNCTION) return this.#callback(id);
-    if (kind !== P.PROMISE) return this.#reference(id, kind === P.ARRAY ? [] : {});
-    return new Promise((resolve, reject) => {
-      /** @type {Record<string, (value: unknown) => void>} */
-      const settlers = { resolve: (value) => resolve(value), reject: (error) => reject(error) };
-      this.#ask([P.WATCH, id, this.#handles.encode(settlers)]);
-    });
-  }
-
-  /** @param {number} id */
-  #callback(id) {
-    const encode = (/** @type {unknown} */ value) => this.#handles.encode(value);
-    const invoke = (/** @type {unknown} */ receiver, /** @type {unknown[]} */ args) => {
-      if (!this.#interpreter || this.#owner.isMuted(callback)) return undefined;
-      const result = this.#ask([P.CALL, id, encode(receiver === globalThis ? undefined : receiver), args.map(encode)]);
+    /** @type {import("./representatives.js").Ask} */
+    const ask = (code, ...values) => this.#ask(code, id, values);
+    if (kind === P.PROMISE) return promiseFor(ask);
+    if (kind !== P.FUNCTION) return viewFor(kind === P.ARRAY ? [] : {}, ask);
+    return callbackFor((callback, receiver, args) => {
+      if (this.#owner.isMuted(callback)) return undefined;
+      const result = ask(P.CALL, ...args, receiver === globalThis ? undefined : receiver);
       // Nobody awaits an async event handler.
-      if (result instanceof Promise && this.#depth === 0) result.catch((error) => this.#fail(error, null));
+      if (result instanceof Promise && this.#depth === 0) result.catch((error) => this.#fail(error, 0));
       return result;
-    };
-    /** @this {unknown} */
-    function callback(/** @type {unknown[]} */ ...args) {
-      return invoke(this, args);
-    }
-    return callback;
-  }
-
-  /**
-   * A live view of one of the script's objects.
-   * @param {number} id
-   * @param {object} target keeps what Cesium stores on the object for itself
-   */
-  #reference(id, target) {
-    const isLocal = (/** @type {string | symbol} */ key) => typeof key === "symbol" || Object.hasOwn(target, key) && key !== "length";
-    const get = (/** @type {object} */ _, /** @type {string | symbol} */ key) =>
-      isLocal(key) ? Reflect.get(target, key) : this.#ask([P.GET, id, key]);
-    return new Proxy(target, {
-      get,
-      set: (_, key, value) =>
-        typeof key === "symbol" || isPrivate(key)
-          ? Reflect.set(target, key, value)
-          : Boolean(this.#ask([P.SET, id, key, this.#handles.encode(value)]) ?? true),
-      has: (_, key) => (isLocal(key) ? key in target : Boolean(this.#ask([P.HAS, id, key, false]))),
-      deleteProperty: (_, key) => (isLocal(key) ? Reflect.deleteProperty(target, key) : this.#ask([P.DELETE, id, key])),
-      ownKeys: () => [...new Set([...(this.#ask([P.KEYS, id]) ?? []), ...Reflect.ownKeys(target)])],
-      getOwnPropertyDescriptor: (_, key) => {
-        if (key in target || isLocal(key)) return Reflect.getOwnPropertyDescriptor(target, key);
-        if (!this.#ask([P.HAS, id, key, true])) return undefined;
-        return { value: get(target, key), writable: true, enumerable: true, configurable: true };
-      },
     });
   }
 }

@@ -85,7 +85,8 @@ class HeadlessGlobe:
     def run(self, kind: str, source: str) -> Outcome:
         """Adds a layer, clicks and moves the mouse once, and leaves the layer on the globe."""
         self.clear()
-        spec = {"id": LAYER, "kind": kind, "source": source}
+        # Not presented yet, so that the click lands where it would on a plain Viewer.
+        spec = {"id": LAYER, "kind": kind, "source": source, "present": False}
         result = self.page.evaluate("spec => globe.addLayer(spec)", spec)
         error, count = result["error"], 0
         if not error:
@@ -109,7 +110,7 @@ class HeadlessGlobe:
         return self.page.evaluate("kind => events.filter((event) => event.type === kind)", kind)
 
     def screenshot_url(self) -> str:
-        return self.page.evaluate("globe.screenshot()")
+        return self.page.evaluate("id => globe.presentLayer(id).then(() => globe.screenshot())", LAYER)
 
     def _interact(self) -> int:
         x, y = self.centre

@@ -1,6 +1,5 @@
 // What a script has put on the globe. It works on collections of its own, which are part of the Viewer's.
-import { LimitError } from "../../sandbox/handles.js";
-import { LIMITS } from "../../sandbox/policy.js";
+import { LIMITS, LimitError } from "../../sandbox/policy.js";
 import { OwnImagery, membersOf, restack } from "./imagery.js";
 import { baseLayer, scene, viewer } from "./viewer.js";
 

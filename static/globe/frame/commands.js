@@ -72,6 +72,7 @@ export const commands = {
   addLayer: stage.addLayer,
   removeLayer: stage.removeLayer,
   showLayer: stage.showLayer,
+  presentLayer: stage.presentLayer,
   zoomTo: stage.zoomTo,
   countEntities: stage.countEntities,
   flyTo,

@@ -1,5 +1,5 @@
 // Turns whatever was thrown into a message, a line and a cause.
-import { LimitError } from "../../sandbox/handles.js";
+import { LimitError } from "../../sandbox/policy.js";
 import { failedUrls } from "./assets.js";
 import { config } from "./viewer.js";
 

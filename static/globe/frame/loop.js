@@ -2,7 +2,7 @@
 import { scene, viewer } from "./viewer.js";
 
 /** Images and geometry arrive a few frames after the change that asked for them. */
-const AFTERGLOW = { frames: 3, ms: 500 };
+const AFTERGLOW = { frames: 2, ms: 300 };
 /** A hidden tab draws no frames. */
 const FRAME_WAIT_MS = 3000;
 const MAX_HOLD_MS = 1500;

@@ -1,7 +1,6 @@
-import { LimitError } from "../../sandbox/handles.js";
 import { loadEngine } from "../../sandbox/interpreter.js";
 import { namespace } from "../../sandbox/membrane.js";
-import { LIMITS } from "../../sandbox/policy.js";
+import { LIMITS, LimitError } from "../../sandbox/policy.js";
 import { Sandbox } from "../../sandbox/sandbox.js";
 import { Belongings } from "./belongings.js";
 import { bookmark } from "./camera.js";

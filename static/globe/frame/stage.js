@@ -20,31 +20,41 @@ export const liveLayers = () => [...layers.values()].filter((layer) => !layer.di
 
 /** @param {Required<import("../globe.js").LayerSpec>} spec */
 export async function addLayer(spec) {
-  const { id, kind, visible } = spec;
+  const { id, kind } = spec;
   removeLayer(id);
   const began = performance.now();
   const layer = kind === "czml" ? new CzmlLayer(spec) : new ScriptLayer(spec);
   layers.set(id, layer);
-  const error = await layer.start(run(layer, visible));
+  const error = await layer.start(run(layer, spec));
   return { entityCount: error ? 0 : layer.entityCount, ms: layer.ms || performance.now() - began, error };
 }
 
 /**
  * @param {CzmlLayer | ScriptLayer} layer
- * @param {boolean} visible
+ * @param {Required<import("../globe.js").LayerSpec>} spec
  */
-async function run(layer, visible) {
+async function run(layer, { visible, present }) {
   if (!layer.focus) hold();
   await layer.load();
   if (layer.disposed) return;
   if (!visible) layer.show(false);
   fitTimeline();
   if (!layer.focus || !visible) return hold();
+  // Most render errors come with the first frame, and then count as the layer's result.
+  await (present ? presentLayer(layer.id) : nextFrame());
+}
+
+/**
+ * Starts a layer's clock and brings it into view, unless it has seen to these itself.
+ * @param {string} id
+ */
+export async function presentLayer(id) {
+  const layer = layers.get(id);
+  if (!layer || layer.disposed) return;
   if (changesWithTime(layer) && !settings.hasWritten(layer, clock, "shouldAnimate")) {
     settings.assign(layer, clock, { shouldAnimate: true });
   }
-  // Most render errors come with the first frames, and then count as the layer's result.
-  await built(layer);
+  await (layer.movedCamera ? nextFrame() : built(layer));
   if (!layer.disposed && !layer.movedCamera) bringIntoView(layer.content);
 }
 

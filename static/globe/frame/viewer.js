@@ -40,6 +40,11 @@ export const viewer = new Cesium.Viewer(/** @type {Element} */ (document.querySe
 });
 export const { camera, clock, scene } = viewer;
 
+// Without a graphics card, multisampling takes most of each frame's time.
+const gl = scene.canvas.getContext("webgl2");
+const renderer = gl?.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+if (/SwiftShader|llvmpipe|Software|Basic Render/i.test(renderer)) scene.msaaSamples = 1;
+
 /**
  * The layer object stays, so that what scripts have set on it still applies.
  * @param {string} name

@@ -1,5 +1,5 @@
 // Runs in the interpreter: the globals that a script finds.
-import { hostIds } from "./values.js";
+import { hostId } from "./identity.js";
 
 const LEVELS = { log: "log", info: "info", debug: "log", dir: "log", table: "log", group: "log", warn: "warn", error: "error" };
 const LOCALE_METHODS = /** @type {const} */ ([
@@ -68,5 +68,5 @@ export function installGlobals(host) {
     });
   }
   const { freeze } = Object;
-  Object.freeze = (/** @type {any} */ value) => (hostIds.has(value) ? value : freeze(value));
+  Object.freeze = (/** @type {any} */ value) => (Object(value) === value && hostId(value) ? value : freeze(value));
 }

@@ -1,66 +1,57 @@
 // Runs in the interpreter: answers the host. Nothing here is trusted; the host checks every request.
 import * as P from "../protocol.js";
 import { installGlobals } from "./globals.js";
-import { HostPromise } from "./remote.js";
-import { connect, decode, encode, exported, sweep } from "./values.js";
+import { exported } from "./identity.js";
+import { HostPromise } from "./promise.js";
+import { connect, releaseDropped, serve } from "./wire.js";
 
-const { parse, stringify } = JSON;
-const { apply } = Reflect;
-
-/** @type {{ finished(): void, failed(error: unknown, line: number | null): void }} */
+/** @type {{ finished(): void, failed(error: unknown, line: number): void }} */
 let host;
-
-/** @param {any} error */
-const lineOf = (error) => P.lineIn(error?.stack);
 
 /**
  * @param {number} id
- * @param {boolean} fulfilled
- * @param {unknown} wire
+ * @param {any[]} outcome
  */
-function settle(id, fulfilled, wire) {
-  const value = decode(wire);
+function settle(id, [fulfilled, value]) {
   const waiting = HostPromise.pending.get(id);
   HostPromise.pending.delete(id);
   if (!waiting) return;
   if (fulfilled) return waiting.resolve(value);
-  if (value instanceof Error && !lineOf(value)) value.stack = waiting.stack;
+  // The line that asked is the one to blame.
+  const line = P.lineIn(waiting.stack);
+  if (Object(value) === value) rejectedAt.set(value, line);
   waiting.reject(value);
-  if (!waiting.promise.observed) host.failed(value, P.lineIn(waiting.stack));
+  if (!waiting.promise.observed) host.failed(value, line);
 }
 
-/** By operation. @type {Record<number, (...operands: any[]) => unknown>} */
+/** @type {WeakMap<object, number>} */
+const rejectedAt = new WeakMap();
+
+/** By code. @type {Record<number, (id: number, values: any[]) => unknown>} */
 const operations = {
-  [P.CALL](id, receiver, args) {
-    const [callee, self, values] = [exported.get(id), decode(receiver), args.map(decode)];
-    sweep();
-    return encode(apply(callee, self, values));
+  [P.CALL](id, values) {
+    releaseDropped();
+    const receiver = values.pop();
+    return Reflect.apply(exported.get(id), receiver, values);
   },
-  [P.GET]: (id, key) => encode(exported.get(id)[key]),
-  [P.SET]: (id, key, wire) => Reflect.set(exported.get(id), key, decode(wire)),
-  [P.HAS]: (id, key, own) => (own ? Object.hasOwn(exported.get(id), key) : key in exported.get(id)),
-  [P.KEYS]: (id) => encode(Object.keys(exported.get(id))),
-  [P.DELETE]: (id, key) => Reflect.deleteProperty(exported.get(id), key),
-  [P.RELEASE]: (ids) => ids.forEach((/** @type {number} */ id) => exported.delete(id)),
+  [P.GET]: (id, [key]) => exported.get(id)[key],
+  [P.SET]: (id, [key, value]) => Reflect.set(exported.get(id), key, value),
+  [P.HAS]: (id, [key]) => key in exported.get(id),
+  [P.HAS_OWN]: (id, [key]) => Object.hasOwn(exported.get(id), key),
+  [P.KEYS]: (id) => Object.keys(exported.get(id)),
+  [P.DELETE]: (id, [key]) => Reflect.deleteProperty(exported.get(id), key),
+  [P.RELEASE]: (_, ids) => ids.forEach((id) => exported.delete(id)),
   [P.SETTLE]: settle,
-  [P.WATCH](id, wire) {
-    const { resolve, reject } = decode(wire);
-    exported.get(id).then(resolve, reject);
-  },
-  [P.START](wire) {
-    host = decode(wire);
-    installGlobals(host);
-  },
+  [P.WATCH]: (id, [resolve, reject]) => void exported.get(id).then(resolve, reject),
+  [P.START]: (_, [services]) => installGlobals((host = services)),
 };
 
-/** @param {string} text */
-function receive(text) {
-  const request = parse(text);
-  try {
-    return stringify([P.RETURNED, operations[request[0]](request[1], request[2], request[3]) ?? null]);
-  } catch (error) {
-    return stringify([P.THREW, encode(error), lineOf(error)]);
-  }
+/** @type {Parameters<typeof serve>[0]} */
+const answer = (code, id, values) => operations[code](id, values);
+
+/** @param {string} [strings] */
+function receive(strings) {
+  return serve(answer, strings);
 }
 
 /** @param {Promise<{ value: unknown }>} completion the script's, with the value of its last statement */
@@ -69,8 +60,8 @@ async function run(completion) {
     const { value } = await completion;
     if (value instanceof Promise && !(value instanceof HostPromise)) await value;
     host.finished();
-  } catch (error) {
-    host.failed(error, lineOf(error));
+  } catch (/** @type {any} */ error) {
+    host.failed(error, rejectedAt.get(error) || P.lineIn(error?.stack));
   }
 }
 

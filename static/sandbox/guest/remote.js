@@ -1,8 +1,9 @@
 // Runs in the interpreter: the proxies and promises that stand for the host's objects.
 import * as P from "../protocol.js";
-import { copyList, decode, encode, hostIds, refer, request, sweep } from "./values.js";
+import { hostId } from "./identity.js";
+import { Kept, releaseDropped, reply, request } from "./wire.js";
 
-const { ARGUMENT, ARRAY, CALL, FUNCTION, GET, INHERITED } = P;
+const { ARRAY, CALL, FUNCTION, GET, INHERITED, RETURNED } = P;
 // By kind. The proxies' targets are never changed, so all share them; a bound function has no `prototype`.
 const TARGETS = [{}, function () {}.bind(null), []];
 const PROTOTYPES = [Object.prototype, Function.prototype, Array.prototype];
@@ -49,12 +50,9 @@ export class Remote {
     if (local) return Reflect.get(local, key, receiver);
     const name = key === Symbol.iterator && this.kind !== ARRAY ? P.ITERATOR_KEY : key;
     if (typeof name === "string" && !(this.kind === ARRAY && name !== "length" && name in Array.prototype)) {
-      sweep();
-      const reply = request([GET, this.id, name]);
-      const wire = reply[1];
-      if (typeof wire !== "object" || wire === null || wire[0] !== INHERITED) {
-        return reply[2] ? this.remember(key, decode(wire), reply[2]) : decode(wire);
-      }
+      releaseDropped();
+      const value = request(GET, this.id, name);
+      if (reply.code !== INHERITED) return reply.number ? this.remember(key, value, reply.number) : value;
     }
     return Reflect.get(PROTOTYPES[this.kind], key, receiver);
   }
@@ -70,6 +68,7 @@ export class Remote {
       if (key === "pack") value = packInPlace(value, this);
       if (key === "unpack") value = unpackInPlace(value, this);
     }
+    if (key === "raiseEvent") value = withoutCopying(/** @type {Function} */ (value));
     (scope === P.FOR_OBJECT ? this.ownKnown() : this.known).set(key, value);
     return value;
   }
@@ -89,13 +88,12 @@ export class Remote {
   set(_, key, value, receiver) {
     const local = this.subclass && subclassHolder(this.subclass, key);
     if (local && Object.getOwnPropertyDescriptor(local, key)?.set) return Reflect.set(local, key, value, receiver);
-    if (receiver && hostIds.get(receiver) !== this.id) return Reflect.set({}, key, value, receiver);
+    if (receiver && hostId(receiver) !== this.id) return Reflect.set({}, key, value, receiver);
     if (typeof key !== "string") return false;
     if (this.known.has(key) || typeof value === "function") this.ownKnown().delete(key);
     // A script's own field on an entity keeps the very object, as it does natively.
-    const isLocal = typeof value === "object" && value !== null && !hostIds.has(value);
-    const keep = isLocal && this.kind !== ARRAY && request([P.IS_SCRIPTS_FIELD, this.id, key])[1];
-    return request([P.SET, this.id, key, keep ? refer(value) : encode(value)])[1];
+    const keep = isLocal(value) && this.kind !== ARRAY && (key === "id" || request(P.IS_SCRIPTS_FIELD, this.id, key));
+    return request(P.SET, this.id, key, [keep ? new Kept(value) : value]);
   }
 
   /**
@@ -104,13 +102,12 @@ export class Remote {
    * @param {any[]} args
    */
   apply(_, receiver, args) {
-    sweep();
-    const id = hostIds.get(/** @type {object} */ (receiver));
-    const reply = request([CALL, this.id, id ?? null, copyList(args)]);
-    if (reply.length > 2) copyBack(args, reply[2]);
-    const wire = reply[1];
-    if (typeof wire !== "object" || wire === null) return wire;
-    return wire[0] === ARGUMENT ? args[wire[1]] : decode(wire);
+    releaseDropped();
+    const self = typeof receiver === "function" || (typeof receiver === "object" && receiver) ? hostId(receiver) : 0;
+    const result = request(CALL, this.id, self, args);
+    const returned = reply.code === RETURNED ? result : args[reply.number];
+    if (reply.rest !== undefined) copyBack(args, reply.rest);
+    return returned;
   }
 
   /**
@@ -119,9 +116,9 @@ export class Remote {
    * @param {Function} newTarget
    */
   construct(_, args, newTarget) {
-    sweep();
-    const instance = decode(request([P.CONSTRUCT, this.id, copyList(args)])[1]);
-    if (!hostIds.has(newTarget)) newest.becomeSubclass(instance, newTarget.prototype);
+    releaseDropped();
+    const instance = request(P.CONSTRUCT, this.id, 0, args);
+    if (!hostId(newTarget)) newest.becomeSubclass(instance, newTarget.prototype);
     return instance;
   }
 
@@ -133,7 +130,7 @@ export class Remote {
   becomeSubclass(instance, prototype) {
     subclassed.add(instance);
     this.ownKnown();
-    for (let holder = prototype; !hostIds.has(holder); holder = Object.getPrototypeOf(holder)) {
+    for (let holder = prototype; !hostId(holder); holder = Object.getPrototypeOf(holder)) {
       for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
         if (value && key !== "constructor" && subclassHolder(prototype, key) === holder) instance[key] = value;
       }
@@ -144,8 +141,8 @@ export class Remote {
   getPrototypeOf() {
     if (this.subclass) return this.subclass;
     if (this.kind !== P.OBJECT) return PROTOTYPES[this.kind];
-    const wire = request([P.PROTOTYPE, this.id])[1];
-    return typeof wire === "string" ? (Reflect.get(globalThis, wire) ?? Object).prototype : decode(wire);
+    const answer = request(P.PROTOTYPE, this.id);
+    return typeof answer === "string" ? (Reflect.get(globalThis, answer) ?? Object).prototype : answer;
   }
 
   /**
@@ -153,11 +150,11 @@ export class Remote {
    * @param {string | symbol} key
    */
   has(_, key) {
-    return key in PROTOTYPES[this.kind] || (typeof key === "string" && request([P.HAS, this.id, key, false])[1]);
+    return key in PROTOTYPES[this.kind] || (typeof key === "string" && request(P.HAS, this.id, key));
   }
 
   ownKeys() {
-    const keys = request([P.KEYS, this.id])[1];
+    const keys = JSON.parse(request(P.KEYS, this.id));
     return this.kind === ARRAY ? [...keys, "length"] : keys;
   }
 
@@ -166,7 +163,7 @@ export class Remote {
    * @param {string | symbol} key
    */
   getOwnPropertyDescriptor(target, key) {
-    if (typeof key !== "string" || !request([P.HAS, this.id, key, true])[1]) return undefined;
+    if (typeof key !== "string" || !request(P.HAS_OWN, this.id, key)) return undefined;
     const ordinary = this.kind !== ARRAY || key !== "length";
     return { value: this.get(target, key, target), writable: true, enumerable: ordinary, configurable: ordinary };
   }
@@ -185,7 +182,7 @@ export class Remote {
    * @param {string | symbol} key
    */
   deleteProperty(_, key) {
-    return typeof key !== "string" || request([P.DELETE, this.id, key])[1];
+    return typeof key !== "string" || request(P.DELETE, this.id, key);
   }
 
   setPrototypeOf() {
@@ -204,21 +201,40 @@ export class Remote {
  * @returns {object | undefined}
  */
 function subclassHolder(prototype, key) {
-  if (hostIds.has(prototype)) return undefined;
+  if (hostId(prototype)) return undefined;
   return Object.hasOwn(prototype, key) ? prototype : subclassHolder(Object.getPrototypeOf(prototype), key);
 }
 
 /**
  * Repeats on the script's arrays and objects what a call did to their copies.
  * @param {any[]} args
- * @param {[number, [string, unknown][]][]} changes
+ * @param {any[]} changes in fours: the argument, the key, and the index that the item had or else -1 and a value
  */
 function copyBack(args, changes) {
-  for (const [index, members] of changes) {
-    const [target, before] = [args[index], Array.isArray(args[index]) ? [...args[index]] : []];
-    // Within an array's changes, ARGUMENT names one of its earlier items, as after a sort.
-    for (const [key, wire] of members) target[key] = Array.isArray(wire) && wire[0] === ARGUMENT ? before[wire[1]] : decode(wire);
+  const before = args.map((each) => (Array.isArray(each) && !hostId(each) ? [...each] : each));
+  for (let i = 0; i < changes.length; i += 4) {
+    const [argument, key, movedFrom, value] = changes.slice(i, i + 4);
+    args[argument][key] = movedFrom < 0 ? value : before[argument][movedFrom];
   }
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is object}
+ */
+function isLocal(value) {
+  return typeof value === "object" && value !== null && !hostId(value);
+}
+
+/**
+ * For a method that only passes its arguments on to the script's own listeners.
+ * @param {Function} method
+ */
+function withoutCopying(method) {
+  /** @this {unknown} */
+  return function (/** @type {unknown[]} */ ...args) {
+    return Reflect.apply(method, this, args.map((value) => (isLocal(value) ? new Kept(value) : value)));
+  };
 }
 
 /**
@@ -242,28 +258,4 @@ function unpackInPlace(unpack, type) {
   if (typeof length !== "number") return unpack;
   return (/** @type {number[]} */ array, start = 0, /** @type {unknown} */ result) =>
     unpack(array.slice(start, start + length), 0, result);
-}
-
-/** A subclass, so that `await` calls `then` and a rejection that nobody sees can be reported. */
-export class HostPromise extends Promise {
-  /** @type {Map<number, { promise: HostPromise, resolve: Function, reject: Function, stack?: string }>} */
-  static pending = new Map();
-  observed = false;
-
-  /** @param {number} id */
-  static expect(id) {
-    const { promise, resolve, reject } = /** @type {any} */ (HostPromise.withResolvers());
-    HostPromise.pending.set(id, { promise, resolve, reject, stack: new Error().stack });
-    return promise;
-  }
-
-  static get [Symbol.species]() {
-    return Promise;
-  }
-
-  /** @param {any[]} reactions */
-  then(...reactions) {
-    this.observed = true;
-    return super.then(...reactions);
-  }
 }

@@ -1,0 +1,80 @@
+// Runs in the interpreter: the tables that keep objects' identity across the bridge.
+
+const FIRST_SWEEP = 2000;
+
+class Adopter {
+  /** @param {object} object */
+  constructor(object) {
+    return object;
+  }
+}
+
+/** Puts a private field on any object, a proxy included. Much quicker here than a WeakMap. */
+class HostId extends Adopter {
+  #id;
+
+  /**
+   * @param {object} object
+   * @param {number} id
+   */
+  constructor(object, id) {
+    super(object);
+    this.#id = id;
+  }
+
+  /** @param {object} object */
+  static of(object) {
+    return #id in object ? object.#id : 0;
+  }
+}
+
+/** The id of the host object that an object stands for, or 0. */
+export const hostId = HostId.of;
+
+/** What stands for each host object, by id. @type {(WeakRef<object> | undefined)[]} */
+export const imported = [undefined];
+let importedCount = 0;
+let nextSweep = FIRST_SWEEP;
+
+/**
+ * @param {number} id
+ * @param {object} standIn
+ */
+export function adopt(id, standIn) {
+  new HostId(standIn, id);
+  imported[id] = new WeakRef(standIn);
+  importedCount++;
+  return standIn;
+}
+
+/** The ids of the host objects that the script has dropped, when it is time to look for them. */
+export function sweep() {
+  if (importedCount < nextSweep) return undefined;
+  const dropped = [];
+  importedCount = 0;
+  for (let id = 1; id < imported.length; id++) {
+    const reference = imported[id];
+    if (reference === undefined) continue;
+    if (reference.deref() !== undefined) importedCount++;
+    else {
+      dropped.push(id);
+      imported[id] = undefined;
+    }
+  }
+  nextSweep = FIRST_SWEEP + 2 * importedCount;
+  return dropped;
+}
+
+/** The script's objects that the host refers to. @type {Map<number, any>} */
+export const exported = new Map();
+/** @type {WeakMap<object, number>} */
+const exportIds = new WeakMap();
+let lastExportId = 0;
+
+/** @param {object} object */
+export function exportId(object) {
+  let id = exportIds.get(object);
+  if (id === undefined) exportIds.set(object, (id = ++lastExportId));
+  exported.set(id, object);
+  return id;
+}
