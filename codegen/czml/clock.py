@@ -1,6 +1,7 @@
 """Which stretch of time the globe will play for a document."""
 
 import time
+from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -14,6 +15,7 @@ from codegen.czml.wording import label, show
 
 # Intervals with no start begin in the year 0.
 NO_START = -62e9
+START = "Use the interval's start, or its stop with a negative multiplier."
 ADD_CLOCK = 'Give the document packet a "clock": {"interval": "START/STOP", "currentTime": "START"}.'
 
 
@@ -46,7 +48,7 @@ def _written_clock(path: Path, clock: dict[str, Any], times: Times, report: Repo
     given = clock.get("currentTime")
     current = times.seconds.get(given) if isinstance(given, str) else None
     if span and current is not None and not span.holds(current):
-        refuse("currentTime", f"is {show(given)}, outside the clock's interval {span.text}", "Use its start.")
+        refuse("currentTime", f"is {show(given)}, outside the clock's interval {span.text}", START)
     elif current is None and (not span or clock.get("range") == "UNBOUNDED"):
         refuse("currentTime", "is missing, so the clock starts in the year 0", ADD_CLOCK)
     elif animated and span and not span.length:
@@ -57,7 +59,24 @@ def _written_clock(path: Path, clock: dict[str, Any], times: Times, report: Repo
     elif animated and span and clock.get("step") == "SYSTEM_CLOCK" and not span.holds(time.time()):
         sentence = f"is SYSTEM_CLOCK, which jumps to the real time, outside {span.text}"
         refuse("step", sentence, "Use SYSTEM_CLOCK_MULTIPLIER.")
+    elif animated and span and current == _dead_end(clock, span):
+        refuse(
+            "currentTime", f"is {show(given)}, where this multiplier and range leave the clock stuck", START
+        )
+    if span and clock.get("range") == "CLAMPED":
+        # It comes to rest on its last instant, so what begins then is seen.
+        return replace(span, after=inf)
     return span or (None if current is None else Span(path, current, inf, f"from {given}"))
+
+
+def _dead_end(clock: dict[str, Any], span: Span) -> float:
+    """The end of its interval that the clock cannot run on from; infinity if there is none."""
+    if clock.get("range") == "UNBOUNDED":
+        return inf
+    multiplier = clock.get("multiplier")
+    if isinstance(multiplier, int | float) and multiplier < 0:
+        return span.start
+    return span.stop if clock.get("range") == "CLAMPED" else inf
 
 
 def _implied_clock(path: Path, intervals: list[Span], sampled: list[Span], report: Report) -> Span | None:

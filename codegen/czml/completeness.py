@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from codegen.czml import rules
-from codegen.czml.document import Document
+from codegen.czml.document import Document, Packet
 from codegen.czml.references import Reference, targets_of
 from codegen.czml.report import Report
 from codegen.czml.structure import header_index
+from codegen.czml.visibility import is_hidden
 from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.vocabulary.values import POSITION
 from codegen.czml.walk import constant
@@ -63,14 +64,29 @@ def check_drawn(
     for index in examined:
         packet = document.packets[index]
         needed = index in used or packet.get("id") in anchors or "viewFrom" in packet
-        if "position" in packet and GRAPHICS.keys().isdisjoint(packet) and not needed:
-            message = (
-                f"The packet {show(packet.get('id'))} has a position but no graphic, so nothing shows it."
-            )
-            report.fault(rules.INVISIBLE, (index,), message, ADD_GRAPHIC)
+        if not needed:
+            _check_shown(index, packet, report)
     # A clock by itself is something to see: it moves the sun.
     blank = len(document.packets) > 1 or "clock" not in document.packets[header]
     if blank and not report.has_faults and all(map(GRAPHICS.keys().isdisjoint, document.packets)):
         report.fault(
             rules.INCOMPLETE, (len(document.packets) - 1,), "No packet has a graphic to draw.", ADD_GRAPHIC
+        )
+
+
+def _check_shown(index: int, packet: Packet, report: Report) -> None:
+    name, graphics = show(packet.get("id")), [key for key in packet if key in GRAPHICS]
+    if graphics and all(is_hidden(packet[key]) for key in graphics):
+        message = f"{graphics[0]}.show is false, so nothing of {name} is ever drawn."
+        report.fault(
+            rules.INVISIBLE, (index, graphics[0], "show"), message, "Drop show, or give it intervals."
+        )
+    elif not graphics and "position" in packet:
+        # With properties it may be there for its data.
+        add = report.doubt if "properties" in packet else report.fault
+        add(
+            rules.INVISIBLE,
+            (index,),
+            f"{name} has a position but no graphic, so nothing shows it.",
+            ADD_GRAPHIC,
         )

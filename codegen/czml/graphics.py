@@ -37,12 +37,17 @@ def check_group(entry: Entry, report: Report) -> None:
 
 
 def _check_listed(path: Path, kind: Value | Group, items: list[Any], report: Report) -> None:
-    """Samples add up, but a constant with no interval replaces whatever came before it."""
-    untimed = [item for item in items if type(item) is dict and "interval" not in item]
-    adds_up = all(isinstance(kind, Value) and sampled_key(kind, item) for item in untimed[1:])
-    if not adds_up and not report.cause(path):
-        message = f"{label(path)} lists values with no interval; Cesium keeps only the last."
-        report.fault(rules.IGNORED, path, message, 'Give each an "interval": "START/STOP".')
+    """Samples add up, but a constant replaces whatever came before it for the same time."""
+    seen = set()
+    for item in items:
+        if type(item) is dict:
+            interval = str(item.get("interval", ""))
+            replaces = interval in seen and not (isinstance(kind, Value) and sampled_key(kind, item))
+            if replaces and not report.cause(path):
+                when = f"the same interval, {interval}" if interval else "no interval"
+                message = f"{label(path)} lists several values with {when}; Cesium keeps only the last."
+                report.fault(rules.IGNORED, path, message, 'Give each its own "interval": "START/STOP".')
+            seen.add(interval)
 
 
 def _ellipse(path: Path, data: Data, report: Report) -> None:

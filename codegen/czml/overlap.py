@@ -53,7 +53,7 @@ def _runs(span: Span) -> str:
 
 def _check_intervals(spans: list[Span], played: Span, report: Report) -> None:
     """The intervals of one property."""
-    seen = any(span.overlaps(played) for span in spans)
+    seen = any(span.overlaps(played) or (played.after and span.holds(played.stop)) for span in spans)
     for span in [span for span in spans if span.gap(played)] if seen else spans[:1]:
         where = f"lies outside the clock, {played.text}" if span.length else "lasts no time"
         # A timetable may run on a little past the clock; a wrong day or year is far from it.
@@ -79,12 +79,21 @@ def _check_samples(span: Span, window: Span, played: Span, report: Report) -> No
         what = "the clock" if outside is played else f"its {label(outside.path)}"
         hint = "Set epoch to the clock's start and count seconds from 0, or move the clock and availability."
         report.fault(rules.OFF_CLOCK, span.path, f"{_runs(span)}, outside {what}, {outside.text}.", hint)
-    elif span.dated:
+    elif span.path[1] == "position" and _barely_meets(span, window):
+        message = f"{_runs(span)}, which has little in common with {window.text}."
+        report.fault(rules.OFF_CLOCK, span.path, message, "Check the epoch, the times and their zones.")
+    elif span.path[1] == "position" and span.dated:
         _check_strays(span, played, report)
-    elif not span.after:
+    elif not span.dated and not span.after and (span.path[1] == "position" or span.samples[2:]):
         for unit in (unit for unit, size in UNITS.items() if 0.8 < span.length * size / window.length < 1.2):
             message = f"{_runs(span)}, but it is shown for {duration(window.length)}."
             report.fault(rules.UNITS, span.path, message, f"Sample times are seconds, not {unit}.")
+
+
+def _barely_meets(span: Span, window: Span) -> bool:
+    """Most of the track is never played, and for most of the time there is no track."""
+    shared = min(span.stop + span.after, window.stop) - max(span.start - span.before, window.start)
+    return shared < min(span.length, window.length) / 4
 
 
 def _check_strays(span: Span, played: Span, report: Report) -> None:

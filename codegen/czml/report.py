@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from codegen.czml import rules
 from codegen.czml.document import Document, Path
+from codegen.czml.wording import label
 from codegen.violations import Rule, Violation
 
 MAX_REPORTED = 30
@@ -75,11 +76,13 @@ class Report:
 
     def _add(self, rule: Rule, path: Path, message: str, hint: str, *, certain: bool) -> Violation:
         written = self._document.as_written(path)
-        finding = self._findings.get((rule, written))
+        # A wrong key is one mistake, however many intervals of a list repeat it.
+        key = rule, (written[0], label(written)) if rule is rules.UNKNOWN else written
+        finding = self._findings.get(key)
         if finding is None or (certain and not finding.certain):
             violation = rule.violation(_storable(message), _storable(hint), path=_storable(pointer(written)))
             finding = Finding(rule, violation, written[0] if written else None, certain)
-            self._findings[rule, written] = finding
+            self._findings[key] = finding
         finding.packets.update(path[:1])
         return finding.violation
 

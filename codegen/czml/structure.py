@@ -75,6 +75,11 @@ def _check_entity_keys(index: int, packet: Packet, report: Report) -> None:
             report.fault(
                 rules.IGNORED, (index, key), message, 'Move it to the packet whose id is "document".'
             )
+        elif key == "delete" and packet[key] is True and len(packet) > 2:
+            message = "delete is true, so Cesium removes the entity and ignores the rest of the packet."
+            report.fault(
+                rules.IGNORED, (index, key), message, "To end an entity in time, give it an availability."
+            )
         elif key in EXTENSIONS:
             message = f"{key} needs a commercial plug-in; Cesium alone draws nothing for it."
             hint = "Use a cylinder with a topRadius of 0 for a cone, a partial ellipsoid or a polyline."

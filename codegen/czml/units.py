@@ -57,6 +57,16 @@ def _near_far(entry: Entry, columns: Columns) -> Problem:
                 f"has a near distance, {show(near)}, that is not less than its far distance, {show(far)}"
             )
             return rules.GEOMETRY, sentence, "Put the near distance first."
+    if (
+        len(columns) == 4
+        and not any(columns[1] + columns[3])
+        and entry.path[2] != "pixelOffsetScaleByDistance"
+    ):
+        return (
+            rules.INVISIBLE,
+            "is 0 both near and far, so nothing is drawn",
+            "Give a near or far value above 0.",
+        )
     return None
 
 
@@ -84,8 +94,8 @@ def _bounds(entry: Entry, columns: Columns) -> Problem:
 
 def _degrees(entry: Entry, columns: Columns) -> Problem:
     longitudes, latitudes, heights = columns
-    if entry.kind.layout != "sampled" and _are_pairs(columns):
-        sentence = f"holds longitude and latitude pairs, so {show(heights[0])} is read as a height"
+    if entry.kind.layout != "sampled" and (groups := _true_grouping(columns)):
+        sentence = f"holds {groups}, so {show(heights[0])} is read as a height"
         return rules.UNITS, sentence, "Give every position three numbers: longitude, latitude, height."
     if abs(longitudes[0]) > 360 and len(longitudes) == 1:
         return (
@@ -123,12 +133,16 @@ def _orbits_in_kilometres(entry: Entry, columns: Columns) -> bool:
     return bool(0.7 * orbital < acos(max(-1, min(cosine, 1))) < 1.3 * orbital)
 
 
-def _are_pairs(columns: Columns) -> bool:
-    """Read two at a time, a list of pairs covers far less ground than read three at a time."""
-    if len(columns[0]) % 2 or len(set(columns[2])) == 1:
-        return False
+def _true_grouping(columns: Columns) -> str | None:
+    """Read in the groups that it was written in, a list covers far less ground than read in threes."""
+    if len(set(columns[2])) == 1:
+        return None
     flat = [number for position in zip(*columns, strict=True) for number in position]
-    return 1.5 * _extent(flat[::2], flat[1::2]) < _extent(columns[0], columns[1])
+    for groups, size, first in (("longitude and latitude pairs", 2, 0), ("samples with times", 4, 1)):
+        extent = _extent(flat[first::size], flat[first + 1 :: size])
+        if len(flat) % size == 0 and 1.5 * extent < _extent(columns[0], columns[1]):
+            return groups
+    return None
 
 
 def _extent(*columns: list[float]) -> float:

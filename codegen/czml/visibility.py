@@ -13,6 +13,10 @@ from codegen.czml.wording import label, show
 Data = dict[str, Any]
 
 SIZES = ("pixelSize", "scale", "width", "length", "semiMajorAxis", "semiMinorAxis")
+#: What keeps a graphic visible though this size is 0.
+PROPS = {"scale": "minimumPixelSize", "pixelSize": "outlineWidth"}
+#: With any of these a point or label shows without its main colour.
+MARKED = frozenset({"outlineWidth", "showBackground", "style"})
 #: Sizes of which one may be 0, but not both.
 PAIRED_SIZES = (("topRadius", "bottomRadius"), ("leadTime", "trailTime"))
 #: How many of a solid's three sizes may be 0.
@@ -22,12 +26,17 @@ MAIN_COLOURS = (("color",), ("fillColor",), ("material", "solidColor", "color"))
 RAISING = frozenset({"height", "extrudedHeight", "perPositionHeight"})
 
 
+def is_hidden(graphic: Any) -> bool:
+    return isinstance(graphic, dict) and _flag(graphic, "show", True) is False
+
+
 def check_visible(path: Path, data: Data, report: Report) -> None:
-    if _flag(data, "show", True) is False:
+    if is_hidden(data):
         report.doubt(rules.INVISIBLE, (*path, "show"), f"{path[1]}.show is false, so it is never drawn.")
     elif constant(data.get("text"), "string") == "":
         report.fault(rules.INVISIBLE, (*path, "text"), "label.text is empty, so nothing is drawn.")
     else:
+        _check_show(path, data, report)
         _check_sizes(path, data, report)
         _check_paint(path, data, report)
 
@@ -61,13 +70,24 @@ def _flag(data: Data, key: str, default: bool) -> bool | None:
     return constant(data[key], "boolean") if key in data else default
 
 
+def _check_show(path: Path, data: Data, report: Report) -> None:
+    entries = data.get("show")
+    if "fill" in GRAPHICS[path[1]].fields or path[1] == "polyline" or not isinstance(entries, list):
+        return
+    if entries[1:] and all(isinstance(entry, dict) and entry.get("boolean") is True for entry in entries):
+        message = f"{path[1]}.show is never false, and between its intervals Cesium takes it as true."
+        report.doubt(
+            rules.IGNORED, (*path, "show"), message, "Add intervals that are false, or use availability."
+        )
+
+
 def _check_sizes(path: Path, data: Data, report: Report) -> None:
     def refuse(key: str, what: str) -> None:
         message = f"{label((*path, key))} is {what}, so nothing is drawn."
         report.fault(rules.INVISIBLE, (*path, key), message, "Give it a size above 0.")
 
     for key in data:
-        if key in SIZES and constant_number(data, key) == 0 and "minimumPixelSize" not in data:
+        if key in SIZES and constant_number(data, key) == 0 and PROPS.get(key) not in data:
             refuse(key, "0")
         elif key in FLAT_SIDES:
             sides = constant_numbers(data, key, "cartesian")
@@ -84,7 +104,7 @@ def _check_paint(path: Path, data: Data, report: Report) -> None:
     if "outline" in fields:
         outlined = _flag(data, "outline", False) is not False
     else:
-        outlined = "outlineWidth" in data or "showBackground" in data
+        outlined = not MARKED.isdisjoint(data)
     if outlined and filled and "extrudedHeight" in fields and RAISING.isdisjoint(data):
         message = f"The {name} lies on the terrain, where Cesium draws no outline."
         report.doubt(rules.IGNORED, (*path, "outline"), message, 'Add "height": 0 to see it.')

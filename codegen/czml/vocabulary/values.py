@@ -93,6 +93,7 @@ URI = Value("Uri", "Assets/Textures/maki/marker.png", {"uri": ()}, "string", yie
 
 NUMBER = number("Number", 1)
 SIZE = number("Size", 10, 0)
+PIXELS = number("Pixels", 10, 0, 2000, "pixels")
 LENGTH = number("Length", 1000, 0, FARTHEST, "metres")
 ALTITUDE = number("Altitude", 1000, -FARTHEST, FARTHEST, "metres")
 FRACTION = number("Fraction", 0.5, 0, 1)
