@@ -15,6 +15,7 @@ ABSOLUTE = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]*):|//", re.I)
 WEB = re.compile(r"(https?)://([^/?#@:\[\]]+|\[[0-9a-f:.]+\])(?::(\d*))?(?:[/?#]|$)", re.I)
 DATA = re.compile(r"data:[^,]*,(?!\s*$)", re.I)
 CUT_SHORT = re.compile(r"data:[^,]*;base64,.*[^\w\s+/=%]", re.I | re.S)
+PLAIN_SVG = re.compile(r"data:image/svg\+xml(?![^,]*;base64)", re.I)
 PLACEHOLDER = re.compile(r"(^|[./])example\.(com|org|net)\b|your[-_]|path/to|placeholder|[<>]|\.\.\.", re.I)
 INSTEAD = (
     "Use a bundled asset such as Assets/Textures/maki/marker.png, a data: URL, or draw it with points, "
@@ -31,9 +32,7 @@ def url_problem(url: str, options: Options) -> tuple[str, str] | None:
     if not absolute:
         return _bundled_problem(url, shown, options)
     if (absolute["scheme"] or "").lower() == "data":
-        if DATA.match(url) and not CUT_SHORT.match(url):
-            return None
-        return f'"{shown}" is not a whole data: URL.', INSTEAD
+        return _data_problem(url, shown)
     origin = origin_of(url)
     if origin is None:
         return f'"{shown}" is not an http, https or data: URL.', _advice(options)
@@ -51,6 +50,19 @@ def origin_of(url: str) -> str | None:
         return None
     scheme, host, port = match[1].lower(), match[2].lower(), match[3]
     return f"{scheme}://{host}" + (f":{port}" if port and port != DEFAULT_PORTS[scheme] else "")
+
+
+def _data_problem(url: str, shown: str) -> tuple[str, str] | None:
+    if not DATA.match(url) or CUT_SHORT.match(url):
+        return f'"{shown}" is not a whole data: URL.', INSTEAD
+    if not PLAIN_SVG.match(url):
+        return None
+    if "#" in url and "svg>" not in unquote(url.partition("#")[0]):
+        return f'"{shown}" has a bare "#", and a browser stops reading there.', 'Write "%23" for each "#".'
+    if "xmlns" not in url:
+        hint = "Give it xmlns='http://www.w3.org/2000/svg'."
+        return f'"{shown}" is an SVG without a namespace, which a browser will not draw.', hint
+    return None
 
 
 def _covers(allowed: str, origin: str) -> bool:

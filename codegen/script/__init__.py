@@ -19,11 +19,12 @@ from codegen.violations import Verdict
 
 __all__ = ["RULES", "verify_script", "warm"]
 
+DEFAULTS = Options()
 MAX_OWN_LENGTH = 200_000
 SHORTER = "Write it more compactly: loop over arrays of data, and leave out comments."
 
 
-def verify_script(code: str, options: Options = Options(), *, strict: bool = True) -> Verdict:  # noqa: B008
+def verify_script(code: str, options: Options = DEFAULTS, *, strict: bool = True) -> Verdict:
     """With `strict=False` the script is a person's own: only what is unsafe or cannot load refuses it."""
     if too_long := _too_long(code, options, strict):
         return Verdict(

@@ -7,7 +7,9 @@ from codegen.script import catalogue
 from codegen.script.catalogue import Slot, Type
 from codegen.script.syntax import CALLS, Node, key_name
 from codegen.script.value import (
+    ANY,
     NUMBER,
+    OBJECT,
     UNKNOWN,
     VOID,
     Value,
@@ -24,11 +26,12 @@ if TYPE_CHECKING:
     from codegen.script.flow import Flow
 
 ELEMENT_FIRST = ("forEach", "map", "flatMap", "filter", "find", "findIndex", "some", "every")
-INPUT_EVENTS = {
-    "MOUSE_MOVE": "ScreenSpaceEventHandler.MotionEvent",
-    "WHEEL": "number",
-    "PINCH_START": "ScreenSpaceEventHandler.TwoPointEvent",
-    "PINCH_MOVE": "any",
+CLICK = Type("ScreenSpaceEventHandler.PositionedEvent")
+OTHER_INPUTS = {
+    "MOUSE_MOVE": Type("ScreenSpaceEventHandler.MotionEvent"),
+    "WHEEL": NUMBER,
+    "PINCH_START": Type("ScreenSpaceEventHandler.TwoPointEvent"),
+    "PINCH_MOVE": ANY,
 }
 
 
@@ -43,11 +46,22 @@ class Callers:
     def _uses(self, function: Node) -> Iterator[Node]:
         """Each expression that stands for the function."""
         parent = function.parent
-        name = function.id or (parent.id if parent.type == "VariableDeclarator" else None)
+        if parent.kind == "constructor":
+            name = parent.parent.parent.id
+        else:
+            name = function.id or (parent.id if parent.type == "VariableDeclarator" else None)
         if name in self._flow.scopes.binding:
             yield from self._flow.scopes.binding[name].reads
-        if function.type != "FunctionDeclaration" and parent.type != "VariableDeclarator":
-            yield function
+        if name is None or (name is function.id and function.type == "FunctionExpression"):
+            yield from self._method_uses(parent) or [function]
+
+    def _method_uses(self, entry: Node) -> list[Node]:
+        """A method is known by its name, if no other in the script has the same."""
+        name = key_name(entry) or ""
+        if not entry.key or self._flow.usage.defined[name] > 1 or name in catalogue.members("Array"):
+            return []
+        uses = (use for use in self._flow.usage.read.get(name, ()) if use.object)
+        return [use for use in uses if all(v.type in (ANY, OBJECT) for v in self._flow.values(use.object))]
 
     def _given(self, use: Node, position: int) -> Values:
         call = use.parent
@@ -56,47 +70,34 @@ class Callers:
             if position < len(arguments):
                 return arguments[position][1]
             return (Value(VOID, call),) if complete else UNKNOWN
-        if (
-            call.type == "CallExpression"
-            and call.callee.type == "MemberExpression"
-            and call.arguments[0] is use
-        ):
-            receiver = self._flow.values(call.callee.object)
-            if passed := self._from_method(call, receiver, key_name(call.callee)):
-                return passed[position] if position < len(passed) else UNKNOWN
-        slot = self._slot(use)
-        callbacks = (
-            [shape for one in slot.accepts if (shape := catalogue.shape(one.name)) and shape.calls]
-            if slot
-            else []
-        )
-        if len(callbacks) == 1 and position < len(parameters := callbacks[0].calls[0].parameters):
-            return UNKNOWN if parameters[0].rest else typed(parameters[position].types, use)
-        return UNKNOWN
+        is_first = call.type == "CallExpression" and call.callee.object and call.arguments[0] is use
+        passed = (self._from_method(call) if is_first else []) or self._from_cesium(use)
+        return passed[position] if position < len(passed) else UNKNOWN
 
-    def _from_method(self, call: Node, receiver: Values, method: str | None) -> list[Values]:
-        single = only(receiver)
-        if method in ELEMENT_FIRST and all(value.type.name == "Array" for value in receiver):
-            count = len(single.items) if single and single.items else 0
-            indexes = union([numbered(range(count))])
-            return [elements(receiver), indexes if count else (Value(NUMBER),)]
-        if method == "then":
-            return [awaited(receiver)] if all(value.type.name == "Promise" for value in receiver) else []
+    def _from_method(self, call: Node) -> list[Values]:
+        receiver, method = self._flow.values(call.callee.object), key_name(call.callee)
+        single, kinds = only(receiver), {value.type.name for value in receiver}
+        if method in ELEMENT_FIRST and kinds == {"Array"}:
+            indexes = (
+                union([numbered(range(len(single.items)))]) if single and single.items else typed([NUMBER])
+            )
+            return [elements(receiver), indexes]
+        if method == "then" and kinds == {"Promise"}:
+            return [awaited(receiver)]
         if method == "addEventListener" and single and single.source:
-            return [typed((one,)) for one in single.source.listener]
+            return [typed([one]) for one in single.source.listener]
         if method == "setInputAction" and len(call.arguments) > 1:
             event = only(self._flow.values(call.arguments[1]))
             if event and event.source and event.type.name == "ScreenSpaceEventType":
-                return [
-                    typed(
-                        (
-                            Type(
-                                INPUT_EVENTS.get(event.source.name, "ScreenSpaceEventHandler.PositionedEvent")
-                            ),
-                        )
-                    )
-                ]
+                return [typed([OTHER_INPUTS.get(event.source.name, CLICK)])]
         return []
+
+    def _from_cesium(self, callback: Node) -> list[Values]:
+        slot = self._slot(callback)
+        shapes = filter(None, (catalogue.shape(one.name) for one in (slot.accepts if slot else ())))
+        signatures = [signature for shape in shapes for signature in shape.calls]
+        parameters = signatures[0].parameters if len(signatures) == 1 else ()
+        return [typed(parameter.types, callback) for parameter in parameters if not parameter.rest]
 
     def _slot(self, node: Node) -> Slot | None:
         """The parameter or option of the API that an expression is written in."""

@@ -11,7 +11,6 @@ from codegen.script.syntax import CALLS, LOOPS, Node, enclosing, key_name
 from codegen.script.value import present
 from codegen.violations import Rule
 
-PAGE_MAKERS = ("typeof Viewer", "typeof CesiumWidget", "typeof Scene")
 PLAIN_DATA = ("number", "string", "boolean", "Array")
 #: With any of these, a script may have freed an id before it uses it again.
 FREEING = ("remove", "removeById", "removeAll", "getById")
@@ -57,9 +56,9 @@ def _is_data(name: str) -> bool:
 
 def _misuse(flow: Flow, call: Node, callee: Shape) -> tuple[Rule, str, str] | None:
     name, is_new = flow.script.quote(call.callee), call.type == "NewExpression"
-    if callee.name in PAGE_MAKERS:
+    if "constructor" in callee.withheld:
         hint = "Use the `viewer` that is already in scope, and set its properties."
-        return rules.PAGE_ACCESS, f"A script cannot make its own {name}.", hint
+        return rules.WITHHELD_API, f"A script cannot make its own {name}.", hint
     if callee.factory:
         was_public = hints.removal("url", [callee]) or hints.removal("assetId", [callee])
         detail = ", and no longer takes a `url` or `assetId`" if was_public else ""
@@ -69,11 +68,8 @@ def _misuse(flow: Flow, call: Node, callee: Shape) -> tuple[Rule, str, str] | No
         is_wrong = is_new and not callee.newable
         return (rules.WRONG_CALL, f"{name} is not a class.", "Call it without `new`.") if is_wrong else None
     if not is_new:
-        return (
-            rules.MISSING_NEW,
-            f"{name} is a class, called without `new`.",
-            f"Write `new {name[1:-1]}(...)`.",
-        )
+        hint = f"Write `new Cesium.{title(callee.name)}(...)`."
+        return rules.MISSING_NEW, f"{name} is a class, called without `new`.", hint
     instance, *others = catalogue.variants(title(callee.name))
     if instance.abstract:
         hint = hints.listing("Use one of", [other.name for other in others])

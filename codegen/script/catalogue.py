@@ -44,6 +44,7 @@ class Slot:
     required: bool = False
     readonly: bool = False
     rest: bool = False
+    frozen: bool = False
     #: The URL that Cesium uses when this one is left out.
     fallback: str = ""
     #: The value of a member of an enum of strings.
@@ -60,22 +61,30 @@ class Signature:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`kind` is class (an instance), static (a class, enum or namespace), function, options, page or builtin."""
-
     name: str
+    #: class (an instance), static (a class, enum or namespace), function, options, page or builtin.
     kind: str
     members: dict[str, Slot]
     #: Members that exist at run time but not in the typings.
     undeclared: frozenset[str] = frozenset()
     calls: tuple[Signature, ...] = ()
     constructs: tuple[Signature, ...] = ()
+    #: Members, or "constructor", that the sandbox keeps from scripts.
+    withheld: tuple[str, ...] = ()
     open: bool = False
+    #: What each key holds, if keys are free.
+    index: Slot | None = None
     abstract: bool = False
     #: Not abstract, yet other classes stand in for it.
     extended: bool = False
     newable: bool = False
     #: What to call in place of the constructor.
     factory: str = ""
+
+    @property
+    def is_plain(self) -> bool:
+        """It keeps no private state, so anything with the same fields does as well."""
+        return not any(name.startswith("_") for name in self.undeclared)
 
     def has(self, name: str) -> bool:
         return name in self.members or name in self.undeclared
@@ -89,6 +98,8 @@ def shape(name: str) -> Shape | None:
     fields = {
         "members": {member["name"]: _slot(name, member) for member in raw["members"]},
         "undeclared": frozenset(raw.get("undeclared", ())),
+        "withheld": tuple(raw.get("withheld", ())),
+        "index": _slot(name, raw["index"]) if "index" in raw else None,
         "calls": tuple(_signature(name, call) for call in raw.get("calls", ())),
         "constructs": tuple(_signature(name, call) for call in raw.get("constructs", ())),
     }
@@ -121,9 +132,8 @@ def variants(name: str) -> tuple[Shape, ...]:
 
 def implements(actual: Shape, interface: Shape) -> bool:
     """Cesium's classes do not declare their interfaces, so go by the family name or by the members."""
-    if actual.name.endswith(interface.name) or (interface.name == "ParticleEmitter" and actual.has("emit")):
-        return True
-    return bool(interface.members) and all(map(actual.has, interface.members))
+    has_its_members = bool(interface.members) and all(map(actual.has, interface.members))
+    return actual.name.endswith(interface.name) or has_its_members
 
 
 def removal(*spellings: str) -> str:
@@ -144,7 +154,7 @@ def _catalogue() -> dict[str, Any]:
 
 
 def _slot(owner: str, raw: dict[str, Any]) -> Slot:
-    fields = {
+    fields: dict[str, Any] = {
         "types": read_types(raw["types"]),
         "accepts": read_types(raw.get("accepts", raw["types"])),
         "listener": read_types(raw.get("listener", ())),

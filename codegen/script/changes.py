@@ -1,4 +1,4 @@
-"""Which of a script's own arrays and objects it changes after making them."""
+"""Which of a script's own arrays, maps and objects it changes after making them."""
 
 from collections import defaultdict
 from typing import TYPE_CHECKING
@@ -9,7 +9,8 @@ from codegen.script.value import ANY, OBJECT
 if TYPE_CHECKING:
     from codegen.script.flow import Flow
 
-ADDERS = ("push", "unshift", "fill", "splice")
+#: Methods that change a collection, and the first argument that goes into it.
+CHANGERS = {"push": 0, "unshift": 0, "fill": 0, "splice": 2, "set": 1}
 REARRANGERS = ("pop", "shift", "sort", "reverse", "copyWithin")
 
 
@@ -17,8 +18,10 @@ class Changes:
     """Empty at first. `find` fills it from a flow that takes every literal to stay as written."""
 
     def __init__(self) -> None:
-        #: By the expression that made an array: the expressions that are put into it.
-        self.arrays: dict[Node, list[Node]] = defaultdict(list)
+        #: By the expression that made an array or a Map: for each change, the expressions that go in.
+        self.added: dict[Node, list[list[Node]]] = defaultdict(list)
+        #: Object literals that Object.assign gives other keys and values.
+        self.overwritten: set[Node] = set()
         self._fields: dict[tuple[Node, str], list[Node]] = defaultdict(list)
 
     def assignments(self, literal: Node, name: str) -> list[Node]:
@@ -29,16 +32,26 @@ class Changes:
     def find(cls, flow: "Flow") -> "Changes":
         changes = cls()
         for node in flow.script.nodes("MemberExpression"):
-            name = key_name(node)
-            if is_assigned(node):
-                added = [node.parent] if name is None else []
-            elif node.parent.callee is node and name in ADDERS + REARRANGERS:
-                added = node.parent.arguments[2 if name == "splice" else 0 :] if name in ADDERS else []
-            else:
-                continue
-            for owner in flow.values(node.object):
-                if owner.items is not None:
-                    changes.arrays[owner.node] += added
+            name, added = key_name(node), _added(node)
+            for owner in flow.values(node.object) if added is not None else ():
+                is_new_map = owner.type.name == "Map" and owner.node and owner.node.arguments == []
+                if owner.items is not None or is_new_map:
+                    changes.added[owner.node].append(added or [])
                 elif name and is_assigned(node) and owner.type in (OBJECT, ANY):
                     changes._fields[owner.node if owner.type == OBJECT else None, name].append(node.parent)
+        for call in flow.script.nodes("CallExpression"):
+            if call.arguments and flow.script.text(call.callee) == "Object.assign":
+                changes.overwritten.update(value.node for value in flow.values(call.arguments[0]))
         return changes
+
+
+def _added(member: Node) -> list[Node] | None:
+    """What this use of a member puts into its object; None if it changes nothing."""
+    name = key_name(member)
+    if is_assigned(member):
+        return [member.parent] if name is None else []
+    if member.parent.callee is not member:
+        return None
+    if name in CHANGERS:
+        return member.parent.arguments[CHANGERS[name] :]
+    return [] if name in REARRANGERS else None

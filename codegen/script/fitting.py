@@ -1,11 +1,13 @@
 """Fits values to the places that they are given to, down through option objects, arrays and callbacks."""
 
+import re
 from dataclasses import replace
 
 from codegen.script import catalogue, hints, rules, wording
 from codegen.script.catalogue import Shape, Signature, Slot, Type, title
 from codegen.script.findings import Findings
 from codegen.script.flow import Flow
+from codegen.script.lists import Lists
 from codegen.script.matching import accepts, best_shape, data_fields
 from codegen.script.quantities import Given, Quantities
 from codegen.script.syntax import CALLS, Node
@@ -24,6 +26,7 @@ class Fitter:
         self._script = flow.script
         self._findings = findings
         self._quantities = Quantities(flow, findings)
+        self._lists = Lists(flow, self._quantities, findings)
         self._seen: set[tuple[object, ...]] = set()
 
     def fit_arguments(self, arguments: list[tuple[Node, Values]], signature: Signature) -> None:
@@ -35,7 +38,7 @@ class Fitter:
         if slot.required and not values and not self._flow.usage.is_guarded(at, self._script.root):
             place = wording.place(self._script, at, slot)
             message = f"{self._script.quote(at)} is undefined, but {place} needs a value."
-            self._findings.add(rules.MISSING_ARGUMENT, at, message, signature=hints.signature(slot.owner))
+            self._findings.add(rules.MISSING_ARGUMENT, at, message, "Check its spelling, and that it is set.")
         right = [value for value in values if accepts(self._flow, slot, value)]
         wrong = set(values).difference(right)
         if culprit := next((v for v in values if v in wrong and (v.certain or not right)), None):
@@ -52,6 +55,11 @@ class Fitter:
         message = f"{origin} gives a promise, which {trouble}."
         self._findings.add(rules.MISSING_AWAIT, at, message, "Put `await` before the call.")
 
+    def report_frozen(self, at: Node, value: Value) -> None:
+        quote = self._script.quote
+        message = f"{quote(value.node)} is a frozen constant, which {quote(at.parent)} changes."
+        self._findings.add(rules.READ_ONLY, at, message, "Change a new object, or a `.clone()` of it.")
+
     def _fit_each(self, owner: str, given: Given, slots: dict[str, Slot]) -> None:
         for name, (node, values) in given.items():
             slot = slots.get(name)
@@ -61,6 +69,7 @@ class Fitter:
             if slot:
                 self.fit(node, values, slot)
         self._quantities.check_together(owner, given)
+        self._lists.check_together(owner, given)
 
     def _go_into(self, at: Node, value: Value, slot: Slot) -> None:
         if value.type == OBJECT:
@@ -71,6 +80,8 @@ class Fitter:
             self._fit_array(at, value, slot)
         elif value.type.name in WRAPPERS:
             self._fit_property(value, slot)
+        elif slot.name == "result" and value.source and value.source.frozen:
+            self.report_frozen(at, value)
         elif value.type == STRING:
             self.texts.append((at, value, slot))
         else:
@@ -81,7 +92,7 @@ class Fitter:
         if wanted and self._is_new(value.items or (at, value.type), slot.owner, slot.name, wanted):
             each = replace(slot, accepts=wanted, required=False, name=f"{slot.name}[]")
             self.fit(at, elements((value,)), each)
-            self._quantities.check_list(at, value, slot)
+            self._lists.check(at, value, slot)
 
     def _fit_property(self, value: Value, slot: Slot) -> None:
         made = value.node
@@ -102,17 +113,19 @@ class Fitter:
         entries, exact = self._flow.properties(literal.node)
         own = (literal._replace(certain=True),)
         given = {name: (entry.value, self._flow.member(own, name, entry)) for name, entry in entries.items()}
-        self._fit_each(shape.name, given, shape.members)
+        others = {name: replace(shape.index, name=name) for name in entries} if shape.index else {}
+        self._fit_each(shape.name, given, others | shape.members)
         unknown = [name for name in entries if not shape.has(name) and not shape.open]
         if shape.kind == "options" or not data_fields(shape) <= entries.keys():
             for name in unknown:
                 self._report_key(entries[name], name, literal.node, shape, given[name][1])
-        needed = (name for name, slot in shape.members.items() if slot.required)
+        needed = [name for name, slot in shape.members.items() if slot.required]
         missing = [name for name in needed if name not in entries and name not in self._flow.usage.written]
         if missing and exact and not unknown:
             message = f"{title(shape.name)} is not given {wording.either(missing)}."
             signature = hints.signature(shape.name)
-            self._findings.add(rules.MISSING_ARGUMENT, literal.node, message, signature=signature)
+            hint = hints.listing("It needs", needed)
+            self._findings.add(rules.MISSING_ARGUMENT, literal.node, message, hint, signature=signature)
 
     def _report_key(self, entry: Node, name: str, literal: Node, shape: Shape, values: Values) -> None:
         doubt = self.tags.doubt(name, shape, values) if title(shape.name) == "Entity" else "mistake"
@@ -122,7 +135,9 @@ class Fitter:
             return
         # One object spread into several graphics may well hold keys for each.
         is_shared = entry.parent is not literal and name in graphic_keys()
+        # The log may instead be speaking of a member of the same name.
         note = hints.removal(name, [shape])
+        note = note if re.search("option|parameter", note) else ""
         self._findings.add(
             rules.REMOVED_API if note else rules.UNKNOWN_OPTION,
             entry,

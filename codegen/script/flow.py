@@ -3,6 +3,8 @@
 Where it knows nothing, the type that TypeScript inferred stands in.
 """
 
+from functools import cache
+
 from codegen.script import catalogue
 from codegen.script.catalogue import Shape, Signature, Type
 from codegen.script.changes import Changes
@@ -13,6 +15,7 @@ from codegen.script.syntax import Node, Script, key_name
 from codegen.script.usage import Usage
 from codegen.script.value import (
     ANY,
+    ARRAY,
     BOOLEAN,
     FUNCTION,
     NUMBER,
@@ -39,9 +42,12 @@ from codegen.script.value import (
     vague,
 )
 from codegen.script.variables import Variables
+from codegen.v8 import Exhausted
 
 #: Steps followed from one expression. A longer chain is cut, well within Python's recursion limit.
 MAX_STEPS = 40
+#: Several times what the longest ordinary script needs. Only one made to be slow gets here.
+MAX_VISITS = 1_000_000
 
 
 def follow(script: Script, inference: Inference) -> "Flow":
@@ -61,12 +67,17 @@ class Flow:
         self.variables = Variables(self)
         self.results = Results(self)
         self._inferred = inference.types
-        self._changes = changes
+        self._field = cache(self._find_field)
+        self.changes = changes
         self._known: dict[Node, Values] = {}
         self._properties: dict[Node, tuple[dict[str, Node], bool]] = {}
         self._steps = 0
+        self._visits = 0
 
     def values(self, node: Node) -> Values:
+        self._visits += 1
+        if self._visits > MAX_VISITS:
+            raise Exhausted("meant following too many values")
         if node in self._known:
             return self._known[node]
         if self._steps >= MAX_STEPS:
@@ -74,8 +85,8 @@ class Flow:
         self._known[node] = self.inferred(node)  # for a value that depends on itself
         self._steps += 1
         values = self._evaluate(node)
-        if node in self._changes.arrays:
-            values = self._changed_array(node, values)
+        if node in self.changes.added:
+            values = self._changed(node, values)
         self._steps -= 1
         if node.type in ("Identifier", "MemberExpression"):
             values = self._after_tests(node, values)
@@ -91,10 +102,11 @@ class Flow:
         return found if all(owner.certain for owner in owners) else loosen(found)
 
     def properties(self, literal: Node) -> tuple[dict[str, Node], bool]:
-        """An object literal's properties by name, spread ones included, and whether those are exactly its own."""
+        """An object literal's properties by name, spread ones included, and whether that list is exact."""
         if literal not in self._properties:
             self._properties[literal] = {}, False
-            found, exact = {}, True
+            found: dict[str, Node] = {}
+            exact = literal not in self.changes.overwritten
             for entry in literal.properties:
                 if name := key_name(entry):
                     found[name] = entry
@@ -153,6 +165,8 @@ class Flow:
                 return array(node, [values for _, values in items] if complete else None)
             case "MemberExpression" if node.computed:
                 return item(self.values(node.object), self.values(node.property))
+            case "MemberExpression" if node.object.type == "ThisExpression":
+                return self._field(key_name(node) or "")
             case "MemberExpression":
                 return self.member(self.values(node.object), key_name(node) or "", node)
             case "CallExpression" | "NewExpression":
@@ -162,7 +176,7 @@ class Flow:
             case "SequenceExpression":
                 return self.values(node.expressions[-1])
             case "SpreadElement":
-                return elements(self.values(node.argument))
+                return elements(tuple(v for v in self.values(node.argument) if v.type.name == "Array"))
             case "AwaitExpression":
                 return awaited(self.values(node.argument))
             case "ConditionalExpression":
@@ -198,10 +212,11 @@ class Flow:
             text = operate(node, "+", text, (Value(STRING, node, quasi.value.cooked),))
         return text
 
-    def _changed_array(self, node: Node, values: Values) -> Values:
+    def _changed(self, node: Node, values: Values) -> Values:
         first = [held for value in values for held in value.items or ()]
-        held = loosen(vague(union([*first, *map(self.values, self._changes.arrays[node])])))
-        return (array(node, None)[0]._replace(holds=Items([held])),)
+        later = [self.values(added) for change in self.changes.added[node] for added in change]
+        kind = ARRAY if node.type != "NewExpression" else Type("Map")
+        return (Value(kind, node, holds=Items([loosen(vague(union([*first, *later])))])),)
 
     def _member(self, owner: Value, name: str, node: Node) -> Values:
         if owner.type == OBJECT:
@@ -210,7 +225,7 @@ class Flow:
             return (Value(NUMBER, node, float(len(owner.items))),)
         if name == "uniforms" and catalogue.shape(uniforms := f"{self._maker(owner)}.uniforms"):
             return typed((Type(uniforms),), node)
-        if (owner.type.name, name) == ("PickedObject", "id") and not self._makes_primitives():
+        if (owner.type.name, name) == ("PickedObject", "id") and self._picks_only_entities():
             return typed((Type("Entity"),), node)
         shapes = catalogue.variants(owner.type.name)
         if shapes and (slot := shapes[0].members.get(name)):
@@ -223,12 +238,22 @@ class Flow:
         entries, exact = self.properties(literal)
         if name in entries:
             values = self.values(entries[name].value) if entries[name].kind == "init" else UNKNOWN
-        elif exact and "assign" not in self.usage.read and name not in catalogue.members("Object"):
+        elif exact and name not in catalogue.members("Object"):
             values = (Value(VOID, node),)
         else:
             values = UNKNOWN
-        later = [self.values(assignment) for assignment in self._changes.assignments(literal, name)]
+        later = [self.values(assignment) for assignment in self.changes.assignments(literal, name)]
+        later += [UNKNOWN] if literal in self.changes.overwritten else []
         return loosen(vague(union([present(values), *later]))) if later else values
+
+    def _find_field(self, name: str) -> Values:
+        """A member of `this`, if all that it is given is given by assignments."""
+        targets = self.usage.written.get(name, ())
+        if name in self.usage.defined or not any(
+            target.object.type == "ThisExpression" for target in targets
+        ):
+            return UNKNOWN
+        return union([loosen(vague(union(present(self.values(target.parent)) for target in targets)))])
 
     def _maker(self, owner: Value) -> str:
         """What a built-in material or stage is known by, since its uniforms depend on that."""
@@ -242,6 +267,6 @@ class Flow:
             else f"{owner.source.owner}#{owner.source.name}"
         )
 
-    def _makes_primitives(self) -> bool:
-        """Then a picked `id` may be anything. Otherwise it is an entity."""
-        return "primitives" in self.usage.read or "groundPrimitives" in self.usage.read
+    def _picks_only_entities(self) -> bool:
+        """The `id` of a picked primitive may be anything, and that of a cluster is an array."""
+        return self.usage.read.keys().isdisjoint(("primitives", "groundPrimitives", "clustering"))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from rapidfuzz import fuzz, process
 
 from codegen.script import catalogue
-from codegen.script.catalogue import Shape, Signature, Slot, title
+from codegen.script.catalogue import Shape, Slot, Type, title
 
 MISSPELT = 82
 RELATED = 55
@@ -25,6 +25,9 @@ SYNONYMS = {
     "clear": ("removeAll",),
     "push": ("add",),
     "delete": ("remove",),
+    "altitude": ("height",),
+    "fromHex": ("fromCssColorString",),
+    "entity": ("id",),
     "tilt": ("pitch",),
     "bearing": ("heading",),
     "yaw": ("heading",),
@@ -35,7 +38,13 @@ SYNONYMS = {
     "size": ("pixelSize", "dimensions", "length"),
     "url": ("uri", "image"),
     "positions": ("hierarchy",),
-    "coordinates": ("positions", "hierarchy"),
+    "coordinates": ("positions", "hierarchy", "position"),
+    "location": ("position",),
+    "heading": ("orientation",),
+    "title": ("name",),
+    "tooltip": ("description",),
+    "popup": ("description",),
+    "icon": ("billboard",),
     "circle": ("ellipse",),
     "sphere": ("ellipsoid",),
     "line": ("polyline",),
@@ -47,6 +56,8 @@ SYNONYMS = {
     "otherwise": ("catch",),
     "always": ("finally",),
 }
+NO_SUCH = "Leave it out, or use a documented member."
+IN_SCOPE = "Declare it: only `viewer`, `Cesium`, `geo`, `console`, timers and the built-ins are in scope."
 #: What documentation samples assume to be in scope.
 VIEWER_PARTS = (("viewer", "Viewer"), ("viewer.scene", "Scene"), ("viewer.scene.globe", "Globe"))
 
@@ -76,8 +87,7 @@ def for_name(name: str, in_scope: Collection[str]) -> str:
         if name in catalogue.members(owner):
             return f"Write `{path}.{name}`, or declare it."
     meant = misspelt(name, {*in_scope, *catalogue.members("globalThis")})
-    only = "Declare it: only `viewer`, `Cesium`, `geo`, `console`, timers and JavaScript's built-ins are in scope."
-    return f"Did you mean `{meant}`?" if meant else only
+    return f"Did you mean `{meant}`?" if meant else IN_SCOPE
 
 
 def for_member(name: str, shapes: Collection[Shape]) -> str:
@@ -96,7 +106,9 @@ def for_member(name: str, shapes: Collection[Shape]) -> str:
     public = {name: slot for other in shapes for name, slot in other.members.items() if name != "prototype"}
     similar = [usage(public[found]) for found in nearest(name, public)]
     choices = [*(f"`.{path}`" for path in _one_level_down(name, shape)), *similar][:3]
-    return f"Did you mean {' or '.join(choices)}?" if choices else listing("Its members are", public)
+    return (
+        f"Did you mean {' or '.join(choices)}?" if choices else listing("Its members are", public) or NO_SUCH
+    )
 
 
 def for_option(name: str, shape: Shape) -> str:
@@ -109,9 +121,7 @@ def for_option(name: str, shape: Shape) -> str:
 def removal(name: str, shapes: Iterable[Shape]) -> str:
     """What the change log says of this member, if it once existed."""
     owners = [title(shape.name) for shape in shapes]
-    spellings = [f"{owner}.{name}" for owner in owners] + [
-        f"{owner.partition('.')[0]}.{name}" for owner in owners
-    ]
+    spellings = [f"{prefix}.{name}" for owner in owners for prefix in (owner, owner.partition(".")[0])]
     note = catalogue.removal(*spellings, *([name] if "Cesium" in owners else []))
     return f"Cesium {note}" if note else ""
 
@@ -119,13 +129,8 @@ def removal(name: str, shapes: Iterable[Shape]) -> str:
 def usage(slot: Slot) -> str:
     """A member as it is written, with its parameters if it is a function."""
     function = catalogue.shape(slot.types[0].name)
-    prefix = (
-        "Cesium."
-        if slot.owner == "typeof Cesium"
-        else f"Cesium.{title(slot.owner)}."
-        if slot.owner.startswith("typeof ")
-        else ""
-    )
+    owner = "Cesium" if slot.owner == "typeof Cesium" else f"Cesium.{title(slot.owner)}"
+    prefix = f"{owner}." if slot.owner.startswith("typeof ") else ""
     if function and function.calls:
         return f"`{prefix}{slot.name}({', '.join(p.name for p in function.calls[0].parameters)})`"
     return f"`{prefix}{slot.name}`"
@@ -140,21 +145,20 @@ def signature(owner: str) -> str:
         keys = (f"{name}: {' | '.join(map(str, slot.types))}" for name, slot in shape.members.items())
         text = f"{title(owner)} {{ {', '.join(keys)} }}"
     else:
-        found: Signature | None = next(iter(shape.calls or shape.constructs), None)
+        found = next(iter(shape.calls or shape.constructs), None)
         text = f"{'new ' if shape.constructs else ''}{title(owner)}{found.text}" if found else ""
     return text if len(text) <= MAX_SIGNATURE else f"{text[:MAX_SIGNATURE]}..."
 
 
 def _one_level_down(name: str, shape: Shape) -> list[str]:
-    return [
-        f"{slot.name}.{name}"
-        for slot in shape.members.values()
-        if shape.kind != "static"
-        and any(
-            t.name != shape.name and name in catalogue.members(t.name) and catalogue.kind(t.name) != "builtin"
-            for t in slot.types
-        )
-    ][:2]
+    """Such as "globe.enableLighting" for a Scene."""
+
+    def has_it(part: Type) -> bool:
+        is_part = part.name not in (shape.name, "Resource") and catalogue.kind(part.name) != "builtin"
+        return is_part and name in catalogue.members(part.name)
+
+    parts = shape.members.values() if shape.kind != "static" else ()
+    return [f"{slot.name}.{name}" for slot in parts if any(map(has_it, slot.types))][:2]
 
 
 def listing(opening: str, names: Collection[str]) -> str:

@@ -1,4 +1,4 @@
-"""Whether Cesium can use a value where it is put. This is what works at run time, not what TypeScript allows."""
+"""Whether Cesium can use a value where it is put. This is what works, not what TypeScript allows."""
 
 import re
 
@@ -17,9 +17,7 @@ def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
     if value.type in (ANY, VOID):
         return True
     if value.type == OBJECT:
-        return bool(best_shape(flow, slot, value)) or any(
-            _takes_any_object(wanted) for wanted in slot.accepts
-        )
+        return any(map(_takes_any_object, slot.accepts)) or bool(best_shape(flow, slot, value))
     if slot.name == "windowPosition" and value.type.name == "Cartesian3":
         return False
     if value.type == STRING and "material" in slot.name.lower() and COLOUR_TEXT.match(beginning(flow, value)):
@@ -33,9 +31,7 @@ def best_shape(flow: Flow, slot: Slot, literal: Value) -> Shape | None:
     keys, complete = flow.properties(literal.node)
     shapes = [shape for wanted in slot.accepts if (shape := catalogue.shape(wanted.name))]
     bags = [shape for shape in shapes if shape.kind == "options"]
-    classes = [
-        shape for shape in shapes if shape.kind == "class" and (not complete or _resembles(set(keys), shape))
-    ]
+    classes = [s for s in shapes if s.kind == "class" and (not complete or _resembles(set(keys), s))]
     return max(bags or classes, key=lambda shape: sum(map(shape.has, keys)), default=None)
 
 
@@ -63,8 +59,7 @@ def _resembles(keys: set[str], shape: Shape) -> bool:
     if shape.abstract:
         return not shape.members or any(map(shape.has, keys))
     fields = data_fields(shape)
-    is_plain = not any(name.startswith("_") for name in shape.undeclared)
-    return bool(keys & fields) and (is_plain or fields <= keys)
+    return bool(keys & fields) and (shape.is_plain or fields <= keys)
 
 
 def _takes_any_object(wanted: Type) -> bool:
@@ -97,11 +92,7 @@ def _matches_enum(wanted: Type, value: Value) -> bool:
     if catalogue.kind(value.type.name) == "enum":
         return value.source is None or value.source.name in names
     if value.type == STRING:
-        return (
-            not value.certain
-            or value.constant is None
-            or value.constant in (slot.literal for slot in names.values())
-        )
+        return value.constant in (None, *(slot.literal for slot in names.values()))
     return value.type == NUMBER
 
 
@@ -117,9 +108,10 @@ def _stands_in(actual: Shape, wanted: Shape) -> bool:
     if wanted.name in ("PositionProperty", "ConstantProperty"):
         return actual.has("getValue")
     if wanted.abstract or wanted.extended:
-        return not wanted.members or catalogue.implements(actual, wanted)
+        return catalogue.implements(actual, wanted)
     fields = data_fields(actual)
     if wanted.kind == "options":
         shared = fields & wanted.members.keys()
         return wanted.open or len(shared) * 3 >= min(len(fields), len(wanted.members)) * 2 > 0
-    return all(map(actual.has, data_fields(wanted) or wanted.members))
+    needed = data_fields(wanted) if wanted.is_plain else wanted.members
+    return bool(needed) and all(map(actual.has, needed))

@@ -50,16 +50,20 @@ class _Members:
 
     def read(self, node: Node, owners: Values) -> None:
         name = key_name(node)
+        if self._is_withheld(node, owners):
+            return
         if (nothing := only(owners)) and nothing.type == VOID and nothing.source:
-            message = f"{title(nothing.source.owner)} returns nothing, so there is no `{name}`."
-            signature = hints.signature(nothing.source.owner)
-            self._findings.add(rules.UNKNOWN_MEMBER, node, message, signature=signature)
+            self._report_nothing(node, nothing.source)
         elif name and (lacking := _lacking(owners, name)) and not self._fitter.tags.is_set(name, lacking[0]):
-            self._report(node, name, lacking)
+            self._report(node, name, lacking, sure=not _has_fallback(node))
 
     def write(self, node: Node, owners: Values, at: Node, values: Values) -> None:
         name = key_name(node) or ""
-        if lacking := _lacking(owners, name):
+        if self._is_withheld(node, owners):
+            return
+        if (owner := only(owners)) and owner.source and owner.source.frozen:
+            self._fitter.report_frozen(node, owner)
+        elif lacking := _lacking(owners, name):
             shapes = _shapes(lacking)
             is_special = lacking[0].type.name == "Promise" or shapes[0].kind == "page"
             is_special = is_special or bool(hints.removal(name, shapes))
@@ -100,6 +104,30 @@ class _Members:
             message = f"{self._quote(node)} is a Cesium {value.type}, not an array."
             self._findings.add(rules.WRONG_ARGUMENT, node, message, hint)
 
+    def _is_withheld(self, node: Node, owners: Values) -> bool:
+        name = key_name(node) or ""
+        shapes = _shapes(owners)
+        if any(name in shape.withheld for shape in shapes):
+            self._findings.add(rules.WITHHELD_API, node, f"Scripts are not given `{name}`.", NO_PAGE)
+        elif name.startswith("_") and any(shape.has(name) for shape in shapes):
+            hint = "Use public members. A Property is read with `.getValue(time)`."
+            self._findings.add(
+                rules.UNKNOWN_MEMBER, node, f"`{name}` is private, and hidden from scripts.", hint
+            )
+        else:
+            return False
+        return True
+
+    def _report_nothing(self, node: Node, source: Slot) -> None:
+        if source.name == "result":
+            message = f"{title(source.owner)} returns nothing, so there is no `{key_name(node)}`."
+            hint = f"It is {hints.signature(source.owner)}."
+            self._findings.add(rules.UNKNOWN_MEMBER, node, message, hint)
+        elif not (node.optional or self._flow.usage.is_guarded(node, self._flow.script.root)):
+            self._findings.add(
+                rules.UNKNOWN_MEMBER, node, f"This viewer has no `{source.name}`.", "Do without it."
+            )
+
     def _report(self, node: Node, name: str, owners: Values, *, sure: bool = True, effect: str = "") -> None:
         shapes = _shapes(owners)
         if name in BANNED_MEMBERS:
@@ -116,6 +144,14 @@ class _Members:
             message = f"{written}{title(shapes[0].name)} has no `{name}`{effect}."
             rule = rules.REMOVED_API if note else rules.UNKNOWN_MEMBER
             self._findings.add(rule, node, message, note or hints.for_member(name, shapes), sure=sure)
+
+
+def _has_fallback(node: Node) -> bool:
+    """As in `event.position ?? event.endPosition`, written to suit either kind of object."""
+    parent = node.parent
+    return parent.operator in ("??", "||") and all(
+        side.object or side.left for side in (parent.left, parent.right)
+    )
 
 
 def _shapes(owners: Values) -> list[Shape]:

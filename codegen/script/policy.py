@@ -30,13 +30,12 @@ REFLECTIVE_MEMBERS = (
     "getPrototypeOf setPrototypeOf getOwnPropertyDescriptor getOwnPropertyDescriptors"
 )
 PAGE_MEMBERS = (
-    "ownerDocument defaultView contentWindow contentDocument parentNode parentElement offsetParent getRootNode "
-    "innerHTML outerHTML insertAdjacentHTML appendChild querySelector querySelectorAll _container _element"
+    "ownerDocument defaultView contentWindow contentDocument parentNode parentElement offsetParent "
+    "getRootNode innerHTML outerHTML insertAdjacentHTML appendChild querySelector querySelectorAll"
 )
 BANNED_MEMBERS: dict[str, tuple[Rule, str]] = {
     **dict.fromkeys(REFLECTIVE_MEMBERS.split(), (rules.REFLECTION, NAME_IT)),
     **dict.fromkeys(PAGE_MEMBERS.split(), (rules.PAGE_ACCESS, NO_PAGE)),
-    **dict.fromkeys(("fetchJsonp", "loadAndExecuteScript", "TaskProcessor"), (rules.DYNAMIC_CODE, NO_EVAL)),
 }
 PROVIDED = ("viewer", "Cesium", "geo")
 
@@ -57,7 +56,7 @@ def check_policy(flow: Flow, options: Options, findings: Findings) -> None:
             findings.add(rule, node, f"`{name}` is not allowed.", hint)
     left = set(_loops_left(script))
     for loop in script.nodes("WhileStatement", "DoWhileStatement", "ForStatement"):
-        if (loop.test is None or constant(flow.values(loop.test))) and loop not in left:
+        if loop not in left and _is_always_true(flow, loop):
             hint = "Give it an end. To animate, use `viewer.clock.onTick` or a CallbackProperty."
             findings.add(rules.UNBOUNDED_LOOP, loop, "This loop never ends: no `break` leaves it.", hint)
 
@@ -125,6 +124,14 @@ def _check_computed(flow: Flow, node: Node, options: Options, findings: Findings
     likely = indexes_array and all(is_number(key) or key.type == ANY for key in keys)
     hint += " An index must be known to be a number: write `list[+i]`."
     findings.add(rules.COMPUTED_ACCESS, node, message, hint, sure=not likely)
+
+
+def _is_always_true(flow: Flow, loop: Node) -> bool:
+    if loop.test is None:
+        return True
+    # A counter moves on, and a member may be changed by Cesium.
+    may_change = (loop.update and loop.test.type != "Literal") or "." in flow.script.text(loop.test)
+    return not may_change and bool(constant(flow.values(loop.test)))
 
 
 def _loops_left(script: Script) -> Iterator[Node]:

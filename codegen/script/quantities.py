@@ -3,14 +3,14 @@
 import math
 import operator
 import re
+from collections.abc import Iterator
 
 from codegen.script import rules, units, wording
 from codegen.script.catalogue import Slot, title
 from codegen.script.findings import Findings
 from codegen.script.flow import Flow
-from codegen.script.results import FLAT_LIST
-from codegen.script.syntax import Node
-from codegen.script.value import NUMBER, Value, Values, constant, only
+from codegen.script.syntax import CALLS, Node, enclosing
+from codegen.script.value import NUMBER, Value, Values
 from codegen.violations import Rule
 
 #: The arguments of one call or the keys of one object, by name.
@@ -31,21 +31,12 @@ ORDERED = (
     ("minimumParticleLife", "maximumParticleLife"),
     ("minimumLevel", "maximumLevel"),
 )
-SAME_LENGTH = (
-    ("times", "points"),
-    ("times", "positions"),
-    ("times", "values"),
-    ("positions", "minimumHeights"),
-    ("positions", "maximumHeights"),
-)
 ON_THE_GLOBE = re.compile(
     r"Entity\b.*/position|Camera#.*/(destination|target)|.*Graphics\b.*/(positions|hierarchy)\[\]"
     r"|SampledPositionProperty#addSample/position"
 )
 #: Arithmetic often overshoots a little, and harmlessly. A whole number past this is in the wrong unit.
 CLEARLY_OVER = 10
-#: With these a colour brighter than white is meant.
-BRIGHT = re.compile(r"Light\b|\blight\b|highDynamicRange|bloom")
 
 
 class Quantities:
@@ -53,51 +44,25 @@ class Quantities:
         self._flow = flow
         self._script = flow.script
         self._findings = findings
+        self._may_outshine_white = bool(re.search(r"Light\b|\blight\b|DynamicRange|bloom", flow.script.code))
+        self._has_local_camera = bool(re.search("lookAtTransform|endTransform", flow.script.code))
 
     def check(self, at: Node, value: Value, slot: Slot) -> None:
-        if value.type.name == "Cartesian3":
-            self._check_position(at, value, slot)
+        if value.type.name == "Cartesian3" and self._is_as_made(value):
+            self._check_vector(at, value.node, slot)
         elif value.type == NUMBER and value.certain:
             self._check_unit(at, value, slot)
             if isinstance(value.constant, float) and _is_deliberate(value, value.constant, slot):
                 self._check_constant(at, value.constant, slot)
 
-    def check_list(self, at: Node, value: Value, slot: Slot) -> None:
-        """A flat list for Cartesian3.fromDegreesArray and its kin."""
-        flat = FLAT_LIST.fullmatch(slot.owner)
-        if not flat or not value.items or any(v.type.name == "Array" for item in value.items for v in item):
-            return
-        names = ("longitude", "latitude", "height")[: 3 if flat[2] else 2]
-        if len(value.items) % len(names):
-            found = f"{self._script.quote(at)} has {len(value.items)} numbers"
-            message = f"{slot.owner} takes {', '.join(names)} for each point, but {found}."
-            hint = (
-                "Use fromDegreesArray without heights, and fromDegreesArrayHeights with one for every point."
-            )
-            self._findings.add(rules.COORDINATE_LIST, at, message, hint)
-            return
-        for offset, name in enumerate(names[:2]):
-            part = Slot(slot.owner, name, (NUMBER,), (NUMBER,), doc=f"in {flat[1].lower()}")
-            for item in dict.fromkeys(value.items[offset :: len(names)]):
-                for number in item:
-                    self.check(at, number, part)
-
     def check_together(self, owner: str, given: Given) -> None:
-        numbers = {name: n for name, (_, values) in given.items() if isinstance(n := constant(values), float)}
         for low, high in ORDERED:
-            if numbers.get(low, -math.inf) > numbers.get(high, math.inf):
-                sizes = f"({numbers[low]:.10g}) is greater than `{high}` ({numbers[high]:.10g})"
-                hint = "The order is west, south, east, north." if low == "south" else "Swap them."
-                self._findings.add(
-                    rules.VALUE_RANGE, given[low][0], f"`{low}` of {title(owner)} {sizes}.", hint
-                )
-        lengths = {
-            name: len(v.items) for name, (_, values) in given.items() if (v := only(values)) and v.items
-        }
-        for first, second in SAME_LENGTH:
-            if first in lengths and second in lengths and lengths[first] != lengths[second]:
-                message = f"{title(owner)} has {lengths[first]} `{first}` but {lengths[second]} `{second}`."
-                self._findings.add(rules.COORDINATE_LIST, given[second][0], message, "Give as many of each.")
+            pairs = _pairs(given[low][1], given[high][1]) if low in given and high in given else ()
+            for first, second in pairs:
+                if first > second:
+                    message = f"`{low}` of {title(owner)} ({first:.10g}) is above `{high}` ({second:.10g})."
+                    hint = "The order is west, south, east, north." if low == "south" else "Swap them."
+                    self._findings.add(rules.VALUE_RANGE, given[low][0], message, hint)
 
     def _check_unit(self, at: Node, value: Value, slot: Slot) -> None:
         wanted, actual = units.unit(slot), units.unit(value.source) if value.source else ""
@@ -108,53 +73,54 @@ class Quantities:
             self._findings.add(rules.ANGLE_UNIT, at, message, hint)
 
     def _check_constant(self, at: Node, number: float, slot: Slot) -> None:
-        fault = self._fault(number, slot)
-        if fault:
-            rule, demand, hint = fault
+        if slot.owner == "typeof Color" and 1 < number < CLEARLY_OVER and self._may_outshine_white:
+            return
+        for rule, demand, hint in _demands(number, slot):
             written, plain = self._script.quote(at), f"{number:.10g}"
             shown = written if written.strip("`") == plain else f"{plain} (in {written})"
             message = f"{wording.place(self._script, at, slot)} must be {demand}, but is {shown}."
             self._findings.add(rule, at, message, hint)
-
-    def _fault(self, number: float, slot: Slot) -> tuple[Rule, str, str] | None:
-        if units.unit(slot) == "radians" and abs(number) > units.most_radians(slot):
-            return (
-                rules.ANGLE_UNIT,
-                "in radians, not degrees",
-                f"Write `Cesium.Math.toRadians({number:.10g})`.",
-            )
-        if slot.owner == "Color.fromBytes" and 0 < number < 1:
-            return (
-                rules.VALUE_RANGE,
-                "a byte from 0 to 255",
-                "For 0 to 1, use `new Cesium.Color` or `.withAlpha`.",
-            )
-        if slot.owner == "typeof Color" and 1 < number < CLEARLY_OVER and BRIGHT.search(self._script.code):
-            return None
-        if (span := units.limits(slot)) and not span.low <= number <= span.high:
-            demand = (
-                f"from {span.low:g} to {span.high:g}" if span.high < math.inf else f"at least {span.low:g}"
-            )
-            return rules.VALUE_RANGE, demand, span.hint
-        failed = (
-            (CHECKS[name][1], limit)
-            for name, limit in slot.bounds.items()
-            if not CHECKS[name][0](number, limit)
-        )
-        return next(((rules.VALUE_RANGE, f"{words} {limit:g}", "") for words, limit in failed), None)
-
-    def _check_position(self, at: Node, value: Value, slot: Slot) -> None:
-        made = value.node
-        if not (
-            made and made.type == "NewExpression" and ON_THE_GLOBE.fullmatch(f"{slot.owner}/{slot.name}")
-        ):
             return
-        arguments, _ = self._flow.spread(made.arguments)
-        numbers = [value.constant for _, values in arguments[:2] for value in values]
-        are_degrees = len(arguments) > 1 and all(isinstance(n, float) and 0 < abs(n) <= 180 for n in numbers)
-        if are_degrees and not re.search("lookAtTransform|endTransform", self._script.code):
-            message = f"{self._script.quote(made)} is in metres from the Earth's centre, not in degrees."
-            self._findings.add(rules.VALUE_RANGE, at, message, wording.POSITION)
+
+    def _is_as_made(self, value: Value) -> bool:
+        """A `new` vector that no call fills in and no assignment moves."""
+        if not value.node or value.node.type != "NewExpression":
+            return False
+        binding = self._flow.scopes.binding.get(value.node.parent.id)
+        uses = (read.parent for read in (binding.reads if binding else ()))
+        return not any(use.object or (use.type in CALLS and len(use.arguments) > 2) for use in uses)
+
+    def _check_vector(self, at: Node, made: Node, slot: Slot) -> None:
+        parts = [[value.constant for value in values] for _, values in self._flow.spread(made.arguments)[0]]
+        numbers = [[part for part in axis if isinstance(part, float)] for axis in parts]
+        if len(parts) < 2 or numbers != parts:
+            return
+        text = self._script.quote(made)
+        if ON_THE_GLOBE.fullmatch(f"{slot.owner}/{slot.name}") and not self._has_local_camera:
+            if all(0 < abs(number) <= 180 for number in numbers[0] + numbers[1]):
+                message = f"{text} is in metres from the Earth's centre, not in degrees."
+                self._findings.add(rules.VALUE_RANGE, at, message, wording.POSITION)
+        elif (slot.owner, slot.name) == ("typeof Plane", "normal") and all(
+            len(axis) == 1 for axis in numbers
+        ):
+            if not math.isclose(math.hypot(*(axis[0] for axis in numbers)), 1, abs_tol=1e-6):
+                message = f"The `normal` of a Plane must have length 1, but is {text}."
+                self._findings.add(rules.VALUE_RANGE, at, message, "Use `Cesium.Cartesian3.normalize`.")
+
+
+def _demands(number: float, slot: Slot) -> Iterator[tuple[Rule, str, str]]:
+    """Each thing that the number must be and is not, with its rule and a hint."""
+    if units.unit(slot) == "radians" and abs(number) > units.most_radians(slot):
+        yield rules.ANGLE_UNIT, "in radians, not degrees", f"Write `Cesium.Math.toRadians({number:.10g})`."
+    if slot.owner == "Color.fromBytes" and 0 < number < 1:
+        yield rules.VALUE_RANGE, "a byte from 0 to 255", "For 0 to 1, use `new Cesium.Color` or `.withAlpha`."
+    if (span := units.limits(slot)) and not span.low <= number <= span.high:
+        upper = f" and at most {span.high:g}" if span.high < math.inf else ""
+        yield rules.VALUE_RANGE, f"at least {span.low:g}{upper}", span.hint
+    for name, limit in slot.bounds.items():
+        holds, words = CHECKS[name]
+        if not holds(number, limit):
+            yield rules.VALUE_RANGE, f"{words} {limit:g}", ""
 
 
 def _is_deliberate(value: Value, number: float, slot: Slot) -> bool:
@@ -165,3 +131,21 @@ def _is_deliberate(value: Value, number: float, slot: Slot) -> bool:
     if slot.name in units.LATITUDES:
         return abs(number) > 90 + units.ROUNDING or number.is_integer()
     return slot.name != "longitude" and number.is_integer() and abs(number) > CLEARLY_OVER
+
+
+def _pairs(firsts: Values, seconds: Values) -> list[tuple[float, float]]:
+    """Constants that arrive together: the only ones, or those written in one call, row or object."""
+
+    def by_home(values: Values) -> dict[Node, float]:
+        written = [v for v in values if isinstance(v.constant, float) and v.certain and v.node]
+        homes = [enclosing(v.node, (*CALLS, "ArrayExpression", "ObjectExpression")) for v in written]
+        is_plain = len(set(homes)) == len(values) and all((v.node.argument or v.node).raw for v in written)
+        return (
+            {home: float(v.constant or 0) for home, v in zip(homes, written, strict=True)} if is_plain else {}
+        )
+
+    if len(firsts) == len(seconds) == 1:
+        first, second = firsts[0].constant, seconds[0].constant
+        return [(first, second)] if isinstance(first, float) and isinstance(second, float) else []
+    partners = by_home(seconds)
+    return [(number, partners[home]) for home, number in by_home(firsts).items() if home in partners]

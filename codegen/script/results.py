@@ -40,7 +40,8 @@ class Results:
         returned = [function.body] if function.expression else self._returned.get(function, [])
         values = UNKNOWN if function.generator else union(self._flow.values(n) for n in returned if n)
         if function.isAsync:
-            return (Value(Type("Promise", tuple(dict.fromkeys(value.type for value in awaited(values))))),)
+            types = tuple(dict.fromkeys(value.type for value in awaited(values)))
+            return (Value(Type("Promise", types), function),)
         return values
 
     def of_call(self, call: Node) -> Values:
@@ -88,7 +89,7 @@ class Results:
         return array(call, rows or None)
 
     def _of_list(self, call: Node, lists: Values, method: str | None, callback: Node) -> Values:
-        if method in ("find", "at", "pop", "shift"):
+        if method in ("find", "at", "pop", "shift", "get"):
             return loosen(elements(lists))
         single = only(lists)
         if not single or not single.items or method not in ("map", "flatMap", "flat"):

@@ -31,7 +31,12 @@ REFLECTION = Rule(
 )
 PAGE_ACCESS = Rule(
     "page-access",
-    "No way from a Cesium object to the page, and no second Viewer. A canvas may be measured and passed back.",
+    "No way from a Cesium object to the page. A canvas may be measured, passed back and given a cursor.",
+    always=True,
+)
+WITHHELD_API = Rule(
+    "withheld-api",
+    "No use of what the sandbox withholds, such as a second Viewer.",
     always=True,
 )
 UNLISTED_SYMBOL = Rule(
@@ -56,9 +61,11 @@ LANGUAGE_MISUSE = Rule(
 REMOVED_API = Rule("removed-api", "Nothing is used that Cesium has removed, in JavaScript or in a shader.")
 UNKNOWN_MEMBER = Rule(
     "unknown-member",
-    "Every class, member and enum value exists. A script may tag an object with fields that it reads back.",
+    "Every class, member and enum value exists and is public. A script may tag an object with fields that it reads back.",
 )
-READ_ONLY = Rule("read-only", "Nothing is assigned to a member that has no setter.")
+READ_ONLY = Rule(
+    "read-only", "Nothing is assigned to a member that has no setter, or to one of Cesium's constants."
+)
 UNKNOWN_OPTION = Rule("unknown-option", "An options object has no key that Cesium would ignore.")
 MISSING_AWAIT = Rule("missing-await", "A promise is not used in place of its result.")
 MISSING_NEW = Rule("missing-new", "A class is called with `new`.")
@@ -78,7 +85,7 @@ COORDINATE_LIST = Rule(
 )
 INVALID_TEXT = Rule(
     "invalid-text",
-    "Dates are ISO 8601, and CSS colours, material types and uniforms are ones that Cesium knows.",
+    "Dates are ISO 8601, and CSS colours, fonts, material types and uniforms are ones that Cesium knows.",
 )
 REPEATED_ENTITY = Rule("repeated-entity", "No entity id is added twice.")
 

@@ -9,6 +9,8 @@ interface Console {
   warn(...values: any[]): void;
   error(...values: any[]): void;
   debug(...values: any[]): void;
+  dir(...values: any[]): void;
+  clear(): void;
   table(...values: any[]): void;
   time(...values: any[]): void;
   timeEnd(...values: any[]): void;
@@ -30,10 +32,14 @@ declare function clearTimeout(id?: number): void;
 declare function clearInterval(id?: number): void;
 declare function cancelAnimationFrame(id?: number): void;
 
-// Cesium hands out parts of the page. A script can measure them and pass them back, and no more.
+// Cesium hands out parts of the page. A script can measure them, pass them back and set a cursor.
 interface Element {
   readonly clientWidth: number;
   readonly clientHeight: number;
+  readonly style: CSSStyleDeclaration;
+}
+interface CSSStyleDeclaration {
+  cursor: string;
 }
 interface HTMLElement extends Element {}
 interface HTMLIFrameElement extends Element {}

@@ -1,5 +1,6 @@
 """Tells a script's own fields on Cesium's objects from names that it wrongly believes Cesium knows."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
@@ -13,12 +14,15 @@ Doubt = Literal["tag", "unsure", "mistake"]
 #: Things that scripts make many of, and keep their own data on.
 TAGGED = ("Entity", "Billboard", "Label", "PointPrimitive", "Polyline", "Primitive", "Particle")
 USUAL_TAGS = ("id", "name", "tag", "data", "userData", "metadata")
+#: Read back or not, these are never meant as data.
+NEVER_TAGS = ("visible", "opacity")
 
 
 class Tags:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        calls = (node.parent for node in flow.usage.read.get("addProperty", ()))
+        usage = flow.usage
+        calls = (node.parent for node in usage.read.get("addProperty", ()))
         self._added = {call.arguments[0].value for call in calls if call.arguments and call.arguments[0].raw}
         # Entities keep whatever keys they are made with, and Object.assign sets keys on anything.
         self._keys = {
@@ -26,61 +30,55 @@ class Tags:
             for entry in flow.script.nodes("Property")
             if entry.parent.type == "ObjectExpression" and entry.parent.parent.type != "Property"
         }
+        self._writers = cache(lambda name: self._owners(usage.written.get(name, ())))
+        self._readers = cache(lambda name: self._owners(filter(_is_used, usage.read.get(name, ()))))
 
     def is_set(self, name: str, owner: Value) -> bool:
         """Whether the script may have put this member there. If that was a mistake, it is reported there."""
         family = owner.type.name
-        if family == "Promise":
-            return False
         takes_keys = family == "Entity" or "assign" in self._flow.usage.read
-        return (
-            name in self._added
-            or (takes_keys and name in self._keys)
-            or any(self._may_be(target, family) for target in self._flow.usage.written.get(name, ()))
-        )
+        is_given = name in self._added or (takes_keys and name in self._keys)
+        return family != "Promise" and (is_given or bool({"any", family} & self._writers(name)))
 
     def is_read_from(self, name: str, literal: Node) -> bool:
         """Whether the script itself reads this key of one of its objects."""
-        reads = self._flow.usage.read.get(name, ())
-        return any(value.node is literal for node in reads for value in self._owners(node))
+        return literal in self._readers(name)
 
     def doubt(self, name: str, shape: Shape, values: Values) -> Doubt:
         """What to make of giving `shape` a member that it does not have."""
         if shape.kind in ("builtin", "function") or name.startswith("_") or name in self._added:
             return "tag"
         family = shape.name.removesuffix(".ConstructorOptions")
-        reads = self._flow.usage.read.get(name, ())
-        is_read = any(self._may_be(node, family) and not _feeds_itself(node, name) for node in reads)
         is_misspelt = bool(hints.misspelt(name, shape.members))
-        if is_read and (family in TAGGED or not is_misspelt):
+        is_read = bool({"any", family} & self._readers(name))
+        if is_read and (not is_misspelt or (family in TAGGED and name not in NEVER_TAGS)):
             return "tag"
         if name in USUAL_TAGS and not is_misspelt:
             return "unsure"
         if family not in TAGGED or is_misspelt or name in hints.SYNONYMS or name in graphic_keys():
             return "mistake"
-        keys = {
-            key for value in values if value.type == OBJECT for key in self._flow.properties(value.node)[0]
-        }
+        literals = (value.node for value in values if value.type == OBJECT)
+        keys = {key for literal in literals for key in self._flow.properties(literal)[0]}
         return "mistake" if keys and len(keys & graphic_keys()) * 2 >= len(keys) else "unsure"
 
-    def _owners(self, node: Node) -> Values:
-        return self._flow.values(node.object) if node.object else self._flow.variables.incoming(node.parent)
-
-    def _may_be(self, node: Node, family: str) -> bool:
-        """Whether the object in this member access may be of that type."""
-        return any(value.type.name in ("any", family) for value in self._owners(node))
+    def _owners(self, accesses: Iterable[Node]) -> set[Node | str]:
+        """What these accesses are made on: the script's own object literals, and the names of other types."""
+        flow = self._flow
+        groups = (flow.values(n.object) if n.object else flow.variables.incoming(n.parent) for n in accesses)
+        return {
+            value.node if value.type == OBJECT else value.type.name for group in groups for value in group
+        }
 
 
 @cache
 def graphic_keys() -> frozenset[str]:
     """Options that belong inside one of an entity's graphics."""
-    bags = (
-        one.name for slot in catalogue.members("Entity.ConstructorOptions").values() for one in slot.types
-    )
-    return frozenset(key for bag in bags if bag.endswith("Options") for key in catalogue.members(bag))
+    slots = catalogue.members("Entity.ConstructorOptions").values()
+    bags = [one.name for slot in slots for one in slot.types if one.name.endswith("Options")]
+    return frozenset(key for bag in bags for key in catalogue.members(bag))
 
 
-def _feeds_itself(node: Node, name: str) -> bool:
-    """As in `layer.visible = !layer.visible`."""
-    parent = node.parent.parent if node.parent.type != "AssignmentExpression" else node.parent
-    return parent is not None and parent.type == "AssignmentExpression" and key_name(parent.left) == name
+def _is_used(read: Node) -> bool:
+    """Not merely fed back, as in `layer.opaque = !layer.opaque`."""
+    outer = read.parent if read.parent.type == "AssignmentExpression" else read.parent.parent
+    return not (outer and outer.type == "AssignmentExpression" and key_name(outer.left) == key_name(read))

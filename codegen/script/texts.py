@@ -27,7 +27,10 @@ def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Fin
     for at, text, slot in known:
         if fault := _date(text, slot, valid_dates) or _colour(text, slot) or _name(text, slot, keys):
             findings.add(rules.INVALID_TEXT, at, *fault)
-        elif fault := _old_shader(text, slot):
+    for at, value, slot in texts:
+        # Where some of a shader is computed, the rest is still written out.
+        source = value.constant or (flow.script.text(value.node) if value.node else "")
+        if fault := _old_shader(str(source), slot):
             findings.add(rules.REMOVED_API, at, *fault)
 
 
@@ -35,7 +38,7 @@ def _dates(text: str, slot: Slot) -> list[str]:
     if slot.name == "iso8601":
         # The start and stop of an interval. A step may follow them.
         return [*text.split("/"), ""][:2]
-    return [text] if slot.name.startswith("iso8601") else []
+    return [text] if slot.name in ("iso8601String", "iso8601Dates[]") else []
 
 
 def _valid_dates(dates: set[str]) -> Collection[str]:
@@ -72,6 +75,8 @@ def _name(text: str, slot: Slot, keys: set[str | None]) -> Fault:
         return f'There is no material of type "{text[:80]}".', f"Use one of: {', '.join(_material_types())}."
     if (slot.owner, slot.name) == ("CustomShader#setUniform", "uniformName") and text not in keys:
         return f'setUniform is given "{text[:80]}", which is not declared.', "Declare it in `uniforms`."
+    if slot.name == "font" and not re.search(r"\d", text):
+        return f'The `font` "{text[:80]}" has no size, so it is ignored.', 'Write it like "16px sans-serif".'
     if slot.name in SHADER_MAINS and SHADER_MAINS[slot.name] not in text:
         return f"`{slot.name}` does not define `{SHADER_MAINS[slot.name]}`.", "Cesium writes `main` itself."
     return None

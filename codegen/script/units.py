@@ -8,7 +8,7 @@ from codegen.script.catalogue import Slot, title
 
 NUMBER = r"(-?\d+(?:\.\d+)?)"
 DOCUMENTED_RANGE = re.compile(
-    rf"(?:range \[|between |from |\b(?=0\.\.\.)){NUMBER}(?:, | and | to |\.\.\.){NUMBER}"
+    rf"(?:range \[|between |from |\b(?=0\.\.\.)){NUMBER}(?:, | and | to |\.\.\.){NUMBER}(?![\d^])"
 )
 ANGLES = re.compile(r"(start|end)?heading|pitch|roll|(st)?rotation|(min|max)imum(Cone|Clock|TiltAngle)", re.I)
 SIZES = re.compile(r"pixelSize|(outline)?width|(top|bottom)?radius|semiM..orAxis|length|emissionRate", re.I)
@@ -25,7 +25,7 @@ class Range(NamedTuple):
 
 
 def unit(slot: Slot) -> str:
-    """ "radians", "degrees" or ""."""
+    """Radians, degrees, or nothing."""
     doc = slot.doc.lower()
     if "radians" in doc:
         return "radians"
@@ -55,6 +55,8 @@ def limits(slot: Slot) -> Range | None:
         return Range(0, 1, "For 0 to 255, use `Cesium.Color.fromBytes`.")
     if owner == "Color.fromHsl":
         return Range(0, 1, "Divide a hue in degrees by 360, and a percentage by 100.")
+    if slot.name == "duration" and ".fly" in owner:
+        return Range(0, 600, "It is in seconds.")
     if FRACTIONS.fullmatch(slot.name):
         return Range(0, 1, "0 is none, and 1 is full.")
     if SIZES.fullmatch(slot.name):

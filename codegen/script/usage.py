@@ -1,6 +1,6 @@
 """What a script does with names and members anywhere, whatever the order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from codegen.script.syntax import (
     CALLS,
@@ -26,6 +26,8 @@ class Usage:
         self.written: dict[str, list[Node]] = defaultdict(list)
         #: Member names that are read or destructured, with each place.
         self.read: dict[str, list[Node]] = defaultdict(list)
+        #: How many keys and methods have each name.
+        self.defined = Counter(map(key_name, script.nodes("Property", "MethodDefinition", "FieldDefinition")))
         #: The text of each expression whose type, or whose value, some condition looks at.
         self.type_tested: set[str] = set()
         self.value_tested: set[str] = set()

@@ -21,6 +21,7 @@ ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "%": math.fmod,
     "**": math.pow,
 }
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "===": operator.eq}
 BITWISE = ("|", "&", "^", "<<", ">>", ">>>")
 
 
@@ -35,7 +36,7 @@ class Value(NamedTuple):
     source: Slot | None = None
     #: For an array that stays as written, what each element may be.
     items: "Items | None" = None
-    #: For an array that changes, what it may hold.
+    #: For an array or Map that changes, what it may hold.
     holds: "Items | None" = None
     #: It does arrive here, at least once. Otherwise it only might.
     certain: bool = True
@@ -128,7 +129,7 @@ def own_function(values: Values) -> Node:
 
 
 def elements(values: Values) -> Values:
-    """What a loop over these meets."""
+    """What these arrays hold."""
 
     def of(value: Value) -> Values:
         if contents := value.items or value.holds:
@@ -163,6 +164,12 @@ def awaited(values: Values) -> Values:
 
 def operate(node: Node, symbol: str, left: Values, right: Values) -> Values:
     """A binary operation. Two sides that both vary may do so in step, so their pairs are not tried."""
+    if (
+        symbol in COMPARISONS
+        and isinstance(a := constant(left), float)
+        and isinstance(b := constant(right), float)
+    ):
+        return (Value(BOOLEAN, node, COMPARISONS[symbol](a, b)),)
     if symbol not in ARITHMETIC:
         return (Value(NUMBER if symbol in BITWISE else BOOLEAN, node),)
     if symbol == "+" and any(all(value.type == STRING for value in side) for side in (left, right)):
@@ -174,9 +181,9 @@ def operate(node: Node, symbol: str, left: Values, right: Values) -> Values:
     if len(left) > 1 and len(right) > 1:
         return (Value(result, node),)
     return union(
-        (Value(result, node, _fold(symbol, a.constant, b.constant), certain=a.certain and b.certain),)
-        for a in left
-        for b in right
+        (Value(result, node, _fold(symbol, x.constant, y.constant), certain=x.certain and y.certain),)
+        for x in left
+        for y in right
     )
 
 

@@ -64,7 +64,12 @@ class Variables:
             case "VariableDeclarator":
                 return self.incoming(parent.parent) if parent.parent.parent.left else (Value(VOID, target),)
             case "ForOfStatement":
-                return elements(self._flow.values(parent.right))
+                lists = self._flow.values(parent.right)
+                return (
+                    elements(lists)
+                    if all(value.type.name == "Array" for value in present(lists))
+                    else UNKNOWN
+                )
             case "ForInStatement":
                 return (Value(STRING, target),)
             case "AssignmentExpression" | "UpdateExpression":

@@ -17,12 +17,10 @@ CONVERSIONS = {
     ("string", "Date"): "Use `new Date(text)`, or `Cesium.JulianDate.fromIso8601(text)`.",
     ("string", "Entity"): "Use `viewer.entities.getById(id)`.",
     ("number", "string"): "Convert it with `String(number)`.",
-    ("number", "Cartesian3"): "Use `Cesium.Cartesian3.fromDegreesArray(numbers)`.",
     ("object", "Cartesian3"): POSITION,
     ("object", "Cesium3DTileStyle"): "Wrap it: `new Cesium.Cesium3DTileStyle({ ... })`.",
     ("function", "Property"): "Wrap it: `new Cesium.CallbackProperty(callback, false)`.",
     ("function", "Event"): "Use `.addEventListener(listener)`.",
-    ("Array", "Cartesian2"): "Use `new Cesium.Cartesian2(x, y)`.",
     ("Array", "Cartesian3"): POSITION,
     ("Array", "number"): "Flatten the list with `.flat()`.",
     ("Array", "PolygonHierarchy"): "Use `new Cesium.PolygonHierarchy(positions)`.",
@@ -53,9 +51,8 @@ def place(script: Script, at: Node, slot: Slot) -> str:
 
 
 def mismatch(script: Script, at: Node, value: Value, slot: Slot) -> str:
-    wanted = " or ".join(
-        dict.fromkeys(_type_name(str(one)) for one in slot.accepts if "HTML" not in one.name)
-    )
+    usual = (one for one in slot.accepts if one.name != "Promise" and catalogue.kind(one.name) != "page")
+    wanted = " or ".join(dict.fromkeys(_type_name(str(one)) for one in usual))
     is_elsewhere = value.node and value.node is not at and value.node.type != "Identifier"
     origin = f" ({script.quote(value.node)})" if is_elsewhere else ""
     verb, each = ("holds", "a list of ") if slot.name.endswith("[]") else ("is", "")
@@ -74,16 +71,17 @@ def described(value: Value) -> str:
 
 
 def conversion(value: Value, slot: Slot) -> str:
+    if (value.type.name, slot.accepts[0].name) == ("number", "Cartesian3") and slot.name.endswith("[]"):
+        return "Use `Cesium.Cartesian3.fromDegreesArray(numbers)`."
     for wanted in slot.accepts:
         if known := CONVERSIONS.get((value.type.name, wanted.name)):
             return known
         if catalogue.kind(wanted.name) == "enum":
-            return f"Use one of Cesium.{wanted}: {', '.join(catalogue.members(f'typeof {wanted}'))}."
-    return (
-        f"It is {hints.signature(slot.owner)}."
-        if catalogue.kind(slot.owner) in ("function", "static")
-        else ""
-    )
+            return hints.listing(f"Use one of Cesium.{wanted}", catalogue.members(f"typeof {wanted}"))
+    if catalogue.kind(slot.owner) in ("function", "static"):
+        return f"It is {hints.signature(slot.owner)}."
+    ways = (hints.signature(name) for one in slot.accepts for name in (one.name, f"typeof {one.name}"))
+    return next((f"Use {way}." for way in ways if way and "Property(" not in way), "Give it that type.")
 
 
 def either(names: Iterable[str]) -> str:

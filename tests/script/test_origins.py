@@ -39,6 +39,8 @@ def test_loadable(url):
         ("java\nscript:alert(1)", "not an http"),
         ("https://your-server/tileset.json", "placeholder"),
         ("data:image/png;base64,iVBOR...", "not a whole data"),
+        ("data:image/svg+xml,<svg xmlns='a' fill='#f00'></svg>", 'a bare "#"'),
+        ("data:image/svg+xml;utf8,<svg></svg>", "without a namespace"),
         ("data:", "not a whole data"),
         ("path/to/model.glb", "not a bundled asset"),
         ("Assets/../../api/", "not a bundled asset"),

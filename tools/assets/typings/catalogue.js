@@ -9,6 +9,8 @@ export function catalogue(files) {
   const checker = createProgram(files).getTypeChecker();
   /** @type {Map<string, ts.Type>} */
   const named = new Map();
+  /** By type, the keys that any function reads from a parameter of it. @type {Map<string, string[]>} */
+  const keysRead = new Map();
   /** @param {ts.Type} type */
   const typeOf = (type) => describe(checker, type, (name, shape) => named.has(name) || named.set(name, shape));
 
@@ -19,9 +21,11 @@ export function catalogue(files) {
     const optional = isParameter ? checker.isOptionalParameter(node) : symbol.flags & ts.SymbolFlags.Optional;
     const types = typeOf(checker.getTypeOfSymbol(symbol));
     const bounds = runtime.checkedBounds(code, symbol.name);
-    const required = isParameter
-      ? !optional && !node.dotDotDotToken && code.includes(symbol.name) && !runtime.doesWithout(code, symbol.name)
-      : runtime.insistsOn(code, symbol.name) && (!optional || code.includes(`", options.${symbol.name})`));
+    // An optional option that is checked for under its own name is one that the typings have wrong.
+    const required =
+      isParameter && symbol.name !== "options"
+        ? !optional && !node.dotDotDotToken && code.includes(symbol.name) && !runtime.doesWithout(code, symbol.name)
+        : runtime.insistsOn(code, symbol.name) && (!optional || code.includes(`", options.${symbol.name})`));
     return {
       name: symbol.name,
       types,
@@ -38,8 +42,12 @@ export function catalogue(files) {
   function call(signature, code) {
     const returns = typeOf(signature.getReturnType());
     const doc = signature.declaration && ts.getJSDocReturnTag(signature.declaration)?.comment;
+    const parameters = signature.parameters.map((parameter) => slot(parameter, code));
+    for (const { name, types } of parameters.filter(({ types }) => types.length === 1)) {
+      keysRead.set(String(types), [...(keysRead.get(String(types)) ?? []), ...runtime.keysRead(code, name)]);
+    }
     return {
-      parameters: signature.parameters.map((parameter) => slot(parameter, code)),
+      parameters,
       result: {
         name: "result",
         types: returns[0] === "void" && /\breturn [^;]/.test(code) ? ["any"] : returns,
@@ -60,17 +68,21 @@ export function catalogue(files) {
     const value = runtime.lookUp(path);
     const owner = kind === "class" ? value?.prototype : value;
     const [code, read] = kind === "options" ? receiver(path) : ["", []];
+    const index = type.getStringIndexType();
     const declared = new Set(properties.map((member) => member.name));
     const actual = kind === "class" ? runtime.instanceNames(value) : kind === "static" ? runtime.ownNames(value) : read;
     return {
       kind,
       members: properties.map((member) => {
         const found = runtime.descriptor(owner, member.name);
+        const isConstant = kind === "static" && typeof found?.value === "object" && Object.isFrozen(found.value);
+        const frozen = (isConstant && name !== "typeof Cesium") || undefined;
         const literal = kind === "static" && typeof found?.value === "string" ? found.value : undefined;
-        return { ...slot(member, code), readonly: (found?.get && !found.set) || undefined, literal };
+        return { ...slot(member, code), readonly: (found?.get && !found.set) || undefined, literal, frozen };
       }),
       undeclared: [...new Set(actual)].filter((member) => !declared.has(member)),
-      open: Boolean(type.getStringIndexType() || (kind === "options" && !properties.length)) || undefined,
+      open: Boolean(index || (kind === "options" && !properties.length)) || undefined,
+      index: index && { name: "", types: typeOf(index) },
       calls: type.getCallSignatures().map((signature) => call(signature, runtime.codeOf(value))),
       constructs: type.getConstructSignatures().map((signature) => call(signature, runtime.constructorCode(value))),
       abstract: (kind === "class" && isAbstract(node, value)) || undefined,
@@ -90,6 +102,7 @@ export function catalogue(files) {
   const shapes = { globalThis: { kind: "builtin", members: globals } };
   // Describing one shape names more, and a Map's iterator visits what is added.
   for (const [name, type] of named) shapes[name] = shape(name, type);
+  for (const [name, keys] of keysRead) if (shapes[name]?.kind === "options") shapes[name].undeclared.push(...keys);
   refine(shapes);
   return shapes;
 }
@@ -100,25 +113,20 @@ function kindOf(name, type, node) {
   if (file.startsWith("/lib.")) return "builtin";
   if (name.startsWith("typeof ")) return "static";
   if (type.getCallSignatures().length) return "function";
-  if (file === "/sandbox.d.ts") return type.getProperty("clientWidth") ? "page" : "class";
+  if (file === "/sandbox.d.ts") return ["Console", "Performance"].includes(name) ? "class" : "page";
   return file === "/cesium.d.ts" && !ts.isTypeLiteralNode(node) ? "class" : "options";
 }
 
 /**
- * The code that receives an option bag, and the keys that it reads.
+ * The code that receives an option bag, and the keys that a graphic hands on to its `merge`.
  * @param {string} path
  * @returns {[string, string[]]}
  */
 function receiver(path) {
   const [, owner, bag] = path.match(/^(.*)\.(\w+)$/) ?? [];
   const value = owner && runtime.lookUp(owner);
-  if (bag === "ConstructorOptions") {
-    const code = runtime.constructorCode(value);
-    const merged = runtime.keysRead(runtime.codeOf(value?.prototype?.merge), "source");
-    return [code, [...runtime.keysRead(code, "options"), ...merged]];
-  }
-  const code = /^[a-z]/.test(bag ?? "") ? runtime.constructorCode(value) : "";
-  return [code, code ? runtime.keysRead(code, bag) : []];
+  if (!/^([a-z]|ConstructorOptions)/.test(bag ?? "")) return ["", []];
+  return [runtime.constructorCode(value), runtime.keysRead(runtime.codeOf(value?.prototype?.merge), "source")];
 }
 
 /** Cesium's interfaces are classes whose members only throw. @param {ts.Declaration} node @param {any} type */

@@ -1,5 +1,6 @@
 // Facts about Cesium that its typings state as `any`, or not at all.
 // Each entry names a real slot, so the build stops if an upgrade takes one away.
+import * as policy from "../../../static/sandbox/policy.js";
 import * as runtime from "./runtime.js";
 
 /** @typedef {import("../../../codegen/script/program.js").Type} Type */
@@ -38,6 +39,8 @@ const TYPES = {
   "BillboardGraphics.ConstructorOptions/image": [...BILLBOARD_IMAGE, "Property"],
   "Billboard.ConstructorOptions/image": BILLBOARD_IMAGE,
   "Billboard/image": BILLBOARD_IMAGE,
+  "TimeIntervalCollection.fromIso8601DurationArray.options/iso8601Durations": [arrayOf("string")],
+  "GeometryInstance#constructor.options/geometry": ["Geometry"],
   "typeof VertexFormat/options": ["VertexFormat"],
   "typeof SampledProperty/type": ["Packable"],
   "typeof SampledProperty/derivativeTypes": ["any"],
@@ -68,6 +71,15 @@ const LISTENERS = {
   "DataSourceCollection/dataSourceAdded": ["DataSourceCollection", "DataSource"],
 };
 
+/** Members that Cesium sets or reads from outside their class. */
+const UNDECLARED = {
+  Entity: ["kml", "gpx"],
+  Appearance: ["uniforms"],
+};
+
+/** Our Viewer is made without these. */
+const ABSENT_WIDGETS = ["infoBox", "geocoder", "baseLayerPicker", "fullscreenButton", "navigationHelpButton"];
+
 /** The keys without which a graphic is silently not drawn. */
 const NEEDED = {
   Box: ["dimensions"],
@@ -92,25 +104,41 @@ export function refine(shapes) {
     for (const key of keys) find(shapes, `${graphic}Graphics.ConstructorOptions/${key}`).required = true;
   }
   for (const [name, shape] of Object.entries(shapes)) {
-    for (const member of name.endsWith("Graphics.ConstructorOptions") ? shape.members : []) {
-      if (member.types.includes("MaterialProperty")) member.types.push(...IMAGE);
-    }
+    if (shape.kind === "class") followOptions(shape, shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`]);
   }
-  for (const [name, shape] of Object.entries(shapes)) {
-    // A field that holds a Property or a graphic wraps whatever the constructor's option of that name would take.
-    const options = shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`];
-    for (const member of shape.kind === "class" ? shape.members : []) {
-      if (!member.types.some((type) => /^(Constant|Position|Material)?Property$|Graphics$/.test(String(type)))) continue;
-      member.accepts = options?.members.find((option) => option.name === member.name)?.types ?? ["any"];
-    }
-  }
+  for (const path of ["UniformSpecifier/value", "CustomShader#setUniform/value"]) find(shapes, path).types.push("Color");
   for (const name of ["Appearance", "Geometry"]) shapes[name].extended = true;
-  shapes.PropertyBag.open = true;
-  shapes.Entity.undeclared.push("kml", "gpx");
-  shapes["ImageryLayer.ConstructorOptions"].undeclared.push("style");
+  for (const name of ["PropertyBag", "GeometryAttributes"]) shapes[name].open = true;
+  for (const [name, members] of Object.entries(UNDECLARED)) shapes[name].undeclared.push(...members);
+  for (const name of ABSENT_WIDGETS) find(shapes, `Viewer/${name}`).types = ["void"];
   shapes.Scene.members.push({ name: "frameState", types: ["FrameState"] });
+  shapes.ParticleEmitter.members.push({ name: "emit", types: ["function"] });
   // A style takes the source of an expression and gives back the compiled one.
   for (const member of shapes.Cesium3DTileStyle.members) member.accepts = ["any"];
+  withhold(shapes);
+}
+
+/**
+ * A field that holds a Property or a graphic wraps whatever the constructor's option of that name takes.
+ * @param {Shapes[string]} instance @param {Shapes[string] | undefined} options
+ */
+function followOptions(instance, options) {
+  for (const member of instance.members) {
+    if (!member.types.some((type) => /^(Constant|Position|Material)?Property$|Graphics$/.test(String(type)))) continue;
+    const option = options?.members.find(({ name }) => name === member.name);
+    if (option?.types.includes("MaterialProperty")) option.types.push(...IMAGE);
+    member.accepts = option?.types ?? ["any"];
+  }
+}
+
+/** The sandbox's own lists, so that the two gates cannot drift apart. @param {Shapes} shapes */
+function withhold(shapes) {
+  const entries = [
+    ...policy.WITHHELD_EXPORTS.map((name) => ["typeof Cesium", name]),
+    ...policy.WITHHELD_CONSTRUCTORS.map((name) => [`typeof ${name}`, "constructor"]),
+    ...policy.WITHHELD_METHODS.flatMap((method) => [method, `typeof ${method}`].map((path) => path.split("."))),
+  ];
+  for (const [owner, name] of entries) if (shapes[owner]) (shapes[owner].withheld ??= []).push(name);
 }
 
 /** @param {Shapes} shapes @returns {Shapes} */
@@ -131,7 +159,11 @@ function extraShapes(shapes) {
     AnyPrimitive: { kind: "class", abstract: true, members: slots(["update"]) },
     Packable: { kind: "class", abstract: true, members: slots(["pack"]) },
     GeometryInstanceAttributes: { ...bag(slots(["color"], ["ColorGeometryInstanceAttribute"])), open: true },
-    "Cesium3DTileStyle.style": bag(slots(["defines", ...shapes.Cesium3DTileStyle.members.map(({ name }) => name)])),
+    "Cesium3DTileStyle.style": bag([
+      ...slots(["defines", ...shapes.Cesium3DTileStyle.members.map(({ name }) => name)]),
+      ...slots(["color", "show"], ["string", "boolean", "StyleExpression", "Cesium3DTileStyle.conditions"]),
+    ]),
+    "Cesium3DTileStyle.conditions": bag(slots(["conditions", "expression", ...shapes.StyleExpression.members.map(({ name }) => name)])),
     "Material.fabric": bag(slots(["type", "materials", "uniforms", "components", "source"])),
     "SkyBox.sources": bag(slots(["X", "Y", "Z"].flatMap((axis) => [`positive${axis}`, `negative${axis}`]), IMAGE)),
     FrameState: { kind: "class", open: true, members: slots(["creditDisplay"], ["CreditDisplay"]) },

@@ -65,7 +65,7 @@ export function insistsOn(code, name) {
 /** Whether `code` has a default for `name`, or another way on without it. @param {string} code @param {string} name */
 export function doesWithout(code, name) {
   const word = `(?<![\\w.])(?:options\\??\\.)?${name}`;
-  return new RegExp(`${word} \\?\\?|${word}\\?\\.|(?<!!)defined\\(${word}\\)|!defined\\(${word}\\)[^{]*\\{(?!\\s*throw)`).test(code);
+  return new RegExp(`${word} \\?\\?|${word}\\?\\.|^[^{]*${word} = |(?<!!)defined\\(${word}\\)|!defined\\(${word}\\)[^{]*\\{(?!\\s*throw)`).test(code);
 }
 
 /** Bounds that `code` checks a number against. @param {string} code @param {string} name */

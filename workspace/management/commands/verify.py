@@ -50,35 +50,30 @@ class Command(BaseCommand):
 
 
 def _verify(path: Path, options: Options, strict: bool) -> Verdict:
-    kind = KINDS.get(path.suffix.lower())
-    if kind is None:
-        raise Unreadable(
-            f"{path} is not a script or a CZML file.", "Give a .js, .czml or .json file.", WRONG_USAGE
-        )
-    text = _read(path)
+    kind, text = read_source(path)
     if kind == "script":
         return verify(kind, text, options, strict=strict)
-    return verify(
-        kind, text, options, strict=strict, schema=schemas.current(), geo=Geo(sites=sites.current())
-    )
+    geo = Geo(sites=sites.current())
+    return verify(kind, text, options, strict=strict, schema=schemas.current(), geo=geo)
 
 
-def _read(path: Path) -> str:
+def read_source(path: Path) -> tuple[Kind, str]:
+    kind = KINDS.get(path.suffix.lower())
+    if kind is None:
+        hint = "Give a .js, .czml or .json file."
+        raise Unreadable(f"{path} is not a script or a CZML file.", hint, WRONG_USAGE)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise Unreadable(f"{path} is larger than {MAX_BYTES // 10**6} MB.", "Split it up.", REFUSED)
+        return kind, content.decode("utf-8-sig")
     except OSError as error:
         raise Unreadable(
             f"{path} cannot be read: {error.strerror}.", "Check the path.", WRONG_USAGE
         ) from None
-    if len(content) > MAX_BYTES:
-        raise Unreadable(f"{path} is larger than {MAX_BYTES // 10**6} MB.", "Split it up.", REFUSED)
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Unreadable(
-            f"{path} is not UTF-8 text (at byte {error.start}).", "Save it as UTF-8.", REFUSED
-        ) from None
+    except UnicodeDecodeError:
+        raise Unreadable(f"{path} is not UTF-8 text.", "Save it as UTF-8.", REFUSED) from None
 
 
 def _as_json(name: str, verdict: Verdict) -> str:
