@@ -1,5 +1,6 @@
 """Importing and exporting. An import is first a plan, which can be shown and then applied whole."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from skills_app.models import Document, Revision, Skill, SkillRevision
 
 SKILL_FILES = files.FILE_NAME
 SCHEMA_FILES = "*.json"
+SKILLS_FOLDER = re.compile(r"((?:.*/)?skills/)[^/]+/[^/]+")
 MAX_SKILLS = 2000
 #: Verifying takes tens of milliseconds an example. The editor verifies any that an import leaves.
 MAX_EXAMPLES_VERIFIED = 600
@@ -85,10 +87,20 @@ def _change(document: Document, content: dict[str, Any], text: str) -> Change:
     )
 
 
+def _in_skills_folder(bundle: Bundle) -> Bundle:
+    """Leaves out what lies deeper than `skills/NAME/SKILL.md`: a checkout's old copies and experiments."""
+    folders = [found[1] for path in bundle if (found := SKILLS_FOLDER.fullmatch(path))]
+    outermost = min(folders, key=lambda folder: folder.count("/"), default="")
+    depth = outermost.count("/") + 1
+    return {
+        path: data for path, data in bundle.items() if path.startswith(outermost) or path.count("/") <= depth
+    }
+
+
 def _parse_all(bundle: Bundle, known: dict[str, skills.Skill]) -> list[skills.Skill]:
     found: dict[str, tuple[str, skills.Skill]] = {}
     faults = []
-    for path, content in bundle.items():
+    for path, content in _in_skills_folder(bundle).items():
         try:
             skill = files.parse(content, known)
         except files.SkillError as error:

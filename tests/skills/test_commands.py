@@ -39,11 +39,12 @@ def test_a_checkout_imports_whole_with_example_problems_as_warnings(tmp_path):
         ),
         "skills/cesiumjs-camera/REFERENCE.md": b"\xff",
         "skills/kites/skill.md": skill_file(),
-        "plugin/skills/kites/SKILL.md": skill_file(),
+        "plugin/skills/kites/SKILL.md": skill_file(body="An old copy"),
+        "candidates/kites/001/SKILL.md": b"An experiment",
         "node_modules/x/SKILL.md": b"not ours",
     }
     changes = {line["name"]: line for line in run_json("skills", "import", write(tmp_path, contents))}
-    assert [(line["change"], line["revision"]) for line in changes.values()] == [("added", 1), ("updated", 2)]
+    assert [(line["change"], line["revision"]) for line in changes.values()] == [("updated", 2), ("added", 1)]
     assert changes["cesiumjs-camera"]["warnings"][0].startswith("line 3 of the body")
     assert library.current().skills[0].requests == ("take me there",)
     assert {line["change"] for line in run_json("skills", "import", tmp_path)} == {"unchanged"}
