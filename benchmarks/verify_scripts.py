@@ -1,9 +1,9 @@
 """How long gate 1 takes on a script.
 
-The first figure is the first call in this process, which loads V8, the compiler and the catalogue. The rest are
-warm: each script in the sample is verified once, so none is helped by having been seen. The sample is the
-working scripts and mistakes of tests/script/cases. Larger scripts are working ones joined together, each in
-its own block, up to the limit for generated scripts, ten times that, and the limit for a person's own.
+The first call loads V8, the compiler and the catalogue. The rest are warm: each script in the sample is
+verified once, so none is helped by having been seen. The sample is the working scripts and mistakes of
+tests/script/cases. Larger scripts are working ones joined together, each in its own block, up to the limit
+for generated scripts, ten times that, and the limit for a person's own.
 CPU time includes V8's threads.
 """
 

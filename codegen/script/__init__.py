@@ -2,18 +2,18 @@
 
 from codegen.options import Options
 from codegen.script import rules
-from codegen.script.assets import check_assets
-from codegen.script.calls import check_calls
+from codegen.script.checks.assets import check_assets
+from codegen.script.checks.calls import check_calls
+from codegen.script.checks.fitting import Fitter
+from codegen.script.checks.language import check_language
+from codegen.script.checks.members import check_members
+from codegen.script.checks.policy import check_policy
+from codegen.script.checks.texts import check_texts
 from codegen.script.compiler import infer
 from codegen.script.findings import Findings
-from codegen.script.fitting import Fitter
-from codegen.script.flow import follow
-from codegen.script.language import check_language
-from codegen.script.members import check_members
-from codegen.script.policy import check_policy
+from codegen.script.flow.expressions import follow
 from codegen.script.rules import RULES
 from codegen.script.syntax import ParseError, Script
-from codegen.script.texts import check_texts
 from codegen.v8 import EngineError, Exhausted
 from codegen.violations import Verdict
 

@@ -61,7 +61,8 @@ LANGUAGE_MISUSE = Rule(
 REMOVED_API = Rule("removed-api", "Nothing is used that Cesium has removed, in JavaScript or in a shader.")
 UNKNOWN_MEMBER = Rule(
     "unknown-member",
-    "Every class, member and enum value exists and is public. A script may tag an object with fields that it reads back.",
+    "Every class, member and enum value exists and is public. A script may tag an object with fields "
+    "that it reads back.",
 )
 READ_ONLY = Rule(
     "read-only", "Nothing is assigned to a member that has no setter, or to one of Cesium's constants."

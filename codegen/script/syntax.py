@@ -49,7 +49,7 @@ class Script:
         self._index(self.root, 0)
 
     def nodes(self, *types: str) -> Iterator[Node]:
-        """Every node of these types. An Identifier is always a variable, never a key, member name or label."""
+        """Every node of these types. An Identifier is a variable, never a key, member name or label."""
         for kind in types:
             yield from self._by_type.get(kind, ())
 

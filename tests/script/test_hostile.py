@@ -87,7 +87,7 @@ def doubling(first, step, use, times=60):
         doubling("9", "@ ** @", "viewer.camera.rotateUp(@)"),
         doubling("1", "@", "console.log([1][@])", times=2000),
         f"Cesium.Cartesian3.fromDegrees({'9' * 5000}, 0x{'f' * 5000}, 1e999 - 1e999);",
-        "const a = [a], o = { ...o }, f = () => f(); viewer.zoomTo(a); viewer.entities.add(o); viewer.zoomTo(f());",
+        "const a = [a], o = { ...o }, f = () => f(); viewer.zoomTo(a, o); viewer.zoomTo(f());",
         "for (let i = 0; i < 1e999; i += 1e-999) viewer.camera.rotateUp([1][i / 0]);",
     ],
     ids=range(10),

@@ -29,11 +29,13 @@ def test_every_rule_has_cases():
     assert {rule for rule, *_ in MISTAKES} | depend_on_options == {rule.id for rule in RULES}
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["fetch", "XMLHttpRequest", "WebSocket", "window", "document", "localStorage", "sessionStorage"]
-    + ["indexedDB", "navigator", "Worker", "SharedWorker", "postMessage"],
+BROWSER_GLOBALS = (
+    "fetch XMLHttpRequest WebSocket window document localStorage sessionStorage indexedDB navigator Worker "
+    "SharedWorker postMessage"
 )
+
+
+@pytest.mark.parametrize("name", BROWSER_GLOBALS.split())
 def test_banned_global(name):
     assert found(verify_script(f"console.log({name}.name);").violations) == [("banned-global", 1, 13)]
 
@@ -110,6 +112,7 @@ def test_when_unsure_it_warns(code, rule):
         ("viewer.scene.enableLighting = true;", "`.globe.enableLighting`"),
         ("Cesium.JulianDate.now().addDays(1);", "`Cesium.JulianDate.addDays(julianDate, days, result)`"),
         ("console.log(Color.RED);", "`Cesium.Color`"),
+        ("console.log(Intl);", "toLocaleString"),
         ("console.log(scene);", "`viewer.scene`"),
         ("viewer.entities.add({ point: { pixelsize: 1 } });", "`pixelSize`"),
         ('viewer.scene.backgroundColor = "red";', "fromCssColorString"),

@@ -2,7 +2,7 @@
 import { build } from "esbuild";
 import { readFile, readdir, writeFile } from "node:fs/promises";
 import ts from "typescript";
-import { parse } from "../../../codegen/script/program.js";
+import { parse } from "../../../codegen/script/typescript/program.js";
 import { catalogue } from "../typings/catalogue.js";
 import { removals } from "../typings/removals.js";
 
@@ -16,7 +16,7 @@ export default async function typings() {
     parse("/lib.d.ts", standard.filter((text) => !modules.includes(text)).join("\n")),
     ...modules.map((text, index) => parse(`/lib.${index}.d.ts`, text)),
     parse("/cesium.d.ts", await readFile("node_modules/cesium/Source/Cesium.d.ts", "utf8")),
-    parse("/sandbox.d.ts", await readFile("codegen/script/sandbox.d.ts", "utf8")),
+    parse("/sandbox.d.ts", await readFile("codegen/script/typescript/sandbox.d.ts", "utf8")),
     parse("/geo.d.ts", await readFile("codegen/geo/geo.d.ts", "utf8")),
   ];
   const printer = ts.createPrinter({ removeComments: true });
@@ -24,11 +24,17 @@ export default async function typings() {
   const changes = await readFile("node_modules/cesium/CHANGES.md", "utf8");
   const assets = await readdir("node_modules/cesium/Build/Cesium/Assets", { recursive: true });
   await Promise.all([
-    writeFile(`${OUT}/catalogue.json`, JSON.stringify({ shapes: catalogue(files), removals: removals(changes) })),
+    writeFile(
+      `${OUT}/catalogue.json`,
+      JSON.stringify({ shapes: catalogue(files), removals: removals(changes) }),
+    ),
     writeFile(`${OUT}/declarations.json`, JSON.stringify(bare)),
-    writeFile(`${OUT}/bundled-assets.txt`, assets.map((path) => `Assets/${path.replaceAll("\\", "/")}`).join("\n")),
+    writeFile(
+      `${OUT}/bundled-assets.txt`,
+      assets.map((path) => `Assets/${path.replaceAll("\\", "/")}`).join("\n"),
+    ),
     build({
-      entryPoints: ["codegen/script/compiler.js"],
+      entryPoints: ["codegen/script/typescript/compiler.js"],
       outfile: `${OUT}/compiler.js`,
       bundle: true,
       minify: true,

@@ -1,50 +1,105 @@
 // Every class, function and option bag that a script can reach, as data for codegen/script/catalogue.py.
 import ts from "typescript";
-import { createProgram, declarationOf, describe, pathOf } from "../../../codegen/script/program.js";
+import {
+  createProgram,
+  declarationOf,
+  describe,
+  pathOf,
+} from "../../../codegen/script/typescript/program.js";
 import { refine } from "./refinements.js";
 import * as runtime from "./runtime.js";
+
+const BUILT_IN_TYPES = [
+  "Array",
+  "Promise",
+  "Map",
+  "Set",
+  "String",
+  "Number",
+  "Boolean",
+  "Object",
+  "Function",
+];
+const NOT_IN_QUICKJS = ["Atomics", "SuppressedError", "DisposableStack", "AsyncDisposableStack"];
 
 /** @param {ts.SourceFile[]} files */
 export function catalogue(files) {
   const checker = createProgram(files).getTypeChecker();
-  /** @type {Map<string, ts.Type>} */
-  const named = new Map();
-  /** By type, the keys that any function reads from a parameter of it. @type {Map<string, string[]>} */
-  const keysRead = new Map();
-  /** @param {ts.Type} type */
-  const typeOf = (type) => describe(checker, type, (name, shape) => named.has(name) || named.set(name, shape));
+  const reader = new Reader(checker);
+  const members = checker
+    .getSymbolsInScope(files[0], ts.SymbolFlags.Variable | ts.SymbolFlags.Function)
+    .filter(({ name }) => !NOT_IN_QUICKJS.includes(name))
+    .map((symbol) => ({ name: symbol.name, types: reader.typeOf(checker.getTypeOfSymbol(symbol)) }));
+  for (const name of BUILT_IN_TYPES) {
+    const symbol = checker.resolveName(name, undefined, ts.SymbolFlags.Type, false);
+    if (symbol) reader.named.set(name, checker.getDeclaredTypeOfSymbol(symbol));
+  }
+  /** @type {import("./refinements.js").Shapes} */
+  const shapes = { globalThis: { kind: "builtin", members } };
+  // Reading one shape names more, and a Map's iterator visits what is added.
+  for (const [name, type] of reader.named) shapes[name] = reader.shape(name, type);
+  for (const [name, key] of reader.keysRead) {
+    if (shapes[name]?.kind === "options") shapes[name].undeclared.push(key);
+  }
+  refine(shapes);
+  return shapes;
+}
 
-  /** @param {ts.Symbol} symbol @param {string} code The function that receives it, if it is a parameter or an option. */
-  function slot(symbol, code) {
-    const node = symbol.valueDeclaration;
-    const isParameter = node && ts.isParameter(node);
-    const optional = isParameter ? checker.isOptionalParameter(node) : symbol.flags & ts.SymbolFlags.Optional;
-    const types = typeOf(checker.getTypeOfSymbol(symbol));
-    const bounds = runtime.checkedBounds(code, symbol.name);
-    // An optional option that is checked for under its own name is one that the typings have wrong.
-    const required =
-      isParameter && symbol.name !== "options"
-        ? !optional && !node.dotDotDotToken && code.includes(symbol.name) && !runtime.doesWithout(code, symbol.name)
-        : runtime.insistsOn(code, symbol.name) && (!optional || code.includes(`", options.${symbol.name})`));
+/** Facts that do not hold are left undefined, which keeps them out of the JSON. */
+class Reader {
+  /** @type {Map<string, ts.Type>} */
+  named = new Map();
+  /** A type, and a key that some function reads from a parameter of it. @type {[string, string][]} */
+  keysRead = [];
+
+  /** @param {ts.TypeChecker} checker */
+  constructor(checker) {
+    this.checker = checker;
+  }
+
+  /** @param {ts.Type} type */
+  typeOf(type) {
+    return describe(this.checker, type, (name, shape) => this.named.has(name) || this.named.set(name, shape));
+  }
+
+  /** @param {string} name @param {ts.Type} type */
+  shape(name, type) {
+    const node = /** @type {ts.Declaration} */ (declarationOf(type));
+    const kind = kindOf(name, type, node);
+    const symbols = this.checker.getPropertiesOfType(type).filter(({ name }) => !name.startsWith("__@"));
+    if (kind === "builtin") return { kind, members: symbols.map(({ name }) => ({ name, types: ["any"] })) };
+
+    const path = name.replace("typeof ", "");
+    const value = runtime.lookUp(path);
+    const owner = kind === "class" ? value?.prototype : value;
+    const [code, actual] = kind === "options" ? receiver(path) : ["", runtime.ownNames(value)];
+    const names = new Set(kind === "class" ? runtime.instanceNames(value) : actual);
+    const index = type.getStringIndexType();
+    const built = runtime.constructorCode(value);
     return {
-      name: symbol.name,
-      types,
-      // For units and ranges, so only numbers need it.
-      doc: node && types.includes("number") ? docOf(node, symbol.name) : undefined,
-      required: required || undefined,
-      rest: (isParameter && Boolean(node.dotDotDotToken)) || undefined,
-      fallback: code.match(new RegExp(`options\\.${symbol.name} \\?\\?\\s*"(https?:.*?)"`))?.[1],
-      bounds: Object.keys(bounds).length ? bounds : undefined,
+      kind,
+      members: symbols.map((symbol) => ({
+        ...this.slot(symbol, code),
+        ...runtime.traits(owner, symbol.name),
+      })),
+      undeclared: [...names].filter((member) => !symbols.some((symbol) => symbol.name === member)),
+      open: Boolean(index || (kind === "options" && !symbols.length)) || undefined,
+      index: index && { name: "", types: this.typeOf(index) },
+      calls: type.getCallSignatures().map((signature) => this.call(signature, runtime.codeOf(value))),
+      constructs: type.getConstructSignatures().map((signature) => this.call(signature, built)),
+      abstract: (kind === "class" && isAbstract(node, value)) || undefined,
+      newable: (kind === "function" && Boolean(value?.prototype)) || undefined,
+      factory: kind === "static" ? factoryAdvice(node) : undefined,
     };
   }
 
   /** @param {ts.Signature} signature @param {string} code */
-  function call(signature, code) {
-    const returns = typeOf(signature.getReturnType());
+  call(signature, code) {
+    const returns = this.typeOf(signature.getReturnType());
     const doc = signature.declaration && ts.getJSDocReturnTag(signature.declaration)?.comment;
-    const parameters = signature.parameters.map((parameter) => slot(parameter, code));
-    for (const { name, types } of parameters.filter(({ types }) => types.length === 1)) {
-      keysRead.set(String(types), [...(keysRead.get(String(types)) ?? []), ...runtime.keysRead(code, name)]);
+    const parameters = signature.parameters.map((parameter) => this.slot(parameter, code));
+    for (const { name, types } of parameters) {
+      for (const key of runtime.keysRead(code, name)) this.keysRead.push([String(types), key]);
     }
     return {
       parameters,
@@ -53,58 +108,41 @@ export function catalogue(files) {
         types: returns[0] === "void" && /\breturn [^;]/.test(code) ? ["any"] : returns,
         doc: returns.includes("number") ? ts.getTextOfJSDocComment(doc) : undefined,
       },
-      text: checker.signatureToString(signature, undefined, ts.TypeFormatFlags.NoTruncation),
+      text: this.checker.signatureToString(signature, undefined, ts.TypeFormatFlags.NoTruncation),
     };
   }
 
-  /** @param {string} name @param {ts.Type} type */
-  function shape(name, type) {
-    const node = /** @type {ts.Declaration} */ (declarationOf(type));
-    const kind = kindOf(name, type, node);
-    const properties = checker.getPropertiesOfType(type).filter((member) => !member.name.startsWith("__@"));
-    if (kind === "builtin") return { kind, members: properties.map(({ name }) => ({ name, types: ["any"] })) };
-
-    const path = name.replace("typeof ", "");
-    const value = runtime.lookUp(path);
-    const owner = kind === "class" ? value?.prototype : value;
-    const [code, read] = kind === "options" ? receiver(path) : ["", []];
-    const index = type.getStringIndexType();
-    const declared = new Set(properties.map((member) => member.name));
-    const actual = kind === "class" ? runtime.instanceNames(value) : kind === "static" ? runtime.ownNames(value) : read;
+  /**
+   * @param {ts.Symbol} symbol
+   * @param {string} code The function that receives it, if it is a parameter or an option.
+   */
+  slot(symbol, code) {
+    const node = symbol.valueDeclaration;
+    const types = this.typeOf(this.checker.getTypeOfSymbol(symbol));
     return {
-      kind,
-      members: properties.map((member) => {
-        const found = runtime.descriptor(owner, member.name);
-        const isConstant = kind === "static" && typeof found?.value === "object" && Object.isFrozen(found.value);
-        const frozen = (isConstant && name !== "typeof Cesium") || undefined;
-        const literal = kind === "static" && typeof found?.value === "string" ? found.value : undefined;
-        return { ...slot(member, code), readonly: (found?.get && !found.set) || undefined, literal, frozen };
-      }),
-      undeclared: [...new Set(actual)].filter((member) => !declared.has(member)),
-      open: Boolean(index || (kind === "options" && !properties.length)) || undefined,
-      index: index && { name: "", types: typeOf(index) },
-      calls: type.getCallSignatures().map((signature) => call(signature, runtime.codeOf(value))),
-      constructs: type.getConstructSignatures().map((signature) => call(signature, runtime.constructorCode(value))),
-      abstract: (kind === "class" && isAbstract(node, value)) || undefined,
-      newable: (kind === "function" && Boolean(value?.prototype)) || undefined,
-      factory: kind === "static" ? factoryAdvice(node) : undefined,
+      name: symbol.name,
+      types,
+      // For units and ranges, so only numbers need it.
+      doc: node && types.includes("number") ? docOf(node, symbol.name) : undefined,
+      required: isRequired(symbol, code) || undefined,
+      rest: (node && ts.isParameter(node) && Boolean(node.dotDotDotToken)) || undefined,
+      fallback: runtime.defaultUrl(code, symbol.name),
+      bounds: runtime.checkedBounds(code, symbol.name),
     };
   }
+}
 
-  const globals = checker
-    .getSymbolsInScope(files[0], ts.SymbolFlags.Variable | ts.SymbolFlags.Function)
-    .map((symbol) => ({ name: symbol.name, types: typeOf(checker.getTypeOfSymbol(symbol)) }));
-  for (const name of ["Array", "Promise", "String", "Number", "Boolean", "Object", "Function"]) {
-    const symbol = /** @type {ts.Symbol} */ (checker.resolveName(name, undefined, ts.SymbolFlags.Type, false));
-    named.set(name, checker.getDeclaredTypeOfSymbol(symbol));
+/**
+ * The typings err both ways, so the code has a say.
+ * @param {ts.Symbol} symbol @param {string} code
+ */
+function isRequired({ name, flags, valueDeclaration: node }, code) {
+  if (node && ts.isParameter(node) && name !== "options") {
+    const isOptional = node.questionToken || node.dotDotDotToken;
+    return !isOptional && code.includes(name) && !runtime.doesWithout(code, name);
   }
-  /** @type {import("./refinements.js").Shapes} */
-  const shapes = { globalThis: { kind: "builtin", members: globals } };
-  // Describing one shape names more, and a Map's iterator visits what is added.
-  for (const [name, type] of named) shapes[name] = shape(name, type);
-  for (const [name, keys] of keysRead) if (shapes[name]?.kind === "options") shapes[name].undeclared.push(...keys);
-  refine(shapes);
-  return shapes;
+  const isOptional = node && ts.isParameter(node) ? node.questionToken : flags & ts.SymbolFlags.Optional;
+  return runtime.insistsOn(code, name) && (!isOptional || code.includes(`", options.${name})`));
 }
 
 /** @param {string} name @param {ts.Type} type @param {ts.Declaration} node */
@@ -126,17 +164,28 @@ function receiver(path) {
   const [, owner, bag] = path.match(/^(.*)\.(\w+)$/) ?? [];
   const value = owner && runtime.lookUp(owner);
   if (!/^([a-z]|ConstructorOptions)/.test(bag ?? "")) return ["", []];
-  return [runtime.constructorCode(value), runtime.keysRead(runtime.codeOf(value?.prototype?.merge), "source")];
+  return [
+    runtime.constructorCode(value),
+    runtime.keysRead(runtime.codeOf(value?.prototype?.merge), "source"),
+  ];
 }
 
-/** Cesium's interfaces are classes whose members only throw. @param {ts.Declaration} node @param {any} type */
+/**
+ * Cesium's interfaces are classes whose members only throw.
+ * @param {ts.Declaration} node @param {any} type
+ */
 function isAbstract(node, type) {
   const members = Object.values(Object.getOwnPropertyDescriptors(type?.prototype ?? {}));
-  const throws = members.some(({ value, get }) => /throwInstantiationError|should not be instantiated/.test(value ?? get));
+  const throws = members.some(({ value, get }) =>
+    /throwInstantiationError|should not be instantiated/.test(value ?? get),
+  );
   return ts.isInterfaceDeclaration(node) || throws;
 }
 
-/** What the documentation says to call in place of a constructor that is not for direct use. @param {ts.Node} node */
+/**
+ * What the documentation says to call in place of a constructor that is not for direct use.
+ * @param {ts.Node} node
+ */
 function factoryAdvice(node) {
   const text = comment(node).replace(/\{@link (.*?)\}/g, "$1");
   return text.match(/(?:To construct .*?, call|not instantiated directly, use) (.*?)\.(?:\s|<|$)/)?.[1];
@@ -147,7 +196,9 @@ function docOf(/** @type {ts.Node} */ node, /** @type {string} */ name) {
   if (ts.isFunctionLike(node) && !ts.isAccessor(node)) return "";
   const own = comment(node).split(/(?<!\{)@\w/)[0];
   if (own || /^[A-Z]/.test(name) || !pathOf(node.parent)) return own;
-  const tag = new RegExp(`@(?:param|property) \\[?(?:\\w+\\.)*${name}\\b(?!\\.)[^@]*? - ((?:[^@]|(?<=\\{)@)*)`);
+  const tag = new RegExp(
+    `@(?:param|property) \\[?(?:\\w+\\.)*${name}\\b(?!\\.)[^@]*? - ((?:[^@]|(?<=\\{)@)*)`,
+  );
   for (let outer = node.parent; !ts.isSourceFile(outer); outer = outer.parent) {
     const found = comment(outer).match(tag);
     if (found) return found[1];
@@ -158,5 +209,8 @@ function docOf(/** @type {ts.Node} */ node, /** @type {string} */ name) {
 /** @param {ts.Node} node */
 function comment(node) {
   const leading = node.getSourceFile().text.slice(node.pos, node.getStart());
-  return leading.replace(/\/\*\*|\*\/|^\s*\*(?!\/)/gm, "").replace(/\s+/g, " ").trim();
+  return leading
+    .replace(/\/\*\*|\*\/|^\s*\*(?!\/)/gm, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }

@@ -3,7 +3,7 @@
 import * as policy from "../../../static/sandbox/policy.js";
 import * as runtime from "./runtime.js";
 
-/** @typedef {import("../../../codegen/script/program.js").Type} Type */
+/** @typedef {import("../../../codegen/script/typescript/program.js").Type} Type */
 /** @typedef {{ name: string, types: Type[], [fact: string]: any }} Slot */
 /** @typedef {Record<string, { kind: string, members: Slot[], [fact: string]: any }>} Shapes */
 
@@ -104,9 +104,11 @@ export function refine(shapes) {
     for (const key of keys) find(shapes, `${graphic}Graphics.ConstructorOptions/${key}`).required = true;
   }
   for (const [name, shape] of Object.entries(shapes)) {
-    if (shape.kind === "class") followOptions(shape, shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`]);
+    if (shape.kind === "class")
+      followOptions(shape, shapes[`${name}.ConstructorOptions`] ?? shapes[`${name}#constructor.options`]);
   }
-  for (const path of ["UniformSpecifier/value", "CustomShader#setUniform/value"]) find(shapes, path).types.push("Color");
+  for (const path of ["UniformSpecifier/value", "CustomShader#setUniform/value"])
+    find(shapes, path).types.push("Color");
   for (const name of ["Appearance", "Geometry"]) shapes[name].extended = true;
   for (const name of ["PropertyBag", "GeometryAttributes"]) shapes[name].open = true;
   for (const [name, members] of Object.entries(UNDECLARED)) shapes[name].undeclared.push(...members);
@@ -124,7 +126,8 @@ export function refine(shapes) {
  */
 function followOptions(instance, options) {
   for (const member of instance.members) {
-    if (!member.types.some((type) => /^(Constant|Position|Material)?Property$|Graphics$/.test(String(type)))) continue;
+    if (!member.types.some((type) => /^(Constant|Position|Material)?Property$|Graphics$/.test(String(type))))
+      continue;
     const option = options?.members.find(({ name }) => name === member.name);
     if (option?.types.includes("MaterialProperty")) option.types.push(...IMAGE);
     member.accepts = option?.types ?? ["any"];
@@ -136,7 +139,9 @@ function withhold(shapes) {
   const entries = [
     ...policy.WITHHELD_EXPORTS.map((name) => ["typeof Cesium", name]),
     ...policy.WITHHELD_CONSTRUCTORS.map((name) => [`typeof ${name}`, "constructor"]),
-    ...policy.WITHHELD_METHODS.flatMap((method) => [method, `typeof ${method}`].map((path) => path.split("."))),
+    ...policy.WITHHELD_METHODS.flatMap((method) =>
+      [method, `typeof ${method}`].map((path) => path.split(".")),
+    ),
   ];
   for (const [owner, name] of entries) if (shapes[owner]) (shapes[owner].withheld ??= []).push(name);
 }
@@ -151,7 +156,12 @@ function extraShapes(shapes) {
   const fields = (shape) => shape.members.filter(({ types }) => !String(types).includes("#"));
   const uniforms = Object.entries(runtime.uniforms()).map(([maker, defaults]) => [
     `${maker}.uniforms`,
-    bag(Object.getOwnPropertyNames(defaults).map((name) => ({ name, types: uniformTypes(maker, defaults[name]) }))),
+    bag(
+      Object.getOwnPropertyNames(defaults).map((name) => ({
+        name,
+        types: uniformTypes(maker, defaults[name]),
+      })),
+    ),
   ]);
   return {
     ...Object.fromEntries(uniforms),
@@ -163,9 +173,16 @@ function extraShapes(shapes) {
       ...slots(["defines", ...shapes.Cesium3DTileStyle.members.map(({ name }) => name)]),
       ...slots(["color", "show"], ["string", "boolean", "StyleExpression", "Cesium3DTileStyle.conditions"]),
     ]),
-    "Cesium3DTileStyle.conditions": bag(slots(["conditions", "expression", ...shapes.StyleExpression.members.map(({ name }) => name)])),
+    "Cesium3DTileStyle.conditions": bag(
+      slots(["conditions", "expression", ...shapes.StyleExpression.members.map(({ name }) => name)]),
+    ),
     "Material.fabric": bag(slots(["type", "materials", "uniforms", "components", "source"])),
-    "SkyBox.sources": bag(slots(["X", "Y", "Z"].flatMap((axis) => [`positive${axis}`, `negative${axis}`]), IMAGE)),
+    "SkyBox.sources": bag(
+      slots(
+        ["X", "Y", "Z"].flatMap((axis) => [`positive${axis}`, `negative${axis}`]),
+        IMAGE,
+      ),
+    ),
     FrameState: { kind: "class", open: true, members: slots(["creditDisplay"], ["CreditDisplay"]) },
     "PointPrimitive.options": bag(fields(shapes.PointPrimitive)),
     "Polyline.options": bag(fields(shapes.Polyline)),
@@ -184,7 +201,10 @@ function uniformTypes(maker, value) {
   return typeof value === "number" ? ["number", ...callback] : ["any"];
 }
 
-/** "Shape/name" is a member, a parameter or the result. @param {Shapes} shapes @param {string} path @returns {Slot} */
+/**
+ * "Shape/name" is a member, a parameter or the result.
+ * @param {Shapes} shapes @param {string} path @returns {Slot}
+ */
 function find(shapes, path) {
   const [owner, name] = path.split("/");
   const { members = [], calls = [], constructs = [] } = shapes[owner] ?? {};

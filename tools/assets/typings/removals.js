@@ -23,13 +23,14 @@ export function removals(changes) {
     for (const name of withdrawnNames(text)) {
       // The log runs newest first, but often only the earlier deprecation says what to use.
       const known = notes.get(name);
-      if (!known || (!ADVICE.test(known) && ADVICE.test(text))) notes.set(name, `${version}: ${shorten(text)}`);
+      if (!known || (!ADVICE.test(known) && ADVICE.test(text)))
+        notes.set(name, `${version}: ${shorten(text)}`);
     }
   }
   return Object.fromEntries(notes);
 }
 
-/** The names before the advice. A bare member or option also counts under each class that is named with it. */
+/** The names before the advice. A bare member also counts under each class named with it. */
 function withdrawnNames(/** @type {string} */ text) {
   const advice = text.slice(1).search(ADVICE);
   const subject = advice < 0 ? text : text.slice(0, advice + 1);

@@ -13,8 +13,10 @@ export function lookUp(path) {
 }
 
 /** @param {any} owner @param {string} name @returns {PropertyDescriptor | undefined} */
-export function descriptor(owner, name) {
-  return chain(owner).map((link) => Object.getOwnPropertyDescriptor(link, name)).find(Boolean);
+function descriptor(owner, name) {
+  return chain(owner)
+    .map((link) => Object.getOwnPropertyDescriptor(link, name))
+    .find(Boolean);
 }
 
 /** An object and its prototypes, short of the built-in ones. @param {any} owner @returns {any[]} */
@@ -43,7 +45,10 @@ export function codeOf(value) {
   return typeof value === "function" ? String(value).replace(/\/\*[^]*?\*\/|^\s*\/\/.*/gm, "") : "";
 }
 
-/** The source of a constructor alone, whether it is written as a function or in a class. @param {unknown} type */
+/**
+ * The source of a constructor alone, whether it is written as a function or in a class.
+ * @param {unknown} type
+ */
 export function constructorCode(type) {
   const code = codeOf(type);
   return code.startsWith("class") ? (code.match(/^ {2}constructor\([^]*?^ {2}\}/m)?.[0] ?? "") : code;
@@ -54,27 +59,56 @@ export function keysRead(code, bag) {
   return captures(code, new RegExp(`(?<![\\w."])${bag}\\??\\.(\\w+)`, "g"));
 }
 
+/**
+ * Whether a member has no setter, is a frozen constant, or is a string.
+ * @param {any} owner @param {string} name
+ */
+export function traits(owner, name) {
+  const { get, set, value } = descriptor(owner, name) ?? {};
+  return {
+    readonly: (get && !set) || undefined,
+    frozen: (owner !== Cesium && typeof value === "object" && Object.isFrozen(value)) || undefined,
+    literal: typeof value === "string" ? value : undefined,
+  };
+}
+
 /** Whether `code` throws when `name` is undefined. @param {string} code @param {string} name */
 export function insistsOn(code, name) {
-  const word = `(?:options\\??\\.)?${name}`;
-  const check = `Check\\.[\\w.]+\\(\\s*"[^"]*",\\s*${word}\\s*[,)]`;
-  const guard = `if \\(\\s*(?:!defined\\([\\w.]+\\) \\|\\|\\s*)*(?:!defined\\(${word}\\)|typeof ${word} !== "\\w+")(?: \\|\\|[^{]*)?\\s*\\) \\{\\s*throw`;
+  const word = String.raw`(?:options\??\.)?${name}`;
+  const check = String.raw`Check\.[\w.]+\(\s*"[^"]*",\s*${word}\s*[,)]`;
+  const isAbsent = String.raw`(?:!defined\(${word}\)|typeof ${word} !== "\w+")`;
+  const guard = String.raw`if \(\s*(?:!defined\([\w.]+\) \|\|\s*)*${isAbsent}(?: \|\|[^{]*)?\s*\) \{\s*throw`;
   return new RegExp(`${check}|${guard}`).test(code) && !doesWithout(code, name);
 }
 
-/** Whether `code` has a default for `name`, or another way on without it. @param {string} code @param {string} name */
+/**
+ * Whether `code` has a default for `name`, or another way on without it.
+ * @param {string} code @param {string} name
+ */
 export function doesWithout(code, name) {
-  const word = `(?<![\\w.])(?:options\\??\\.)?${name}`;
-  return new RegExp(`${word} \\?\\?|${word}\\?\\.|^[^{]*${word} = |(?<!!)defined\\(${word}\\)|!defined\\(${word}\\)[^{]*\\{(?!\\s*throw)`).test(code);
+  const word = String.raw`(?<![\w.])(?:options\??\.)?${name}`;
+  const defaults = String.raw`${word} \?\?|${word}\?\.|^[^{]*${word} = `;
+  const branches = String.raw`(?<!!)defined\(${word}\)|!defined\(${word}\)[^{]*\{(?!\s*throw)`;
+  return new RegExp(`${defaults}|${branches}`).test(code);
 }
 
 /** Bounds that `code` checks a number against. @param {string} code @param {string} name */
 export function checkedBounds(code, name) {
-  const pattern = `Check\\.typeOf\\.number\\.(\\w+Than\\w*)\\(\\s*"[^"]*",\\s*(?:options\\.)?${name},\\s*(-?[\\d.]+),?\\s*\\)`;
-  return Object.fromEntries([...code.matchAll(new RegExp(pattern, "g"))].map(([, test, limit]) => [test, Number(limit)]));
+  const check = String.raw`Check\.typeOf\.number\.(\w+Than\w*)`;
+  const pattern = new RegExp(String.raw`${check}\(\s*"[^"]*",\s*(?:options\.)?${name},\s*(-?[\d.]+)`, "g");
+  const bounds = [...code.matchAll(pattern)].map(([, test, limit]) => [test, Number(limit)]);
+  return bounds.length ? Object.fromEntries(bounds) : undefined;
 }
 
-/** The default uniforms of each built-in material and stage, by what makes it. @returns {Record<string, any>} */
+/** The URL that `code` falls back on for an option. @param {string} code @param {string} name */
+export function defaultUrl(code, name) {
+  return code.match(new RegExp(String.raw`options\.${name} \?\?\s*"(https?:.*?)"`))?.[1];
+}
+
+/**
+ * The default uniforms of each built-in material and stage, by what makes it.
+ * @returns {Record<string, any>}
+ */
 export function uniforms() {
   const materials = Object.entries(lookUp("Material._materialCache._materials"));
   const library = lookUp("PostProcessStageLibrary");

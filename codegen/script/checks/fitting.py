@@ -3,16 +3,17 @@
 import re
 from dataclasses import replace
 
-from codegen.script import catalogue, hints, rules, wording
+from codegen.script import catalogue, rules
 from codegen.script.catalogue import Shape, Signature, Slot, Type, title
+from codegen.script.checks import hints, wording
+from codegen.script.checks.lists import Lists
+from codegen.script.checks.matching import accepts, best_shape, data_fields
+from codegen.script.checks.quantities import Given, Quantities
+from codegen.script.checks.tags import Tags, graphic_keys
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
-from codegen.script.lists import Lists
-from codegen.script.matching import accepts, best_shape, data_fields
-from codegen.script.quantities import Given, Quantities
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import OBJECT, STRING, Value, Values, constant, elements, own_function, present
 from codegen.script.syntax import CALLS, Node
-from codegen.script.tags import Tags, graphic_keys
-from codegen.script.value import OBJECT, STRING, Value, Values, constant, elements, own_function, present
 
 WRAPPERS = ("ConstantProperty", "CallbackProperty", "CallbackPositionProperty")
 
@@ -35,10 +36,16 @@ class Fitter:
 
     def fit(self, at: Node, values: Values, slot: Slot) -> None:
         values = present(values)
-        if slot.required and not values and not self._flow.usage.is_guarded(at, self._script.root):
+        is_called_early = at.type == "CallExpression" and catalogue.kind(slot.accepts[0].name) == "function"
+        if (
+            (slot.required or is_called_early)
+            and not values
+            and not self._flow.usage.is_guarded(at, self._script.root)
+        ):
             place = wording.place(self._script, at, slot)
             message = f"{self._script.quote(at)} is undefined, but {place} needs a value."
-            self._findings.add(rules.MISSING_ARGUMENT, at, message, "Check its spelling, and that it is set.")
+            hint = "Pass a function; do not call it." if is_called_early else "Check its spelling."
+            self._findings.add(rules.MISSING_ARGUMENT, at, message, hint)
         right = [value for value in values if accepts(self._flow, slot, value)]
         wrong = set(values).difference(right)
         if culprit := next((v for v in values if v in wrong and (v.certain or not right)), None):
@@ -75,7 +82,7 @@ class Fitter:
         if value.type == OBJECT:
             shape = best_shape(self._flow, slot, value)
             if shape and not shape.abstract and self._is_new(value.node, shape):
-                self._fit_literal(value, shape)
+                self._fit_literal(at, value, shape)
         elif value.type.name == "Array":
             self._fit_array(at, value, slot)
         elif value.type.name in WRAPPERS:
@@ -109,10 +116,17 @@ class Fitter:
         if self._is_new(made, slot.owner, slot.name):
             self.fit(made.arguments[0], given, replace(slot, accepts=plain, required=False))
 
-    def _fit_literal(self, literal: Value, shape: Shape) -> None:
+    def _fit_literal(self, at: Node, literal: Value, shape: Shape) -> None:
         entries, exact = self._flow.properties(literal.node)
+        # Keys that are assigned after this use come too late to matter. A nested literal's use is not known.
+        for name, (first, *_) in self._flow.changes.fields[literal.node].items():
+            if first.right and (at is literal.node or first.range < at.range):
+                entries = {name: first.left} | entries
         own = (literal._replace(certain=True),)
-        given = {name: (entry.value, self._flow.member(own, name, entry)) for name, entry in entries.items()}
+        given = {
+            name: (entry.value or entry.parent.right, self._flow.member(own, name, entry))
+            for name, entry in entries.items()
+        }
         others = {name: replace(shape.index, name=name) for name in entries} if shape.index else {}
         self._fit_each(shape.name, given, others | shape.members)
         unknown = [name for name in entries if not shape.has(name) and not shape.open]
@@ -129,12 +143,11 @@ class Fitter:
 
     def _report_key(self, entry: Node, name: str, literal: Node, shape: Shape, values: Values) -> None:
         doubt = self.tags.doubt(name, shape, values) if title(shape.name) == "Entity" else "mistake"
-        if doubt == "tag" or (
-            entry.parent.parent.type not in CALLS and self.tags.is_read_from(name, entry.parent)
-        ):
+        home = entry.parent if entry.type == "Property" else literal
+        if doubt == "tag" or (home.parent.type not in CALLS and self.tags.is_read_from(name, home)):
             return
         # One object spread into several graphics may well hold keys for each.
-        is_shared = entry.parent is not literal and name in graphic_keys()
+        is_shared = home is not literal and name in graphic_keys()
         # The log may instead be speaking of a member of the same name.
         note = hints.removal(name, [shape])
         note = note if re.search("option|parameter", note) else ""

@@ -2,7 +2,8 @@
 // The build uses it to write the catalogue; embedded V8 uses it to read a script.
 import ts from "typescript";
 
-/** @typedef {string | ["Array" | "Promise", Type[]]} Type A primitive, or the name of a shape in the catalogue. */
+/** @typedef {string | Container} Type A primitive, the name of a shape in the catalogue, or a container. */
+/** @typedef {{ 0: "Array" | "Promise", 1: Type[] }} Container Written as a pair. */
 
 export const SCRIPT = "/script.js";
 const MAX_DEPTH = 4;
@@ -56,7 +57,8 @@ export function createProgram(files, previous) {
  */
 export function describe(checker, type, onShape, depth = 0) {
   /** @param {ts.Type | undefined} inner @returns {Type[]} */
-  const nested = (inner) => (inner && depth < MAX_DEPTH ? describe(checker, inner, onShape, depth + 1) : ["any"]);
+  const nested = (inner) =>
+    inner && depth < MAX_DEPTH ? describe(checker, inner, onShape, depth + 1) : ["any"];
   const { flags } = type;
   if (flags & ts.TypeFlags.EnumLike && type.symbol) {
     const declaration = declarationOf(type);
@@ -71,7 +73,8 @@ export function describe(checker, type, onShape, depth = 0) {
   if (flags & ts.TypeFlags.BooleanLike) return ["boolean"];
   if (flags & ts.TypeFlags.Void) return ["void"];
   if (!(flags & ts.TypeFlags.Object)) return ["any"];
-  if (checker.isArrayType(type) || checker.isTupleType(type)) return [["Array", nested(type.getNumberIndexType())]];
+  if (checker.isArrayType(type) || checker.isTupleType(type))
+    return [["Array", nested(type.getNumberIndexType())]];
   const declaration = type.symbol && declarationOf(type);
   if (!declaration) return ["any"];
   const file = declaration.getSourceFile().fileName;
@@ -84,7 +87,9 @@ export function describe(checker, type, onShape, depth = 0) {
   const isStatic =
     type.symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Enum | ts.SymbolFlags.ValueModule) &&
     /** @type {ts.ObjectType} */ (type).objectFlags & ts.ObjectFlags.Anonymous;
-  const name = ts.isSourceFile(declaration) ? "typeof Cesium" : (isStatic ? "typeof " : "") + pathOf(declaration);
+  const name = ts.isSourceFile(declaration)
+    ? "typeof Cesium"
+    : (isStatic ? "typeof " : "") + pathOf(declaration);
   onShape?.(name, type);
   return [name];
 }
@@ -97,16 +102,22 @@ export function describe(checker, type, onShape, depth = 0) {
 export function pathOf(node) {
   if (ts.isSourceFile(node)) return "";
   const outer = pathOf(node.parent);
-  if (ts.isFunctionLike(node.parent) && !ts.isAccessor(node.parent) && node.parent.type === node) return `${outer}.result`;
+  if (ts.isFunctionLike(node.parent) && !ts.isAccessor(node.parent) && node.parent.type === node)
+    return `${outer}.result`;
   const declaration = /** @type {ts.Declaration} */ (node);
-  const name = ts.isConstructorDeclaration(node) ? "constructor" : ts.getNameOfDeclaration(declaration)?.getText();
+  const name = ts.isConstructorDeclaration(node)
+    ? "constructor"
+    : ts.getNameOfDeclaration(declaration)?.getText();
   if (!name || !outer) return name ?? outer;
   const isStatic = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Static;
   const inClass = ts.isClassDeclaration(node.parent) || ts.isInterfaceDeclaration(node.parent);
   return `${outer}${inClass && !isStatic ? "#" : "."}${name}`;
 }
 
-/** A class may share its name with a namespace or an interface, and comes before them. @param {ts.Type} type */
+/**
+ * A class may share its name with a namespace or an interface, and comes before them.
+ * @param {ts.Type} type
+ */
 export function declarationOf({ symbol }) {
   return symbol.valueDeclaration ?? symbol.declarations?.[0];
 }

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from codegen.options import Options
 from codegen.script import catalogue, rules
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import ANY, STRING, constant, is_number, present
 from codegen.script.syntax import FUNCTIONS, LOOPS, Node, Script, ancestors, enclosing, key_name
-from codegen.script.value import ANY, STRING, constant, is_number, present
 from codegen.violations import Rule
 
 NO_PAGE = (
@@ -78,15 +78,12 @@ def _check_globals(flow: Flow, options: Options, findings: Findings) -> None:
         elif options.allowed_symbols and node.name not in safe and node.name not in options.allowed_symbols:
             hint = f"Use only {', '.join(options.allowed_symbols)} and JavaScript's built-ins."
             findings.add(rules.UNLISTED_SYMBOL, node, f"`{node.name}` is not an allowed symbol.", hint)
-        elif (
-            node.name in ("setTimeout", "setInterval")
-            and node.parent.callee is node
-            and node.parent.arguments
-        ):
-            if any(value.type == STRING for value in flow.values(node.parent.arguments[0])):
-                findings.add(
-                    rules.DYNAMIC_CODE, node, f"`{node.name}` is given a string.", "Give it a function."
-                )
+        elif node.name in ("setTimeout", "setInterval") and _is_given_text(flow, node.parent):
+            findings.add(rules.DYNAMIC_CODE, node, f"`{node.name}` is given a string.", "Give it a function.")
+
+
+def _is_given_text(flow: Flow, call: Node) -> bool:
+    return bool(call.arguments) and any(value.type == STRING for value in flow.values(call.arguments[0]))
 
 
 def _check_constructs(script: Script, findings: Findings) -> None:

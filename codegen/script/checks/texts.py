@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from codegen.script import catalogue, hints, rules
+from codegen.script import catalogue, rules
 from codegen.script.catalogue import Slot, title
+from codegen.script.checks import hints
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import Value
 from codegen.script.syntax import Node, key_name
-from codegen.script.value import Value
 
+LOCAL_DATE = re.compile(r"to(Date|Time|UTC|Locale\w*)String")
 CSS_COLOUR = re.compile(r"#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|(rgb|hsl)a?\s*\(.*\)", re.I)
 #: Cesium has compiled shaders as GLSL 3.00 since 1.102.
 OLD_GLSL = {"gl_FragColor": "out_FragColor", "varying": "in", "attribute": "in", "texture2D": "texture"}
@@ -28,6 +30,10 @@ def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Fin
         if fault := _date(text, slot, valid_dates) or _colour(text, slot) or _name(text, slot, keys):
             findings.add(rules.INVALID_TEXT, at, *fault)
     for at, value, slot in texts:
+        method = value.node and value.node.callee and key_name(value.node.callee)
+        if slot.name == "iso8601String" and LOCAL_DATE.fullmatch(method or ""):
+            message = f"{flow.script.quote(value.node)} does not give ISO 8601 for {title(slot.owner)}."
+            findings.add(rules.INVALID_TEXT, at, message, "Use `Cesium.JulianDate.fromDate(date)`.")
         # Where some of a shader is computed, the rest is still written out.
         source = value.constant or (flow.script.text(value.node) if value.node else "")
         if fault := _old_shader(str(source), slot):

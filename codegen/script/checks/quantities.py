@@ -5,12 +5,13 @@ import operator
 import re
 from collections.abc import Iterator
 
-from codegen.script import rules, units, wording
+from codegen.script import rules
 from codegen.script.catalogue import Slot, title
+from codegen.script.checks import units, wording
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import NUMBER, Value, Values
 from codegen.script.syntax import CALLS, Node, enclosing
-from codegen.script.value import NUMBER, Value, Values
 from codegen.violations import Rule
 
 #: The arguments of one call or the keys of one object, by name.
@@ -100,12 +101,14 @@ class Quantities:
             if all(0 < abs(number) <= 180 for number in numbers[0] + numbers[1]):
                 message = f"{text} is in metres from the Earth's centre, not in degrees."
                 self._findings.add(rules.VALUE_RANGE, at, message, wording.POSITION)
-        elif (slot.owner, slot.name) == ("typeof Plane", "normal") and all(
-            len(axis) == 1 for axis in numbers
-        ):
-            if not math.isclose(math.hypot(*(axis[0] for axis in numbers)), 1, abs_tol=1e-6):
-                message = f"The `normal` of a Plane must have length 1, but is {text}."
-                self._findings.add(rules.VALUE_RANGE, at, message, "Use `Cesium.Cartesian3.normalize`.")
+        elif (slot.owner, slot.name) == ("typeof Plane", "normal") and _is_not_unit(numbers):
+            message = f"The `normal` of a Plane must have length 1, but is {text}."
+            self._findings.add(rules.VALUE_RANGE, at, message, "Use `Cesium.Cartesian3.normalize`.")
+
+
+def _is_not_unit(axes: list[list[float]]) -> bool:
+    is_fixed = all(len(axis) == 1 for axis in axes)
+    return is_fixed and not math.isclose(math.hypot(*(axis[0] for axis in axes)), 1, abs_tol=1e-6)
 
 
 def _demands(number: float, slot: Slot) -> Iterator[tuple[Rule, str, str]]:

@@ -4,9 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from codegen.script.catalogue import Slot, Type
-from codegen.script.syntax import FUNCTIONS, Node, enclosing, key_name
-from codegen.script.value import (
+from codegen.script.flow.value import (
     ANY,
+    MAX_ITEMS,
     OBJECT,
     STRING,
     UNKNOWN,
@@ -14,6 +14,7 @@ from codegen.script.value import (
     Values,
     array,
     awaited,
+    columns,
     elements,
     loosen,
     only,
@@ -21,9 +22,10 @@ from codegen.script.value import (
     typed,
     union,
 )
+from codegen.script.syntax import FUNCTIONS, Node, enclosing, key_name
 
 if TYPE_CHECKING:
-    from codegen.script.flow import Flow
+    from codegen.script.flow.expressions import Flow
 
 RETURN_THEIR_ARGUMENT = ("PrimitiveCollection#add", "PostProcessStageCollection#add")
 FLAT_LIST = re.compile(r"Cartesian3\.from(Degrees|Radians)Array(Heights)?")
@@ -92,6 +94,8 @@ class Results:
         if method in ("find", "at", "pop", "shift", "get"):
             return loosen(elements(lists))
         single = only(lists)
+        if single and single.items and method == "concat":
+            return self._joined(call, [lists, *map(self._flow.values, call.arguments)])
         if not single or not single.items or method not in ("map", "flatMap", "flat"):
             return UNKNOWN
         items = list(single.items)
@@ -99,7 +103,13 @@ class Results:
             if not callback:
                 return UNKNOWN
             items = [self.of_function(callback)] * len(items)
-        if method == "map":
-            return array(call, items)
-        rows = [row.items for values in items if (row := only(values)) and row.items]
-        return array(call, [values for row in rows for values in row]) if len(rows) == len(items) else UNKNOWN
+        return array(call, items) if method == "map" else self._joined(call, items)
+
+    def _joined(self, call: Node, parts: list[Values]) -> Values:
+        joined: list[Values] = []
+        for part in parts:
+            row = columns(part)
+            if not row or len(joined) > MAX_ITEMS:
+                return UNKNOWN
+            joined += row
+        return array(call, joined)

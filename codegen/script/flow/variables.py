@@ -3,10 +3,8 @@
 from typing import TYPE_CHECKING
 
 from codegen.script import catalogue
-from codegen.script.callers import Callers
-from codegen.script.scope import Binding
-from codegen.script.syntax import FUNCTIONS, Node, key_name
-from codegen.script.value import (
+from codegen.script.flow.callers import Callers
+from codegen.script.flow.value import (
     FUNCTION,
     MAX_VALUES,
     STRING,
@@ -25,9 +23,14 @@ from codegen.script.value import (
     union,
     vague,
 )
+from codegen.script.scope import Binding
+from codegen.script.syntax import FUNCTIONS, Node, key_name
 
 if TYPE_CHECKING:
-    from codegen.script.flow import Flow
+    from codegen.script.flow.expressions import Flow
+
+CREEPING = ("+=", "-=", "++", "--")
+NEAR_ZERO = 10
 
 
 class Variables:
@@ -98,7 +101,10 @@ class Variables:
         # Assume the first type while reading `n = n + 1`.
         self._held[binding] = loosen(vague(present(values)))
         given = union([present(values), *(present(self.incoming(target)) for target in later)])
-        return union([loosen(vague(given))])
+        # A number that only creeps stays near where it began, which shows its unit unless that is near 0.
+        start, creeps = constant(values), all(target.parent.operator in CREEPING for target in later)
+        shows_unit = creeps and isinstance(start, float) and abs(start) > NEAR_ZERO
+        return union([values if shows_unit else (), loosen(vague(given))])
 
     def _counter(self, binding: Binding, initial: Values) -> Values:
         """Each value of `i` in `for (let i = 0; i < 360; i += 30)`, if all three numbers are known."""

@@ -155,6 +155,14 @@ def item(values: Values, indexes: Values) -> Values:
     return union(map(of, present(values)))
 
 
+def columns(lists: Values) -> list[Values]:
+    """What each position may hold, if these are all arrays of one known length; else nothing."""
+    lengths = {len(value.items or ()) for value in lists}
+    if len(lists) == 1 and lists[0].certain:
+        return list(lists[0].items or ())
+    return [item(lists, numbered([at])) for at in range(lengths.pop())] if len(lengths) == 1 else []
+
+
 def awaited(values: Values) -> Values:
     return union(
         _as_sure_as(value, typed(value.type.of, value.node)) if value.type.name == "Promise" else (value,)

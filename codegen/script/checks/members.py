@@ -1,13 +1,14 @@
 """Every member that a script reads or assigns exists, and what is assigned fits it."""
 
-from codegen.script import catalogue, hints, rules
+from codegen.script import catalogue, rules
 from codegen.script.catalogue import Shape, Slot, title
+from codegen.script.checks import hints
+from codegen.script.checks.fitting import Fitter
+from codegen.script.checks.policy import BANNED_MEMBERS, NO_PAGE
 from codegen.script.findings import Findings
-from codegen.script.fitting import Fitter
-from codegen.script.flow import Flow
-from codegen.script.policy import BANNED_MEMBERS, NO_PAGE
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import ARITHMETIC, OBJECT, Value, Values, only, present
 from codegen.script.syntax import Node, is_assigned, key_name
-from codegen.script.value import ARITHMETIC, OBJECT, VOID, Value, Values, only, present
 
 
 def check_members(flow: Flow, fitter: Fitter, findings: Findings) -> None:
@@ -50,16 +51,14 @@ class _Members:
 
     def read(self, node: Node, owners: Values) -> None:
         name = key_name(node)
-        if self._is_withheld(node, owners):
+        if self._is_withheld(node, owners) or self._is_on_nothing(node, owners):
             return
-        if (nothing := only(owners)) and nothing.type == VOID and nothing.source:
-            self._report_nothing(node, nothing.source)
-        elif name and (lacking := _lacking(owners, name)) and not self._fitter.tags.is_set(name, lacking[0]):
+        if name and (lacking := _lacking(owners, name)) and not self._fitter.tags.is_set(name, lacking[0]):
             self._report(node, name, lacking, sure=not _has_fallback(node))
 
     def write(self, node: Node, owners: Values, at: Node, values: Values) -> None:
         name = key_name(node) or ""
-        if self._is_withheld(node, owners):
+        if self._is_withheld(node, owners) or self._is_on_nothing(node, owners):
             return
         if (owner := only(owners)) and owner.source and owner.source.frozen:
             self._fitter.report_frozen(node, owner)
@@ -118,15 +117,19 @@ class _Members:
             return False
         return True
 
-    def _report_nothing(self, node: Node, source: Slot) -> None:
+    def _is_on_nothing(self, node: Node, owners: Values) -> bool:
+        source = owners[0].source if owners else None
+        if present(owners) or not source:
+            return False
         if source.name == "result":
             message = f"{title(source.owner)} returns nothing, so there is no `{key_name(node)}`."
-            hint = f"It is {hints.signature(source.owner)}."
-            self._findings.add(rules.UNKNOWN_MEMBER, node, message, hint)
+            self._findings.add(rules.UNKNOWN_MEMBER, node, message, f"It is {hints.signature(source.owner)}.")
         elif not (node.optional or self._flow.usage.is_guarded(node, self._flow.script.root)):
+            hint = "Add the entity with one." if source.owner == "Entity" else "Do without it."
             self._findings.add(
-                rules.UNKNOWN_MEMBER, node, f"This viewer has no `{source.name}`.", "Do without it."
+                rules.UNKNOWN_MEMBER, node, f"This {source.owner} has no `{source.name}`.", hint
             )
+        return True
 
     def _report(self, node: Node, name: str, owners: Values, *, sure: bool = True, effect: str = "") -> None:
         shapes = _shapes(owners)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from codegen.script import catalogue
 from codegen.script.catalogue import Slot, Type
-from codegen.script.syntax import CALLS, Node, key_name
-from codegen.script.value import (
+from codegen.script.flow.value import (
     ANY,
     NUMBER,
     OBJECT,
@@ -21,9 +20,10 @@ from codegen.script.value import (
     typed,
     union,
 )
+from codegen.script.syntax import CALLS, Node, key_name
 
 if TYPE_CHECKING:
-    from codegen.script.flow import Flow
+    from codegen.script.flow.expressions import Flow
 
 ELEMENT_FIRST = ("forEach", "map", "flatMap", "filter", "find", "findIndex", "some", "every")
 CLICK = Type("ScreenSpaceEventHandler.PositionedEvent")

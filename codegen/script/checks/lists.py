@@ -2,12 +2,12 @@
 
 from codegen.script import rules
 from codegen.script.catalogue import Slot, title
+from codegen.script.checks.quantities import Given, Quantities
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
-from codegen.script.quantities import Given, Quantities
-from codegen.script.results import FLAT_LIST
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.results import FLAT_LIST
+from codegen.script.flow.value import NUMBER, Value, only
 from codegen.script.syntax import Node
-from codegen.script.value import NUMBER, Value, only
 
 SAME_LENGTH = (
     ("times", "points"),

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from codegen.script import catalogue, hints, rules, wording
+from codegen.script import catalogue, rules
 from codegen.script.catalogue import Shape, Signature, title
+from codegen.script.checks import hints, wording
+from codegen.script.checks.fitting import Fitter
 from codegen.script.findings import Findings
-from codegen.script.fitting import Fitter
-from codegen.script.flow import Flow
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import present
 from codegen.script.syntax import CALLS, LOOPS, Node, enclosing, key_name
-from codegen.script.value import present
 from codegen.violations import Rule
 
 PLAIN_DATA = ("number", "string", "boolean", "Array")

@@ -4,8 +4,8 @@ import re
 
 from codegen.script import catalogue
 from codegen.script.catalogue import Shape, Slot, Type
-from codegen.script.flow import Flow
-from codegen.script.value import ANY, BOOLEAN, FUNCTION, NUMBER, OBJECT, STRING, VOID, Value, is_number
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import ANY, BOOLEAN, FUNCTION, NUMBER, OBJECT, STRING, VOID, Value, is_number
 
 #: Elsewhere a number does as well as a string.
 STRICTLY_TEXT = ("text", "font", "iso8601String", "iso8601", "color", "url", "uri", "image")

@@ -6,14 +6,12 @@ Where it knows nothing, the type that TypeScript inferred stands in.
 from functools import cache
 
 from codegen.script import catalogue
-from codegen.script.catalogue import Shape, Signature, Type
-from codegen.script.changes import Changes
+from codegen.script.catalogue import Shape, Signature, Slot, Type
 from codegen.script.compiler import Inference
-from codegen.script.results import Results
-from codegen.script.scope import Scopes
-from codegen.script.syntax import Node, Script, key_name
-from codegen.script.usage import Usage
-from codegen.script.value import (
+from codegen.script.flow.changes import Changes
+from codegen.script.flow.results import Results
+from codegen.script.flow.usage import Usage
+from codegen.script.flow.value import (
     ANY,
     ARRAY,
     BOOLEAN,
@@ -28,6 +26,7 @@ from codegen.script.value import (
     Values,
     array,
     awaited,
+    columns,
     constant,
     elements,
     is_unknown,
@@ -41,7 +40,9 @@ from codegen.script.value import (
     union,
     vague,
 )
-from codegen.script.variables import Variables
+from codegen.script.flow.variables import Variables
+from codegen.script.scope import Scopes
+from codegen.script.syntax import Node, Script, key_name
 from codegen.v8 import Exhausted
 
 #: Steps followed from one expression. A longer chain is cut, well within Python's recursion limit.
@@ -125,11 +126,9 @@ class Flow:
             if node is None or node.type != "SpreadElement":
                 found.append((node, self.values(node) if node else UNKNOWN))
                 continue
-            lists = self.values(node.argument)
-            lengths = {len(value.items or ()) for value in lists}
-            if len(lengths) > 1 or 0 in lengths:
+            if not (row := columns(self.values(node.argument))):
                 return found, False
-            found += [(node, item(lists, numbered([at]))) for at in range(lengths.pop())]
+            found += [(node, values) for values in row]
         return found, True
 
     def callee(self, call: Node) -> Shape | None:
@@ -229,7 +228,7 @@ class Flow:
             return typed((Type("Entity"),), node)
         shapes = catalogue.variants(owner.type.name)
         if shapes and (slot := shapes[0].members.get(name)):
-            return typed(slot.types, node, slot)
+            return typed([VOID] if self._lacks_graphic(owner, slot) else slot.types, node, slot)
         # Of the types in a union, those that lack the member are not the one that the script expects.
         is_other = shapes and not owner.certain and not any(shape.open or shape.has(name) for shape in shapes)
         return () if is_other else UNKNOWN
@@ -254,6 +253,19 @@ class Flow:
         ):
             return UNKNOWN
         return union([loosen(vague(union(present(self.values(target.parent)) for target in targets)))])
+
+    def _lacks_graphic(self, entity: Value, slot: Slot) -> bool:
+        """Whether this entity was added without this graphic, and is never given one."""
+        if not (entity.source and entity.source.owner == "EntityCollection#add" and entity.node.arguments):
+            return False
+        options = entity.node.arguments[0]
+        if options.type != "ObjectExpression" or not slot.types[0].name.endswith("Graphics"):
+            return False
+        keys, exact = self.properties(options)
+        may_gain = slot.name in self.usage.written or not self.usage.read.keys().isdisjoint(
+            ("assign", "merge")
+        )
+        return exact and slot.name not in keys and not may_gain
 
     def _maker(self, owner: Value) -> str:
         """What a built-in material or stage is known by, since its uniforms depend on that."""

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
+from codegen.script.flow.value import ANY, OBJECT
 from codegen.script.syntax import Node, is_assigned, key_name
-from codegen.script.value import ANY, OBJECT
 
 if TYPE_CHECKING:
-    from codegen.script.flow import Flow
+    from codegen.script.flow.expressions import Flow
 
 #: Methods that change a collection, and the first argument that goes into it.
 CHANGERS = {"push": 0, "unshift": 0, "fill": 0, "splice": 2, "set": 1}
@@ -22,11 +22,12 @@ class Changes:
         self.added: dict[Node, list[list[Node]]] = defaultdict(list)
         #: Object literals that Object.assign gives other keys and values.
         self.overwritten: set[Node] = set()
-        self._fields: dict[tuple[Node, str], list[Node]] = defaultdict(list)
+        #: By object literal (None for one that could be any) and key: the assignments.
+        self.fields: dict[Node, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
 
     def assignments(self, literal: Node, name: str) -> list[Node]:
         """Those to this key, and those to the same key of an object that could be any."""
-        return self._fields.get((literal, name), []) + self._fields.get((None, name), [])
+        return self.fields[literal].get(name, []) + self.fields[None].get(name, [])
 
     @classmethod
     def find(cls, flow: "Flow") -> "Changes":
@@ -38,7 +39,7 @@ class Changes:
                 if owner.items is not None or is_new_map:
                     changes.added[owner.node].append(added or [])
                 elif name and is_assigned(node) and owner.type in (OBJECT, ANY):
-                    changes._fields[owner.node if owner.type == OBJECT else None, name].append(node.parent)
+                    changes.fields[owner.node if owner.type == OBJECT else None][name].append(node.parent)
         for call in flow.script.nodes("CallExpression"):
             if call.arguments and flow.script.text(call.callee) == "Object.assign":
                 changes.overwritten.update(value.node for value in flow.values(call.arguments[0]))

@@ -14,7 +14,7 @@ function loadDeclarations(files) {
   declarations = Object.entries(files).map(([name, text]) => parse(name, text));
 }
 
-/** @param {string} code Must already be known to parse as a function body, so that it cannot close the wrapper. */
+/** @param {string} code Known to parse as a function body, so it cannot close the wrapper. */
 function readScript(code) {
   const file = parse(SCRIPT, `${OPENING}${code}\n}`);
   program = createProgram([...declarations, file], program);
@@ -39,7 +39,9 @@ function expressionTypes(/** @type {ts.SourceFile} */ file, /** @type {ts.TypeCh
     const isMemberName = ts.isPropertyAccessExpression(node.parent) && node.parent.name === node;
     const isKey = ts.isPropertyAssignment(node.parent) && node.parent.name === node;
     const isUse =
-      ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node) || ts.isCallOrNewExpression(node);
+      ts.isPropertyAccessExpression(node) ||
+      ts.isElementAccessExpression(node) ||
+      ts.isCallOrNewExpression(node);
     if (ts.isIdentifier(node) ? !isMemberName && !isKey : isUse) {
       const type = describe(checker, checker.getTypeAtLocation(node));
       if (type[0] !== "any") found.push([node.getStart() - OPENING.length, node.end - OPENING.length, type]);

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
-from codegen.script import catalogue, hints
+from codegen.script import catalogue
 from codegen.script.catalogue import Shape
-from codegen.script.flow import Flow
+from codegen.script.checks import hints
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import OBJECT, Value, Values
 from codegen.script.syntax import Node, key_name
-from codegen.script.value import OBJECT, Value, Values
 
 Doubt = Literal["tag", "unsure", "mistake"]
 #: Things that scripts make many of, and keep their own data on.

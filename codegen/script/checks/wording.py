@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from codegen.script import catalogue, hints
+from codegen.script import catalogue
 from codegen.script.catalogue import Slot, title
+from codegen.script.checks import hints
+from codegen.script.flow.value import Value
 from codegen.script.syntax import CALLS, Node, Script
-from codegen.script.value import Value
 
 POSITION = "Use `Cesium.Cartesian3.fromDegrees(longitude, latitude, height)`."
 READ_IT = "Read it with `.getValue(viewer.clock.currentTime)`."

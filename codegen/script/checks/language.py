@@ -1,10 +1,11 @@
 """Faults in plain JavaScript: undeclared names, and the compiler's diagnostics that are sure to be real."""
 
-from codegen.script import catalogue, hints, rules
+from codegen.script import catalogue, rules
+from codegen.script.checks import hints
+from codegen.script.checks.policy import BANNED_GLOBALS
 from codegen.script.compiler import Inference
 from codegen.script.findings import MAX_REPORTED, Findings
-from codegen.script.flow import Flow
-from codegen.script.policy import BANNED_GLOBALS
+from codegen.script.flow.expressions import Flow
 from codegen.script.syntax import Node, ancestors
 
 # By TypeScript's code. Its other diagnostics are about types, and JavaScript is freer than they allow.

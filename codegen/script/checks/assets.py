@@ -6,11 +6,11 @@ from codegen.options import Options
 from codegen.origins import origin_of, url_problem
 from codegen.script import catalogue, rules
 from codegen.script.catalogue import Slot, title
+from codegen.script.checks.matching import beginning
 from codegen.script.findings import Findings
-from codegen.script.flow import Flow
-from codegen.script.matching import beginning
+from codegen.script.flow.expressions import Flow
+from codegen.script.flow.value import Value
 from codegen.script.syntax import Node, key_name
-from codegen.script.value import Value
 
 URL_SLOT = re.compile(r"(?i:.*(url|uri))|image|gltf|(normal|specular)Map")
 LOADERS = re.compile(r"\w+DataSource[.#](load|process)|Resource\.\w+|typeof Resource")
