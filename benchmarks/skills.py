@@ -67,9 +67,8 @@ def main() -> None:
         building = select_ms(library, "warm")
         times = [select_ms(library, intent) for intent in intents]
         essay = select_ms(library, " ".join(intents))
-        print(
-            f"{name:<24}{median(times):>8.2f}{quantiles(times, n=100)[-1]:>8.2f}{essay:>8.1f}{building:>16.0f}"
-        )
+        p99 = quantiles(times, n=100)[-1]
+        print(f"{name:<24}{median(times):>8.2f}{p99:>8.2f}{essay:>8.1f}{building:>16.0f}")
 
 
 if __name__ == "__main__":

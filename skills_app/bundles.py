@@ -62,7 +62,11 @@ def _walk(root: Path) -> Iterator[Entry]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = set(subfolders) - IGNORED_FOLDERS
         for path in filter(Path.is_file, map(Path(folder).joinpath, names)):
-            yield path.relative_to(root).as_posix(), partial(path.open, "rb")
+            yield path.relative_to(root).as_posix(), partial(_open, path)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

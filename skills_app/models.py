@@ -19,7 +19,7 @@ class Document(models.Model):
 
     #: Starts the types of its audit events.
     noun: ClassVar[str]
-    # Each subclass points these at its own kind of revision.
+    # Each subclass points these at its own kind of revision. `latest` is None only until the first is saved.
     latest: Any
     published: Any
     revisions: Any
@@ -88,7 +88,7 @@ class Skill(Document):
     noun = "skill"
 
     enabled = models.BooleanField(default=True)
-    latest = models.ForeignKey("SkillRevision", models.PROTECT, null=True, related_name="+")
+    latest: Any = models.ForeignKey("SkillRevision", models.PROTECT, null=True, related_name="+")
     published = models.ForeignKey("SkillRevision", models.PROTECT, null=True, related_name="+")
 
     class Meta:
@@ -116,7 +116,7 @@ class SkillRevision(Revision):
         return {field: getattr(skill, field) for field in cls.CONTENT} | {"requests": list(skill.requests)}
 
     def as_skill(self) -> skills.Skill:
-        content = self.content | {"requests": tuple(self.requests)}
+        content: dict[str, Any] = {**self.content, "requests": tuple(self.requests)}
         return skills.Skill(name=self.document.name, revision=self.number, **content)
 
     def as_text(self) -> str:
@@ -128,8 +128,8 @@ class CzmlSchema(Document):
 
     noun = "schema"
 
-    latest = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
-    published = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
+    latest: Any = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
+    published: Any = models.ForeignKey("SchemaRevision", models.PROTECT, null=True, related_name="+")
 
     class Meta:
         verbose_name = verbose_name_plural = "CZML schema"

@@ -34,7 +34,7 @@ def revise(
             origin=origin,
             **content,
         )
-        document.save(update_fields=["latest"])
+        document.save()
         digest = hashlib.sha256(revision.as_text().encode()).hexdigest()
         _record(document, "revised", actor, revision=revision.number, origin=origin, note=note, sha256=digest)
     if publish:
@@ -46,7 +46,7 @@ def publish_draft(document: Document, *, actor: Actor) -> None:
     if document.has_draft:
         _claim(document)
         document.published = document.latest
-        document.save(update_fields=["published"])
+        document.save()
         _record(document, "published", actor, revision=document.latest.number)
 
 
@@ -61,7 +61,7 @@ def set_enabled(skill: Skill, enabled: bool, *, actor: Actor) -> None:
     if skill.enabled != enabled:
         _claim(skill)
         skill.enabled = enabled
-        skill.save(update_fields=["enabled"])
+        skill.save()
         _record(skill, "enabled" if enabled else "disabled", actor)
 
 
@@ -83,9 +83,9 @@ def _claim(document: Document) -> None:
         except IntegrityError:
             raise Conflict(f"There is already a skill named {document.name}.") from None
     unchanged = type(document)._default_manager.filter(pk=document.pk, version=document.version)
-    if not unchanged.update(version=document.version + 1, changed=timezone.now()):
+    if not unchanged.update(version=document.version + 1):
         raise Conflict(f"Someone has just changed {document.name}.")
-    document.version += 1
+    document.version, document.changed = document.version + 1, timezone.now()
 
 
 def _record(document: Document, verb: str, actor: Actor, **data: Any) -> None:

@@ -83,7 +83,9 @@ class Index:
         return any(stem(word) in field.idf for _, field in self._fields)
 
     def _scores(self, term: str) -> np.ndarray:
-        return sum(weight * field.get_scores([term]) for weight, field in self._fields if term in field.idf)
+        return np.sum(
+            [w * field.get_scores([term]) for w, field in self._fields if term in field.idf], axis=0
+        )
 
     def _respell(self, word: str) -> str | None:
         known, edits = self._spellings.get(word[0], []), 1 if len(word) < 9 else 2

@@ -30,7 +30,7 @@ def parse(content: bytes, known: dict[str, Skill] | None = None) -> Skill:
         raise SkillError(f"`kind` must be script or czml, not {kind!r}.")
     requests = _requests(fields["requests"]) if "requests" in fields else old.requests
     core, addon = _flag(fields, "core", old.core), _flag(fields, "addon", old.addon)
-    return Skill(name, kind, description, body, requests, core, addon)  # type: ignore[arg-type]
+    return Skill(name, kind, description, body, requests, core, addon)
 
 
 def dump(skill: Skill) -> str:

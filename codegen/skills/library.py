@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,7 +58,7 @@ class Library:
         if words.strip():
             closest = [self._examples[hit.position] for hit in self._example_index.search(words)]
         else:
-            closest = list({example.skill: example for example in reversed(self._examples)}.values())
+            closest = [next(group) for _, group in groupby(self._examples, lambda example: example.skill)]
         return list(islice(filter(_works, closest[:EXAMPLES_TRIED]), limit))
 
     def _ranker(self, kind: Kind) -> Ranker:

@@ -35,4 +35,7 @@ class Command(ReportingCommand):
 
 
 def _input_lines() -> Iterator[str]:
-    return (line.removeprefix("\ufeff").rstrip("\r\n") for line in sys.stdin if line.strip())
+    try:
+        yield from (line.removeprefix("\ufeff").rstrip("\r\n") for line in sys.stdin if line.strip())
+    except UnicodeDecodeError:
+        raise CommandError("Standard input is not UTF-8 text.", returncode=WRONG_USAGE) from None
