@@ -93,9 +93,7 @@ class GenerationReviews(ListAPIView):
         return [IsReviewer() if self.request.method == "POST" else IsAuthenticated()]
 
     def get_queryset(self) -> QuerySet[Event]:
-        return Event.objects.of(_generation(self.request, self.kwargs["id"]).id).filter(
-            type="review.recorded"
-        )
+        return Event.objects.of(_generation(self.request, self.kwargs["id"]).id, "review.recorded")
 
     @extend_schema(responses={201: serializers.Review})
     def post(self, request: Request, id: UUID) -> Response:

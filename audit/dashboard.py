@@ -13,6 +13,8 @@ from audit.tallies import band_top
 
 MAX_PERIODS = 60
 SPEND = ("calls", "tokens", "cost", "unpriced")
+DAILY = ("outcome", "first_pass", "globe")
+SUMMED = (*DAILY, "rule", "latency", *(f"{group}.{each}" for group in ("user", "model") for each in SPEND))
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,11 @@ class Figures:
             cells = cells.filter(day__gt=today - timedelta(days))
 
         self._totals: dict[str, Counter[str]] = defaultdict(Counter)
-        for measure, key, total in cells.values_list("measure", "key").annotate(total=Sum("value")):
+        sums = cells.filter(measure__in=SUMMED).values_list("measure", "key").annotate(total=Sum("value"))
+        for measure, key, total in sums:
             self._totals[measure][key] = int(total)
 
-        charted = cells.filter(measure__in=("outcome", "first_pass", "globe"))
+        charted = cells.filter(measure__in=DAILY)
         daily = list(charted.values_list("day", "measure", "key", "value"))
         seen = [today - timedelta((days or 7) - 1), today, *(row[0] for row in daily)]
         self.since = min(seen)

@@ -22,8 +22,10 @@ class AppendOnly(Exception):
 
 
 class EventQuerySet(models.QuerySet["Event"]):
-    def of(self, generation_id: UUID) -> "EventQuerySet":
-        return self.filter(generation_id=generation_id).order_by("seq")
+    def of(self, generation_id: UUID, type: str = "") -> "EventQuerySet":
+        events = self.filter(generation_id=generation_id).order_by("seq")
+        # Given `type =`, SQLite may walk the index of types, through every generation's events.
+        return events.filter(type__startswith=type) if type else events
 
     def abridged(self) -> "EventQuerySet":
         """For lists: the data of a very large event has `abridged` in place of its content."""
@@ -211,6 +213,8 @@ class Tally(models.Model):
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["measure", "key", "day"], name="audit_tally_cell")]
+        # With the value in an index, a sum never visits the table.
+        indexes = [models.Index(fields=["measure", "key", "day", "value"], name="audit_tally_values")]
 
 
 def pack(names: list[str]) -> str:

@@ -38,10 +38,9 @@ class Timeline:
     def __init__(self, generation: Generation) -> None:
         self.kind = generation.kind
         self.steps: list[Step] = []
-        events = Event.objects.of(generation.id)
-        main = list(events.exclude(type=COMPUTED)[: MAX_EVENTS + 1])
+        main = list(Event.objects.of(generation.id).exclude(type=COMPUTED)[: MAX_EVENTS + 1])
         # Apart, because a script may ask for hundreds of outlines of a megabyte each.
-        computed = list(events.filter(type=COMPUTED).abridged()[: MAX_COMPUTED + 1])
+        computed = list(Event.objects.of(generation.id, COMPUTED).abridged()[: MAX_COMPUTED + 1])
         self.cut_short = len(main) > MAX_EVENTS or len(computed) > MAX_COMPUTED
         for event in sorted(main[:MAX_EVENTS] + computed[:MAX_COMPUTED], key=lambda event: event.seq):
             self._add(event)

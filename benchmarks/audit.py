@@ -4,9 +4,10 @@ The record is made up and seeded: a year's work by 50 users with 3 models and 25
 prompts, 1.3 attempts a generation, and a chat exchange for every second one. It is sealed and projected by
 the code that the server uses, but inserted in bulk. That takes a few minutes, so `--keep DIR` reuses it.
 
-Times are medians of 7 requests to a real server, over HTTP, after one to warm up. Queries are counted in this
-process and include those for the session and the user. Memory is the growth of the server's resident size
-while the whole record streams to a client that first stalls. `--commands` also times `audit verify`.
+Times are medians of 7 requests to a real server, over HTTP, after one to warm up, beside the server's mean
+processor time. Queries are counted in this process and include those for the session and the user. Memory is
+the growth of the server's resident size while the whole record streams to a client that first stalls.
+`--commands` also times `audit verify`.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from uuid import UUID
 import django
 import psutil
 
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
 
 THINGS = [
     "polygon",
@@ -70,7 +71,7 @@ def made_up_story(rng):
     mistakes = rng.choices([0, 1, 2, 3], [78, 14, 5, 3])[0]
     faults = [[violation(rule)] for rule in rng.choices(RULES, [9, 6, 4, 3, 2, 1], k=mistakes)]
     skills = [{**SKILLS[1], "name": f"skill{number}"} for number in rng.sample(range(25), 2)]
-    return story(
+    events = story(
         f"draw a {rng.choice(COLOURS)} {rng.choice(THINGS)} over {place} and fly the camera there",
         attempts=[("\n".join(source() for _ in range(4)), found) for found in [*faults, []][:3]],
         model=model,
@@ -81,6 +82,8 @@ def made_up_story(rng):
         globe=None if mistakes == 3 else rng.random() < 0.96,
         rating=rng.choices([None, "up", "down"], [90, 7, 3])[0],
     )
+    computed = ("generation.computed", {"function": "place", "args": [place], "answer": {"height": 0}})
+    return [*events, computed] if rng.random() < 0.3 else events
 
 
 def build(count):
@@ -127,12 +130,17 @@ def time_pages(server):
     id = Generation.objects.filter(attempts=3).latest("seq").id
     remote, local = server.client(), Client(headers={"Host": "localhost"})
     local.force_login(User.objects.get(username="admin"))
-    print(f"{'':24} {'ms':>6} {'queries':>8}")
+    process = psutil.Process(server.process.pid)
+    wait_for(lambda: process.cpu_percent(1) < 2)  # The server loads its verifiers after it starts.
+    print(f"{'':24} {'ms':>6} {'CPU ms':>8} {'queries':>8}")
     for name, path in PAGES.items():
-        times = [remote.get(path.format(id=id)).raise_for_status().elapsed.total_seconds() for _ in range(8)]
         with CaptureQueriesContext(connection) as queries:
             local.get(path.format(id=id))
-        print(f"{name:24} {statistics.median(times[1:]) * 1000:6.0f} {len(queries):8}")
+        remote.get(path.format(id=id))
+        start = sum(process.cpu_times()[:2])
+        times = [remote.get(path.format(id=id)).raise_for_status().elapsed.total_seconds() for _ in range(7)]
+        cpu = (sum(process.cpu_times()[:2]) - start) / len(times)
+        print(f"{name:24} {statistics.median(times) * 1000:6.0f} {cpu * 1000:8.0f} {len(queries):8}")
 
 
 def time_export(server, extension):
