@@ -1,6 +1,6 @@
 """Collects findings so that each written fault is reported once, without its consequences."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -27,7 +27,9 @@ class Report:
         self._document = document
         self._strict = strict
         self._findings: dict[tuple[Rule, Path], Finding] = {}
-        self._faulty: dict[int, dict[Path, Violation]] = defaultdict(dict)
+        #: Written places that have a fault, and those that have one at or below them.
+        self._faulty: dict[Path, Violation] = {}
+        self._holding: dict[Path, Violation] = {}
 
     def fault(
         self, rule: Rule, path: Path, message: str, hint: str = "", *, about: Iterable[Path] = ()
@@ -35,8 +37,7 @@ class Report:
         """`about` names other places that the fault accounts for, such as the key that was meant."""
         violation = self._add(rule, path, message, hint, certain=True)
         for place in (path, *about):
-            if written := self._document.as_written(place):
-                self._faulty[written[0]].setdefault(written, violation)
+            self._mark(self._document.as_written(place), violation)
 
     def doubt(self, rule: Rule, path: Path, message: str, hint: str = "") -> None:
         self._add(rule, path, message, hint, certain=False)
@@ -45,17 +46,15 @@ class Report:
         """Note a fault that was found in expansion, so that its packet gets no more."""
         source = (violation.path or "/").split("/")[1]
         if source.isdigit():
-            self._faulty[int(source)][(int(source),)] = violation
+            self._mark((int(source),), violation)
 
     def cause(self, path: Path) -> Violation | None:
         """A fault already found at, above or below this place."""
-        faulty = self._faulty.get(self._document.sources[path[0]])
-        if not faulty:
+        if (self._document.sources[path[0]],) not in self._holding:
             return None
         written = self._document.as_written(path)
-        return next(
-            (fault for place, fault in faulty.items() if place[: len(written)] == written[: len(place)]), None
-        )
+        above = (self._faulty.get(written[:depth]) for depth in range(1, len(written)))
+        return next(filter(None, above), None) or self._holding.get(written)
 
     def excuses(self, path: Path) -> bool:
         """Whether a fault here already refuses the document, so that a consequence would add nothing."""
@@ -64,7 +63,7 @@ class Report:
 
     @property
     def has_faults(self) -> bool:
-        return any(finding.certain for finding in self._findings.values()) or any(self._faulty.values())
+        return bool(self._faulty)
 
     def outcome(self) -> tuple[list[Violation], list[Violation]]:
         """Violations and warnings, in the order of their packets."""
@@ -73,6 +72,11 @@ class Report:
         for finding in sorted(self._findings.values(), key=lambda finding: finding.source or 0):
             (violations if self._refuses(finding) else warnings).append(finding.violation)
         return _capped(violations), _capped(warnings)
+
+    def _mark(self, written: Path, violation: Violation) -> None:
+        self._faulty.setdefault(written, violation)
+        for depth in range(len(written)):
+            self._holding.setdefault(written[: depth + 1], violation)
 
     def _add(self, rule: Rule, path: Path, message: str, hint: str, *, certain: bool) -> Violation:
         written = self._document.as_written(path)

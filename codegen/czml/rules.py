@@ -30,7 +30,7 @@ ASSET = Rule(
     "czml-asset", "Images, models and tiles are data: URLs, bundled or from an allowed origin.", always=True
 )
 ION = Rule("czml-ion", "Cesium ion is used only where a token is set (a warning).")
-HTML = Rule("description-html", "Scripts and outside content are removed from descriptions (a warning).")
+HTML = Rule("description-html", "Descriptions lose scripts, outside content and oversized HTML (a warning).")
 
 RULES = tuple(rule for rule in list(globals().values()) if isinstance(rule, Rule))
 #: Faults that some rows of an upload may have while the packet that was written for them is right.

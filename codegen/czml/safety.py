@@ -2,143 +2,86 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-import nh3
-
 from codegen.czml import rules
-from codegen.czml.document import Document, Path
+from codegen.czml.document import Document, Packet, Path
+from codegen.czml.markup import Sanitiser
 from codegen.czml.references import split_reference
 from codegen.czml.report import Report
 from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.wording import label, show
 from codegen.options import Options
 from codegen.origins import origin_of, url_problem
+from codegen.violations import Rule
 
-#: A string's place, and the list or object that holds it under the last key of that place.
+#: A value's place, and the list or object that holds it under the last key of that place.
 Slot = tuple[Path, Any]
+Keys = tuple[str, ...]
 
-ASSETS = {
-    name: [(key, "image", "image") for key in ("material", "depthFailMaterial") if key in graphic.fields]
+TEXTURES = [
+    (name, key, "image", "image")
     for name, graphic in GRAPHICS.items()
-} | {"billboard": [("image",)], "model": [("gltf",)], "tileset": [("uri",)]}
-#: Where a reference may lead for text or an address: Cesium's name for each place, and the written one.
-FOLLOWED = {
+    for key in ("material", "depthFailMaterial")
+    if key in graphic.fields
+]
+#: Where addresses are written, under the names by which Cesium refers to them.
+ASSETS: dict[Keys, Keys] = {
+    ("billboard", "image"): ("billboard", "image"),
+    ("model", "uri"): ("model", "gltf"),
+    ("tileset", "uri"): ("tileset", "uri"),
+    **{keys[:-1]: keys for keys in TEXTURES},
+}
+#: Besides custom properties, the only places where a reference for text or an address may lead.
+FOLLOWED: dict[Keys, Keys] = {
     ("description",): ("description",),
     ("label", "text"): ("label", "text"),
-    ("model", "uri"): ("model", "gltf"),
-    **{
-        (name, *keys[:2]): (name, *keys)
-        for name, places in ASSETS.items()
-        for keys in places
-        if name != "model"
-    },
+    **ASSETS,
 }
-FOLLOWED_HINT = "Write the value itself, or refer to one under properties."
+# Cesium pastes the owner's id, unescaped, in front of "#...", so these would redirect the reference.
+REDIRECTING = re.compile(r"[#\\]")
 ION_ORIGINS = ("https://api.cesium.com", "https://assets.ion.cesium.com", "https://assets.cesium.com")
-STYLES = {
-    *(
-        "color",
-        "background-color",
-        "opacity",
-        "text-align",
-        "text-decoration",
-        "vertical-align",
-        "white-space",
-    ),
-    *("font-family", "font-size", "font-style", "font-weight", "line-height", "width", "max-width", "height"),
-    *("margin", "padding", "border", "border-collapse", "border-radius"),
-}
-ACTIVE = re.compile(
-    r"<(script|iframe|object|embed|style|link|form|svg|video|audio|meta|base)\b|<[^<>]*(\son\w+\s*=|javascript:)",
-    re.I,
-)
 
 
-class Unfollowable(Exception):
-    """A reference leads where its text cannot be checked."""
+def make_safe(document: Document, options: Options, report: Report) -> None:
+    """Sanitises descriptions in place, and reports addresses that are not allowed."""
+    url_check = cache(partial(url_problem, options=options))
+    packets = [(index, packet) for index, packet in enumerate(document.packets) if isinstance(packet, dict)]
+    sanitiser = Sanitiser(lambda url: url_check(url) is None)
+    descriptions = [((index, "description"), packet) for index, packet in packets if "description" in packet]
+    for path, holder in _Strings(document, report, rules.REFERENCE).behind(descriptions):
+        if "<" in holder[path[-1]]:
+            holder[path[-1]], removed = sanitiser.clean(holder[path[-1]])
+            if removed:
+                hint = "A description keeps text, tables, links, and images from allowed origins."
+                report.doubt(rules.HTML, path, f"{label(path)} had {removed}, which was removed.", hint)
+    # Addresses come second, because a description can share its text with one.
+    for path, holder in _Strings(document, report, rules.ASSET).behind(_assets(packets)):
+        if problem := url_check(holder[path[-1]]):
+            report.fault(rules.ASSET, path, f"{label(path)}: {problem[0]}", problem[1])
+        elif not options.ion_available and origin_of(holder[path[-1]]) in ION_ORIGINS:
+            message = f"{label(path)} loads from Cesium ion, but no ion token is set."
+            report.doubt(rules.ION, path, message, "An admin can set CESIUM_ION_TOKEN.")
 
 
-class Safety:
-    def __init__(self, document: Document, options: Options, report: Report) -> None:
+def _assets(packets: list[tuple[int, Packet]]) -> list[Slot]:
+    used = set().union(*(packet for _, packet in packets))
+    places = [keys for keys in ASSETS.values() if keys[0] in used]
+    return [slot for index, packet in packets for keys in places for slot in _slots((index,), packet, keys)]
+
+
+class _Strings:
+    """Finds every string that properties can evaluate to, through intervals and references."""
+
+    def __init__(self, document: Document, report: Report, rule: Rule) -> None:
         self._document = document
-        self._options = options
         self._report = report
-        self._url_problem = cache(lambda url: url_problem(url, options))
-        self._blocked: list[str] = []
-        self._cleaner = nh3.Cleaner(
-            attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"style", "title"}},
-            attribute_filter=self._filter_attribute,
-            filter_style_properties=STYLES,
-            url_schemes={"http", "https", "mailto", "data"},
-        )
+        self._rule = rule
+        self._followed: set[tuple[int, Keys]] = set()
 
-    def enforce(self) -> None:
-        """Sanitises descriptions in place, and reports addresses that are not allowed."""
-        packets = [item for item in enumerate(self._document.packets) if isinstance(item[1], dict)]
-        followed: set[Path] = set()
-        for index, packet in packets:
-            if "description" in packet:
-                self._sanitise(index, followed)
-        # Addresses come second, because a description can share its text with one.
-        followed = set()
-        for index, packet in packets:
-            for name in ASSETS.keys() & packet.keys():
-                for keys in ASSETS[name]:
-                    for slot in _slots((index,), packet, (name, *keys)):
-                        self._check_asset(slot, followed)
-
-    def _sanitise(self, index: int, followed: set[Path]) -> None:
-        packet = self._document.packets[index]
-        try:
-            slots = list(self._strings(((index, "description"), packet), followed))
-        except Unfollowable as error:
-            del packet["description"]
-            # What it led to is not sanitised, so the next description that leads there must look again.
-            followed.clear()
-            message = f"The description was removed: it refers to {error}, which cannot be sanitised."
-            self._report.fault(rules.REFERENCE, (index, "description"), message, FOLLOWED_HINT)
-            return
-        for path, holder in slots:
-            html = holder[path[-1]]
-            if "<" in html:
-                self._blocked.clear()
-                holder[path[-1]] = self._cleaner.clean(html)
-                if self._blocked or ACTIVE.search(html):
-                    what = f"the address {show(self._blocked[0])}" if self._blocked else "active content"
-                    hint = "A description keeps text, tables, links, and images from allowed origins."
-                    self._report.doubt(
-                        rules.HTML, path, f"{label(path)} had {what}, which was removed.", hint
-                    )
-
-    def _filter_attribute(self, element: str, attribute: str, value: str) -> str | None:
-        if attribute == "src":
-            allowed = self._url_problem(value) is None
-        else:
-            allowed = (
-                attribute not in ("href", "cite") or bool(origin_of(value)) or value.startswith("mailto:")
-            )
-        if not allowed:
-            self._blocked.append(value)
-        return value if allowed else None
-
-    def _check_asset(self, slot: Slot, followed: set[Path]) -> None:
-        try:
-            for path, holder in self._strings(slot, followed):
-                url = holder[path[-1]]
-                if problem := self._url_problem(url):
-                    self._report.fault(rules.ASSET, path, f"{label(path)}: {problem[0]}", problem[1])
-                elif not self._options.ion_available and origin_of(url) in ION_ORIGINS:
-                    message = f"{label(path)} loads from Cesium ion, but no ion token is set."
-                    self._report.doubt(rules.ION, path, message, "An admin can set CESIUM_ION_TOKEN.")
-        except Unfollowable as error:
-            message = f"{label(slot[0])} refers to {error}, which is not an address that can be checked."
-            self._report.fault(rules.ASSET, slot[0], message, FOLLOWED_HINT)
-
-    def _strings(self, start: Slot, followed: set[Path]) -> Iterator[Slot]:
-        """Every string that a property can evaluate to, through intervals and references."""
-        waiting = [start]
+    def behind(self, properties: list[Slot]) -> Iterator[Slot]:
+        waiting = properties[::-1]
         while waiting:
             path, holder = waiting.pop()
             value = holder[path[-1]]
@@ -148,28 +91,30 @@ class Safety:
                 waiting += [((*path, number), value) for number in range(len(value))]
             elif isinstance(value, dict):
                 waiting += [((*path, key), value) for key in value if key not in ("interval", "reference")]
-                if "reference" in value:
-                    targets = self._targets(path[0], value["reference"])
-                    waiting += [slot for slot in targets if slot[0] not in followed]
-                    followed.update(slot[0] for slot in targets)
+                waiting += self._follow(path, value) if "reference" in value else ()
 
-    def _targets(self, owner: int, reference: Any) -> list[Slot]:
-        if not isinstance(reference, str):
-            raise Unfollowable(show(reference))
-        name, names = split_reference(reference)
+    def _follow(self, path: Path, value: dict[str, Any]) -> list[Slot]:
+        packets, reference = self._document.packets, value["reference"]
+        name, names = split_reference(str(reference))
         custom = len(names) == 2 and names[0] == "properties" and not names[1].startswith("_")
         keys = names if custom else FOLLOWED.get(names)
-        if keys is None or (name == "" and SPECIAL.search(str(self._document.packets[owner].get("id")))):
-            raise Unfollowable(show(reference))
-        indexes = self._document.by_id.get(name, []) if name else self._document.entity(owner)
-        return [slot for index in indexes for slot in _slots((index,), self._document.packets[index], keys)]
+        redirected = not name and REDIRECTING.search(str(packets[path[0]].get("id")))
+        if keys is None or redirected or not isinstance(reference, str):
+            message = f"{label(path)} refers to {show(reference)}, whose text cannot be checked."
+            hint = "Write the value itself, or refer to one under properties."
+            self._report.fault(self._rule, (*path, "reference"), message, hint)
+            # A person's own file is still shown, so the reference must go.
+            del value["reference"]
+            value.setdefault("string", "")
+            return []
+        indexes = self._document.by_id.get(name, []) if name else self._document.entity(path[0])
+        if not indexes or (indexes[0], keys) in self._followed:
+            return []
+        self._followed.add((indexes[0], keys))
+        return [slot for index in indexes for slot in _slots((index,), packets[index], keys)]
 
 
-# Cesium pastes the owner's id, unescaped, in front of "#...", so these would redirect the reference.
-SPECIAL = re.compile(r"[#\\]")
-
-
-def _slots(path: Path, node: Any, keys: tuple[str, ...]) -> Iterator[Slot]:
+def _slots(path: Path, node: Any, keys: Keys) -> Iterator[Slot]:
     if isinstance(node, list):
         for number, item in enumerate(node):
             yield from _slots((*path, number), item, keys)

@@ -1,6 +1,7 @@
 """Validates against the JSON Schema, and words each error with what to write instead."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from jsonschema import ValidationError
@@ -27,14 +28,15 @@ TYPE_NAMES = {
 ROUTINE_KEYS = ("delete", "interval", "interpolation", "forward", "backward", "agi_")
 
 
-def check_shapes(document: Document, schema: Schema, report: Report) -> None:
-    if schema.accepts(document.packets):
+def check_shapes(document: Document, indexes: Sequence[int], schema: Schema, report: Report) -> None:
+    packets = [document.packets[index] for index in indexes]
+    if schema.accepts(packets):
         return
     # Each packet is tried behind the first, in case the schema has a rule of its own for that one.
     head = document.packets[:1]
     head = head if schema.accepts(head) else []
     explained: Counter[int] = Counter()
-    for index, packet in enumerate(document.packets):
+    for index, packet in zip(indexes, packets, strict=True):
         source = document.sources[index]
         trial = [*head, packet] if index else [packet]
         if explained[source] == EXPLAINED_PER_SOURCE or schema.accepts(trial):
@@ -44,7 +46,7 @@ def check_shapes(document: Document, schema: Schema, report: Report) -> None:
         if len(explained) == MAX_EXPLAINED:
             return
     if not explained:
-        _explain(schema, document.packets, {index: index for index in range(len(document.packets))}, report)
+        _explain(schema, packets, dict(enumerate(indexes)), report)
 
 
 def _explain(schema: Schema, packets: list[Any], indexes: dict[int, int], report: Report) -> None:

@@ -12,7 +12,7 @@ from codegen.czml.numbers import check_value
 from codegen.czml.reading import Unreadable, read
 from codegen.czml.references import references_in
 from codegen.czml.report import Report
-from codegen.czml.safety import Safety
+from codegen.czml.safety import make_safe
 from codegen.czml.schema import Schema, default_schema
 from codegen.czml.shapes import check_shapes
 from codegen.czml.structure import check_structure
@@ -26,7 +26,8 @@ from codegen.v8 import Exhausted
 from codegen.violations import Verdict
 
 # A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
-EXAMINED_IN_A_FILE = 30
+EXAMINED_PACKETS = 200
+EXAMINED_BYTES = 200_000
 DRAWN = frozenset({"position", "orientation", *GRAPHICS})
 
 
@@ -75,10 +76,10 @@ def warm() -> None:
 def _check(document: Document, options: Options, schema: Schema, report: Report, *, strict: bool) -> int:
     """Returns the number of entities."""
     check_structure(document, report)
-    check_shapes(document, schema, report)
-    Safety(document, options, report).enforce()
     examined = sorted(index for sample in document.samples.values() for index in sample)
-    examined = examined if strict else list(spread(examined, EXAMINED_IN_A_FILE))
+    examined = examined if strict else _affordable(document, examined)
+    check_shapes(document, range(len(document.packets)) if strict else examined, schema, report)
+    make_safe(document, options, report)
     contents = Contents()
     for index in examined:
         contents.add(index, document.packets[index])
@@ -95,6 +96,16 @@ def _check(document: Document, options: Options, schema: Schema, report: Report,
         return 0
     check_drawn(document, examined, references, report)
     return count
+
+
+def _affordable(document: Document, indexes: list[int]) -> list[int]:
+    chosen, left = [], EXAMINED_BYTES
+    for index in spread(indexes, EXAMINED_PACKETS):
+        left -= len(orjson.dumps(document.packets[index]))
+        if left < 0:
+            break
+        chosen.append(index)
+    return chosen
 
 
 def _check_values(contents: Contents, report: Report) -> None:

@@ -52,11 +52,11 @@ def test_every_form_of_description_is_sanitised(properties):
         ("a#properties.html\\", "#properties.safe"),
     ],
 )
-def test_a_description_that_cannot_be_followed_is_removed(name, reference):
+def test_a_description_that_cannot_be_followed_is_emptied(name, reference):
     document = scene(
         id=name, description={"reference": reference}, properties={"html": EVIL, "safe": "Hello"}
     )
-    assert "description" not in json.loads(verify(document, strict=False).artifact)[1]
+    assert json.loads(verify(document, strict=False).artifact)[1]["description"] == {"string": ""}
     assert not verify(document).verified
 
 
@@ -73,6 +73,8 @@ def test_a_numeric_id_cannot_hide_a_description():
     [
         (f'<img src="{OUTSIDE}">', "<img>"),
         ('<img src="/logout/">', "<img>"),
+        pytest.param("<div>" * 300, "", id="deep"),
+        pytest.param("<li><dd>" * 300, "", id="deep lists"),
         ('<a href="javascript:alert(1)">x</a>', '<a rel="noopener noreferrer">x</a>'),
         ('<a href="data:text/html,x">x</a>', '<a rel="noopener noreferrer">x</a>'),
         ('<a href="/admin/">x</a>', '<a rel="noopener noreferrer">x</a>'),
@@ -81,6 +83,10 @@ def test_a_numeric_id_cannot_hide_a_description():
 )
 def test_addresses_in_a_description_are_held_to_the_policy(html, kept):
     assert description_of(html) == (kept, ["description-html"])
+
+
+def test_a_long_list_with_unclosed_items_is_not_deep():
+    assert description_of("<ul><li>a<li>b</ul>" * 200) == ("<ul><li>a</li><li>b</li></ul>" * 200, [])
 
 
 def test_a_style_cannot_fetch_or_cover_the_page():
