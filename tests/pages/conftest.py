@@ -24,7 +24,9 @@ def model(model_server):
 
 @pytest.fixture(scope="session")
 def server(model_server, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("pages"), model_server.env()) as server:
+    # The model's server has no files to give, so it also serves as an allowed origin whose downloads fail.
+    env = {**model_server.env(), "CODEGEN_ALLOWED_ORIGINS": f"http://127.0.0.1:{model_server.server_port}"}
+    with Server(tmp_path_factory.mktemp("pages"), env) as server:
         server.add_users(PEOPLE)
         yield server
 

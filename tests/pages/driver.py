@@ -22,7 +22,9 @@ COUNT_PIXELS = """async ([png, colour]) => {
   canvas.drawImage(image, 0, 0);
   const { data } = canvas.getImageData(0, 0, image.width, image.height);
   let count = 0;
-  for (let i = 0; i < data.length; i += 4) count += colour.every((value, c) => Math.abs(data[i + c] - value) < 40);
+  for (let i = 0; i < data.length; i += 4) {
+    count += colour.every((value, channel) => Math.abs(data[i + channel] - value) < 40);
+  }
   return count;
 }"""
 
@@ -129,12 +131,14 @@ class Workspace:
         return download.value
 
     def wait_for_globe(self):
-        expect(self.page.get_by_text("Loading the globe")).to_be_hidden()
+        expect(self.page.locator("#globe-status")).to_have_attribute("hidden", "")
+        expect(self.page.locator("#globe-failure-reason")).to_be_empty()
 
     def shows(self, colour):
         return pixels(self.page.locator("#globe"), colour) > 60
 
     def wait_to_show(self, colour, shown=True):
+        self.wait_for_globe()
         wait_for(lambda: self.shows(colour) == shown)
 
     def record(self):

@@ -27,7 +27,7 @@ def crawl(page):
     while waiting:
         url = waiting.pop()
         match = resolve(urlsplit(url).path)
-        if match.route in seen or not page.request.head(url).headers["content-type"].startswith("text/html"):
+        if match.route in seen or not page.request.get(url).headers["content-type"].startswith("text/html"):
             continue
         seen.add(match.route)
         assert page.goto(url).ok, url
@@ -77,7 +77,9 @@ def test_every_other_page(open_as, server, model):
     page.goto(f"{server.url}/account/")
 
     results = {name: faults(page) for name in crawl(page)}
-    assert {"audit:generation", "audit:dashboard", "admin:skills_app_skill_change", "api-docs"} <= set(results)
+    assert {"audit:generation", "audit:dashboard", "admin:skills_app_skill_change", "api-docs"} <= set(
+        results
+    )
     page.goto(f"{server.url}/no-such-page/")
     results["404"] = faults(page)
     page.context.clear_cookies()

@@ -4,14 +4,15 @@ from playwright.sync_api import expect
 from tests.pages.driver import point_script
 from tests.support.browser import accessibility_violations
 
-SET_POLICY = "from team.models import TeamPolicy; TeamPolicy(reviewer_approval={}).save()"
+SET_POLICY = "from team.models import TeamPolicy\nTeamPolicy(reviewer_approval={}).save()\n"
+# Requests that other tests left unanswered would join the queue.
+EXPIRE_OTHERS = """from workspace.models import Generation
+Generation.objects.filter(status="proposed").update(status="expired")"""
 
 
 @pytest.fixture
 def reviewers_approve(server):
-    # Requests that other tests left unanswered would join the queue.
-    expire = "from workspace.models import Generation as G; G.objects.filter(status='proposed').update(status='expired')"
-    server.shell(f"{expire}\n{SET_POLICY.format(True)}")
+    server.shell(SET_POLICY.format(True) + EXPIRE_OTHERS)
     yield
     server.shell(SET_POLICY.format(False))
 

@@ -4,7 +4,8 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from tests.pages.driver import RED, calls, point_script
+from tests.pages.driver import RED, point_script
+from tests.support.scripted_model import Say
 from tests.support.server import wait_for
 
 NO_WEBGL = """const { getContext } = HTMLCanvasElement.prototype;
@@ -16,31 +17,37 @@ HTMLCanvasElement.prototype.getContext = function (type, ...rest) {
 def test_the_search_box_and_chat_tools_set_a_view_that_a_reload_restores(open_as, server, model):
     workspace = open_as(globe=True)
     page = workspace.page
-    model.script(point_script(), calls("flyTo", place="Paris, FR"), calls("setClock", multiplier=120))
+    model.script(
+        point_script(), Say(tools=[("flyTo", {"place": "Paris, FR"}), ("setClock", {"multiplier": 120})])
+    )
     workspace.ask("a point", "Script")
     workspace.expect_card("Ran on the globe")
     workspace.wait_to_show(RED)
 
+    def wait_until_saved(longitude, multiplier):
+        def saved():
+            view = client.read(f"conversations/{workspace.path.split('/')[2]}")["view"]
+            return view and (round(view["camera"]["longitude"]), view["clock"]["multiplier"])
+
+        with closing(server.client("member")) as client:
+            wait_for(lambda: saved() == (longitude, multiplier))
+
     page.get_by_role("combobox", name="Find a place").fill("Sydney")
     expect(page.get_by_role("option").first).to_contain_text("Australia")
     page.keyboard.press("Enter")
-    workspace.wait_to_show(RED, False)
+    wait_until_saved(151, 1)
     assert len(model.requests) == 1
 
-    workspace.say("back to Paris")
+    workspace.say("back to Paris, and faster")
     expect(workspace.log).to_contain_text("Flew to Paris")
-    workspace.wait_to_show(RED)
     assert '"longitude":151.' in model.requests[1].last, "the chat model knows where the camera was"
+    wait_until_saved(2, 120)
 
-    workspace.say("faster")
-    with closing(server.client("member")) as client:
-        conversation = f"conversations/{workspace.path.split('/')[2]}"
-        wait_for(lambda: client.read(conversation)["view"]["clock"]["multiplier"] == 120)
-    page.reload(wait_until="commit")
+    with page.expect_request(lambda request: request.method == "PATCH") as saved_again:
+        page.reload(wait_until="commit")
+    view = saved_again.value.post_data_json["view"]
+    assert (round(view["camera"]["longitude"]), view["clock"]["multiplier"]) == (2, 120)
     workspace.wait_to_show(RED)
-    model.script("Yes.")
-    workspace.say("is it still fast?")
-    assert '"multiplier":120' in model.wait_for_requests(4)[3].last
 
 
 def test_missing_webgl_is_explained_and_the_chat_still_works(open_as, model):

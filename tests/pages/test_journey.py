@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.pages.driver import GREEN, RED, YELLOW, calls, orbit, pixels
 from tests.support.browser import new_page
 from tests.support.server import wait_for
+from tests.support.shared import ROOT
 
 STATIONS = "name,latitude,longitude\nKiruna,67.857,20.964\nRedu,50.002,5.146\nMatera,40.649,16.704\n"
 
@@ -14,6 +15,16 @@ def revise_by_chat(request):
     """Names the layer by the id that the page's scene gave the chat model."""
     layer = re.search(r'"id":"(\w+)","name":"a polar orbit"', request.last)[1]
     return calls("generateCzml", intent="make the orbit red", revises=layer)
+
+
+def stock_cesium_only(route):
+    """Answers for the CDN from the pinned package, and for no other server."""
+    _, found, path = route.request.url.partition("/Build/Cesium/")
+    if not found:
+        return route.abort()
+    route.fulfill(
+        path=ROOT / "node_modules/cesium/Build/Cesium" / path, headers={"Access-Control-Allow-Origin": "*"}
+    )
 
 
 @pytest.mark.journey
@@ -72,7 +83,7 @@ def test_upload_add_revise_undo_reload_share_fork_and_export(open_as, browser, m
     guest.page.close()
 
     with new_page(browser, 500, 400) as page:
-        serve_stock_cesium(page)
+        page.route(re.compile("^https?:"), stock_cesium_only)
         page.goto((tmp_path / "scene.html").as_uri())
         wait_for(lambda: pixels(page, RED) > 60)
 

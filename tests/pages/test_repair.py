@@ -49,7 +49,7 @@ def test_an_early_error_is_repaired_and_a_late_one_offers_fix(open_as, model):
 
 
 def test_repair_stops_when_an_error_repeats_and_a_failed_download_is_only_explained(open_as, model):
-    missing = 'await Cesium.GeoJsonDataSource.load(Cesium.buildModuleUrl("Assets/" + "missing.geojson"));'
+    missing = f'await Cesium.GeoJsonDataSource.load("{model.url()}/regions.geojson");'
     model.script(FAILS_AT_ONCE, f"{FAILS_AT_ONCE} // again", missing)
     workspace = open_as(globe=True)
     workspace.ask("a point", "Script")

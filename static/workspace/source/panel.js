@@ -35,10 +35,10 @@ export class SourcePanel {
   /** @param {import("../conversation.js").Conversation} conversation */
   constructor(conversation) {
     this.#conversation = conversation;
-    conversation.on("change", () => this.#showControls());
+    conversation.on("change", () => this.#follow());
     this.#versions.onchange = () => this.#reopen(this.#versions.value, "");
     this.#against.onchange = () => this.#reopen(this.#generation?.id ?? "", this.#against.value);
-    this.#kind.onchange = () => this.#edited();
+    this.#kind.onchange = this.#checkSoon;
     this.#panel.onkeydown = (event) => event.key === "Escape" && this.#close();
     onPress(this.#run, () => this.#submit());
     onPress(byId("button", "source-close"), () => this.#close());
@@ -139,21 +139,38 @@ export class SourcePanel {
   });
 
   async #submit() {
-    const [base, draftName] = [this.#generation, this.#draftName];
-    const source = this.#editor?.text;
+    const base = this.#generation;
+    const draftName = this.#draftName;
+    const source = this.#editor?.text ?? "";
     const body = { kind: this.#currentKind, source, origin: base ? "edit" : "paste", revises: base?.layer };
     /** @type {Generation} */
     const generation = await this.#conversation.request("POST", "sources", body);
-    // Typing that went on meanwhile stays where it is.
-    if (source !== this.#editor?.text) return;
-    if (generation.status !== "verified") return this.#checker?.showOutcome(generation);
+    // Another version may have been opened meanwhile.
+    if (draftName !== this.#draftName) return;
+    this.#checker?.showOutcome(generation);
+    if (generation.status !== "verified") return;
+    // The editor keeps its text, cursor and history, which now belong to the new version.
     saveDraft(draftName, null);
-    await this.open(generation);
+    this.#generation = generation;
+    this.#stored = source;
+    if (this.#isEdited) this.#edited();
+    this.#follow();
+  }
+
+  /** Shows what has become of the open version: an error on the globe, a repair, a newer version. */
+  #follow() {
+    const open = this.#generation;
+    const latest = this.#conversation.generations.get(open?.id ?? "");
+    if (this.#panel.hidden || !open || !latest) return;
+    this.#generation = latest;
+    this.#showControls();
+    if (this.#isEdited) return;
+    if (latest.build !== open.build) this.#reopen(latest.id, this.#against.value);
+    else if (latest.run?.error !== open.run?.error) this.#checker?.showOutcome(latest);
   }
 
   /** @param {string} [against] */
   #showControls(against = this.#against.value) {
-    if (this.#panel.hidden) return;
     const open = this.#generation;
     const versions = open ? this.#conversation.versions(open.layer) : [];
     const shown = open && this.#conversation.entry(open.layer)?.version;

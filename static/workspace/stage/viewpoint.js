@@ -6,7 +6,7 @@ import { toastError } from "../widgets/toast.js";
 
 /** @import { Globe } from "../../globe/globe.js" */
 
-// A message goes without the globe's description rather than wait for a busy globe.
+// A message goes with the globe's last description rather than wait longer for a busy globe.
 const DESCRIBE_MS = 1500;
 
 /** What the chat model's small tools do. @type {Record<string, (globe: Globe, args: any) => Promise<unknown>>} */
@@ -24,6 +24,8 @@ export class Viewpoint {
   #scene;
   /** Set once the saved view is back, so that nothing saves over it before then. @type {Globe | undefined} */
   #globe;
+  /** @type {object | undefined} */
+  #description;
   #baseMap = byId("select", "base-map");
 
   /**
@@ -49,8 +51,9 @@ export class Viewpoint {
 
   save = serial(async () => {
     try {
-      const view = await this.#globe?.getView();
-      if (!view) return;
+      if (!this.#globe) return;
+      const [view, description] = await Promise.all([this.#globe.getView(), this.#globe.describe()]);
+      this.#description = description;
       this.#baseMap.value = view.baseMap;
       if (!readOnly && this.#conversation.id) await api("PATCH", this.#conversation.url(), { view });
     } catch {
@@ -58,10 +61,11 @@ export class Viewpoint {
     }
   });
 
-  /** What the chat model is told of the globe, if it can say so quickly. */
-  describe() {
-    const timeout = new Promise((done) => setTimeout(done, DESCRIBE_MS));
-    return Promise.race([this.#globe?.describe().catch(() => undefined), timeout]);
+  /** What the chat model is told of the globe. */
+  async describe() {
+    const fresh = this.#globe?.describe().then((description) => (this.#description = description));
+    await Promise.race([fresh?.catch(() => {}), new Promise((done) => setTimeout(done, DESCRIBE_MS))]);
+    return this.#description;
   }
 
   async #restore() {
