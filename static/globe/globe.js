@@ -93,7 +93,7 @@ export class Globe extends EventTarget {
     const { error } = await this.addLayer({ ...entry, focus: false });
     if (!error) return;
     this.#layers.set(id, entry);
-    this.#emit("layer-error", { id, error, early: false });
+    this.#emit("layer-error", { id, error, off: true, early: false });
   }
 
   /** @param {string} id of a layer that was added without `present` */
@@ -199,7 +199,7 @@ export class Globe extends EventTarget {
         if (!this.#layers.has(id)) throw new Error("The layer has been removed.");
         return JSON.stringify((await this.#options.geo(id, text(name), Array.from(JSON.parse(args)))) ?? null);
       },
-      layerError: (id, error) => this.#report(this.#layers.get(id), checkedError(error)),
+      layerError: (id, error, off) => this.#report(this.#layers.get(id), checkedError(error), off === true),
       console: (id, level, line) => {
         if (this.#layers.has(id) && LEVELS.includes(level)) this.#emit("console", { id, level, text: text(line) });
       },
@@ -215,11 +215,12 @@ export class Globe extends EventTarget {
   /**
    * @param {Entry | undefined} entry
    * @param {LayerError} error
+   * @param {boolean} off whether the layer has been switched off
    */
-  #report(entry, error) {
+  #report(entry, error, off) {
     if (!entry) return;
-    entry.blamed ||= error.cause === "render" || error.cause === "limit";
-    this.#emit("layer-error", { id: entry.id, error, early: isEarly(entry) });
+    entry.blamed ||= off;
+    this.#emit("layer-error", { id: entry.id, error, off, early: isEarly(entry) });
   }
 
   /** @param {{ hung: boolean, running: unknown }} loss */
@@ -241,7 +242,7 @@ export class Globe extends EventTarget {
 
   /** @param {Entry | undefined} entry */
   #blame(entry) {
-    if (!entry?.starting) return this.#report(entry, { message: HUNG, line: null, cause: "limit" });
+    if (!entry?.starting) return this.#report(entry, { message: HUNG, line: null, cause: "limit" }, true);
     entry.blamed = true;
     this.#layers.delete(entry.id);
   }
@@ -253,7 +254,7 @@ export class Globe extends EventTarget {
   #restore(channel, entries) {
     const restored = entries.map(async (entry) => {
       const { error } = checkedResult(await channel.call("addLayer", { ...entry, focus: false }));
-      if (error) this.#report(entry, error);
+      if (error) this.#report(entry, error, true);
     });
     Promise.all(restored)
       .then(() => this.#view && channel.call("setView", this.#view))

@@ -2,7 +2,7 @@
 // so it holds however a value was reached.
 import { STAND_IN_MEMBERS, WITHHELD_CONSTRUCTORS, WITHHELD_EXPORTS, WITHHELD_METHODS } from "./policy.js";
 
-const ORDINARY = /^\[object (Object|Array|Arguments|Map|Set|Promise|ArrayBuffer|\w+\d\w*Array|\w+ Iterator|Generator|Intl.*)]$/;
+const ORDINARY = /^\[object (Object|Array|Arguments|Map|Set|Promise|ArrayBuffer|\w+\d\w*Array|\w+ Iterator|Generator|Intl.*|Text\w+coder|URLSearchParams)]$/;
 const exports = /** @type {Record<string, any>} */ (Cesium);
 
 /** The interpreter has its own of these, so their members never cross. */
@@ -34,6 +34,9 @@ const origins = new WeakMap();
 const standIns = new WeakMap();
 /** @type {WeakMap<object, object>} */
 const originals = new WeakMap();
+
+/** Any stand-in's `style`. Each layer puts its own in its place. */
+export const STYLE = Object.freeze({});
 
 /** @param {string} what */
 export function refusal(what) {
@@ -78,7 +81,7 @@ export function noteOrigin(callee, holder, key) {
   if (key === "constructor") return;
   // The browser's own functions may cross only as methods of collections, iterators and formatters.
   const tag = Object.prototype.toString.call(holder);
-  const harmless = holder === Object.getPrototypeOf(Int8Array.prototype) || /Map|Set|Iterator|Generator|Intl/.test(tag);
+  const harmless = holder === Object.getPrototypeOf(Int8Array.prototype) || /Map|Set|Iterator|Generator|Intl|coder|SearchParams/.test(tag);
   if (!origins.has(callee) && (harmless || !isNative(callee))) origins.set(callee, { holder, key });
 }
 
@@ -107,9 +110,8 @@ export function checkConstructor(type) {
 /**
  * What a script gets for `value`: itself, a stand-in, or a refusal.
  * @param {any} value an object or a function
- * @param {{ cursor: string }} style stands for any element's style
  */
-export function admit(value, style) {
+export function admit(value) {
   if (withheld.has(value)) throw refusal(String(nameOf(value) ?? "That part of Cesium"));
   if (typeof value === "function") {
     if (!origins.has(value) && isNative(value)) throw refusal("The browser's own code");
@@ -118,20 +120,19 @@ export function admit(value, style) {
   if (LANGUAGE_PROTOTYPES.has(value) || value === globalThis || value instanceof Document) {
     throw refusal("The page");
   }
-  return ORDINARY.test(Object.prototype.toString.call(value)) ? value : standInFor(value, style);
+  return ORDINARY.test(Object.prototype.toString.call(value)) ? value : standInFor(value);
 }
 
 /**
  * @param {any} original a canvas, an image, an element or anything else of the browser's
- * @param {object} style
  */
-function standInFor(original, style) {
+function standInFor(original) {
   let standIn = standIns.get(original);
   if (standIn) return standIn;
   standIn = {};
   for (const key of STAND_IN_MEMBERS.filter((member) => member in original)) {
     const method = (/** @type {unknown[]} */ ...args) => original[key](...args);
-    const get = () => (key === "style" ? style : typeof original[key] === "function" ? method : original[key]);
+    const get = () => (key === "style" ? STYLE : typeof original[key] === "function" ? method : original[key]);
     Object.defineProperty(standIn, key, { get, enumerable: true });
   }
   standIns.set(original, Object.freeze(standIn));

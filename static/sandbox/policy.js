@@ -31,10 +31,15 @@ export const WITHHELD_METHODS = [
 /** What the stand-in for a canvas, an image or an element has. Of `style`, only `cursor`. */
 export const STAND_IN_MEMBERS = ["width", "height", "clientWidth", "clientHeight", "toDataURL", "style"];
 
+/** Of the browser's globals, those that scripts have besides timers and `console`. */
+export const WEB_GLOBALS = ["Blob", "Intl", "TextDecoder", "TextEncoder", "URLSearchParams", "atob", "btoa"];
+
 export const LIMITS = {
   /** Processor time between two turns of the event loop, until the script's body ends, and after. */
   startMs: 6000,
   callbackMs: 2000,
+  /** The most that one call to Cesium counts for: it may be waiting for the graphics card. */
+  longestCallMs: 100,
   memoryBytes: 256 * 2 ** 20,
   /** Cesium objects that a script holds at once. */
   handles: 1_000_000,

@@ -12,7 +12,7 @@ const TOO_BIG = `The script used more than ${LIMITS.memoryBytes / 2 ** 20} MB of
 
 /**
  * @typedef {object} Owner
- * @property {(error: unknown, line: number | null) => void} onError an error that no script code could catch
+ * @property {(error: unknown, line: number | null, fatal: boolean) => void} onError one that no script code caught
  * @property {(running: boolean) => void} onActivity
  * @property {(callback: Function) => boolean} isMuted whether a call to it should be skipped for now
  */
@@ -78,7 +78,8 @@ export class Sandbox {
     });
     this.#interpreter = interpreter;
     await new Promise((finished) => {
-      const failed = (/** @type {unknown} */ error, /** @type {number} */ line) => this.#fail(error, line);
+      /** @type {(error: unknown, line: number, inBody?: boolean) => void} */
+      const failed = (error, line, inBody) => this.#fail(error, line, inBody);
       this.#ask(P.START, 0, [{ ...services, finished: () => finished(undefined), failed }]);
       this.#enter(() => interpreter.start(source));
     });
@@ -100,17 +101,17 @@ export class Sandbox {
    * @param {any} error
    * @param {number} line 0 if unknown
    */
-  #fail(error, line) {
+  #fail(error, line, fatal = false) {
     const text = error instanceof Error ? error.message : "";
     // With no memory left for an error, QuickJS throws null.
     const full = error === null && this.usage.memoryBytes > LIMITS.memoryBytes * 0.9;
     if (full || /out of memory|string too long|invalid string length/i.test(text)) error = new LimitError(TOO_BIG);
     else if (/stack overflow|call stack size/i.test(text)) error = new LimitError(TOO_DEEP);
-    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(error) || null);
+    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(error) || null, fatal);
   }
 
-  #shouldStop() {
-    if (this.#spentMs + performance.now() - this.#enteredAt > this.#limitMs) {
+  #shouldStop(now = performance.now()) {
+    if (this.#spentMs + now - this.#enteredAt > this.#limitMs) {
       const message = `The script ran for more than ${this.#limitMs / 1000} s without a pause; a loop may never end.`;
       this.#exceeded ??= new LimitError(message);
     }
@@ -134,7 +135,7 @@ export class Sandbox {
       if (this.#shouldStop() && this.#exceeded) throw this.#exceeded;
       return result;
     } catch (error) {
-      if (this.#interpreter) this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : 0);
+      if (this.#interpreter) this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : 0, true);
       this.dispose();
       return undefined;
     } finally {
@@ -160,11 +161,11 @@ export class Sandbox {
    * @param {string | undefined} strings
    */
   #answer(interpreter, strings) {
-    const outer = this.#free;
+    const [outer, began] = [this.#free, performance.now()];
     const start = (this.#free = interpreter.tape[0]);
     try {
       // Checked here too, as a loop of slow Cesium calls rarely gives the interpreter cause to ask.
-      if (this.#shouldStop()) throw this.#exceeded ?? new Error("The layer has been removed.");
+      if (this.#shouldStop(began)) throw this.#exceeded ?? new Error("The layer has been removed.");
       const reply = this.#dispatch(this.#wire.read(interpreter.tape, start, strings));
       return this.#wire.write(interpreter.tape, start, reply);
     } catch (error) {
@@ -173,6 +174,7 @@ export class Sandbox {
       return this.#wire.write(interpreter.tape, start, { code: P.THREW, number: 0, values: [thrown] });
     } finally {
       this.#free = outer;
+      if (this.#depth === 1) this.#enteredAt += Math.max(0, performance.now() - began - LIMITS.longestCallMs);
     }
   }
 

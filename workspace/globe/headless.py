@@ -110,13 +110,20 @@ class HeadlessGlobe:
         return self.page.evaluate("kind => events.filter((event) => event.type === kind)", kind)
 
     def screenshot_url(self) -> str:
-        return self.page.evaluate("id => globe.presentLayer(id).then(() => globe.screenshot())", LAYER)
+        return self.page.evaluate("globe.screenshot()")
 
     def _interact(self) -> int:
         x, y = self.centre
         self.page.mouse.click(x, y)
         self.page.mouse.move(x + 12, y + 8)
-        return self.page.evaluate("id => globe.countEntities(id)", LAYER)
+        script = """async (id) => {
+            const count = await globe.countEntities(id);
+            // Some errors come only when the content is built and in view.
+            await globe.presentLayer(id);
+            await globe.countEntities(id);
+            return count;
+        }"""
+        return self.page.evaluate(script, LAYER)
 
     def _answer(self, function: str, args: str) -> dict[str, str]:
         try:

@@ -1,7 +1,10 @@
 // What a script has put on the globe. It works on collections of its own, which are part of the Viewer's.
+import { STYLE } from "../../sandbox/membrane.js";
 import { LIMITS, LimitError } from "../../sandbox/policy.js";
-import { OwnImagery, membersOf, restack } from "./imagery.js";
-import { baseLayer, scene, viewer } from "./viewer.js";
+import { explain } from "./errors.js";
+import { OwnImagery, restack } from "./imagery.js";
+import * as settings from "./settings.js";
+import { baseLayer, membersOf, scene, viewer } from "./viewer.js";
 
 /** Collections that look the same in every frame. */
 const STILL = [Cesium.PointPrimitiveCollection, Cesium.BillboardCollection, Cesium.LabelCollection];
@@ -35,7 +38,7 @@ export class Belongings {
     for (const root of this.#roots) layer.shield(root);
     this.dataSources.dataSourceAdded.addEventListener((_, source) => {
       if (layer.disposed) return;
-      layer.attach(source);
+      layer.attach(source).catch((error) => layer.fail(explain(error, null, "script")));
       layer.adoptClock(source);
     });
     this.dataSources.dataSourceRemoved.addEventListener((_, source) => layer.detach(source));
@@ -47,6 +50,7 @@ export class Belongings {
         [viewer.dataSources, this.dataSources],
         [viewer.imageryLayers, this.imagery],
         [viewer.screenSpaceEventHandler, this.handler],
+        [STYLE, styleFor(layer)],
         [scene.primitives, this.primitives],
         [scene.groundPrimitives, this.groundPrimitives],
       ]),
@@ -55,7 +59,7 @@ export class Belongings {
 
   get isAnimated() {
     const moves = (/** @type {unknown} */ primitive) => !STILL.some((type) => primitive instanceof type);
-    return this.stages.size > 0 || [this.primitives, this.groundPrimitives].some((list) => members(list).some(moves));
+    return this.stages.size > 0 || [this.primitives, this.groundPrimitives].some((list) => membersOf(list).some(moves));
   }
 
   /** The areas of its imagery that covers less than the world. */
@@ -92,8 +96,8 @@ export class Belongings {
     restack();
   }
 
-  release() {
-    const steps = [
+  get cleanup() {
+    return [
       ...[...this.events].map((event) => () => this.#stopListening(event)),
       ...[...this.handlers].map((handler) => () => handler.destroy()),
       ...[...this.stages].map((stage) => () => scene.postProcessStages.remove(stage)),
@@ -102,13 +106,6 @@ export class Belongings {
       () => scene.primitives.remove(this.#roots[0]),
       () => scene.groundPrimitives.remove(this.#roots[1]),
     ];
-    for (const step of steps) {
-      try {
-        step();
-      } catch {
-        // The script has destroyed or spoilt this part itself; the others must still go.
-      }
-    }
   }
 
   /** @param {any} event */
@@ -119,9 +116,16 @@ export class Belongings {
   }
 }
 
-/** @param {import("cesium").PrimitiveCollection} collection */
-function members(collection) {
-  return Array.from({ length: collection.length }, (_, i) => collection.get(i));
+/** @param {import("./settings.js").Writer} layer */
+function styleFor(layer) {
+  return {
+    get cursor() {
+      return scene.canvas.style.cursor;
+    },
+    set cursor(cursor) {
+      if (/^[a-z-]*$/.test(cursor)) settings.assign(layer, scene.canvas.style, { cursor });
+    },
+  };
 }
 
 /**
@@ -130,5 +134,5 @@ function members(collection) {
  */
 function count(primitive) {
   if (!(primitive instanceof Cesium.PrimitiveCollection)) return primitive.isDestroyed?.() ? 0 : (primitive.length ?? 1);
-  return members(primitive).reduce((sum, member) => sum + count(member), 1);
+  return membersOf(primitive).reduce((sum, member) => sum + count(member), 1);
 }

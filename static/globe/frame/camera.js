@@ -1,6 +1,6 @@
 // Moving the camera for the page, and bringing a layer's content into view.
 import { wake } from "./loop.js";
-import { camera, clock, scene, viewer } from "./viewer.js";
+import { camera, clock, membersOf, scene, viewer } from "./viewer.js";
 
 const { BoundingSphere, Cartesian3, HeadingPitchRange, JulianDate, Matrix4 } = Cesium;
 const { toRadians } = Cesium.Math;
@@ -23,11 +23,24 @@ const MAX_ENTITIES = 5000;
  * @typedef {import("cesium").BoundingSphere} Sphere
  */
 
+/** What others listen to, and so must survive the mending of the camera. */
+const KEPT_PARTS = { _moveStart: camera.moveStart, _moveEnd: camera.moveEnd, _changed: camera.changed, constrainedAxis: camera.constrainedAxis, frustum: camera.frustum };
+
 const flightSeconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1.2);
 
 export const isFlying = () => Boolean(Reflect.get(camera, "_currentFlight"));
 
+/** Puts the camera somewhere sensible if a script has left it nowhere, and says whether it had to. */
+export function mendCamera() {
+  const pose = [camera.position, camera.direction, camera.up, camera.right];
+  const isSound = (/** @type {import("cesium").Cartesian3} */ vector) => vector && Number.isFinite(vector.x + vector.y + vector.z);
+  if (pose.every(isSound) && Matrix4.toArray(camera.transform).every(Number.isFinite)) return false;
+  Object.assign(camera, new Cesium.Camera(scene), KEPT_PARTS);
+  return true;
+}
+
 export function releaseCamera() {
+  mendCamera();
   viewer.trackedEntity = undefined;
   camera.cancelFlight();
   camera.lookAtTransform(Matrix4.IDENTITY);
@@ -83,8 +96,7 @@ function spheresOf(entity) {
  */
 function spheresOfPrimitive(primitive) {
   if (typeof primitive.get === "function") {
-    const members = Array.from({ length: primitive.length }, (_, i) => primitive.get(i));
-    const spheres = sample(members).flatMap(spheresOfPrimitive);
+    const spheres = sample(membersOf(primitive)).flatMap(spheresOfPrimitive);
     return primitive.modelMatrix ? spheres.map((sphere) => BoundingSphere.transform(sphere, primitive.modelMatrix)) : spheres;
   }
   if (primitive.position instanceof Cartesian3) return [new BoundingSphere(primitive.position)];

@@ -13,15 +13,10 @@ import { announceView, getView, setClock, setLighting, setView, watchView } from
 import { clock, scene, setBaseMap } from "./viewer.js";
 
 const SCREENSHOT_WAIT_MS = 5000;
-/** This many frames in a row that fail with no layer shown mean that the Viewer itself is damaged. */
-const HOPELESS_FRAMES = 5;
-
-let failedFrames = 0;
 
 /** @param {unknown} error */
 function onError(error) {
-  failedFrames = stage.traceRenderError(error) ? 0 : failedFrames + 1;
-  if (failedFrames === HOPELESS_FRAMES) page.tell("broken");
+  if (!stage.traceRenderError(error)) setTimeout(() => page.tell("broken"));
 }
 
 /** @param {{ width?: number, type?: string }} options */

@@ -1,15 +1,10 @@
 // Each script has a list of imagery of its own, which starts as a fresh Viewer's; the globe shows them all.
 import { wake } from "./loop.js";
 import * as settings from "./settings.js";
-import { baseLayer, viewer } from "./viewer.js";
+import { baseLayer, membersOf, viewer } from "./viewer.js";
 
 /** Each list, and the layer that it belongs to. @type {Map<OwnImagery, { visible: boolean }>} */
 const lists = new Map();
-
-/** @param {import("cesium").ImageryLayerCollection} list */
-export function membersOf(list) {
-  return Array.from({ length: list.length }, (_, i) => list.get(i));
-}
 
 export function restack() {
   const shown = [...lists].filter(([, owner]) => owner.visible).map(([list]) => membersOf(list));

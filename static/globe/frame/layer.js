@@ -3,8 +3,8 @@ import { explain } from "./errors.js";
 import { wake } from "./loop.js";
 import { page } from "./page.js";
 import * as settings from "./settings.js";
-import { fitTimeline } from "./view.js";
-import { clock, viewer } from "./viewer.js";
+import { boundedSpan, fitTimeline } from "./view.js";
+import { clock, isContextLost, viewer } from "./viewer.js";
 
 const MAX_REPORTS = 10;
 
@@ -12,8 +12,11 @@ const MAX_REPORTS = 10;
 /** @typedef {import("cesium").DataSource} DataSource */
 
 export class Layer {
+  addedAt = performance.now();
   visible = true;
   disposed = false;
+  /** Whether an error switched it off. */
+  failed = false;
   /** Whether the layer placed the camera itself. */
   movedCamera = false;
   /** How long its own code or loading took. */
@@ -25,12 +28,15 @@ export class Layer {
   #starting = true;
   /** @type {Set<string>} */
   #reported = new Set();
+  /** Sources that the layer itself had hidden. @type {WeakSet<DataSource>} */
+  #hiddenAnyway = new WeakSet();
 
-  /** @param {{ id: string, source: string, focus: boolean }} spec `focus` is false when restoring */
-  constructor({ id, source, focus }) {
+  /** @param {{ id: string, source: string, focus: boolean, present: boolean }} spec as Globe.addLayer takes it */
+  constructor({ id, source, focus, present }) {
     this.id = id;
     this.source = source;
     this.focus = focus;
+    this.present = present;
   }
 
   get entities() {
@@ -58,31 +64,35 @@ export class Layer {
   async start(work) {
     work.then(
       () => this.#outcome.resolve(null),
-      (error) => this.fail(explain(error, null, "script")),
+      (error) => this.fail(explain(error, null, "script"), true),
     );
     const error = await this.#outcome.promise;
     this.#starting = false;
     return error;
   }
 
-  /** @param {LayerError} error */
-  fail(error) {
-    if (this.disposed) return;
-    const fatal = this.#starting || error.cause === "render" || error.cause === "limit";
+  /**
+   * @param {LayerError} error
+   * @param {boolean} [fatal] whether it switches the layer off
+   */
+  fail(error, fatal = false) {
+    // With no context every update fails, and the page is about to rebuild the frame.
+    if (this.disposed || this.failed || isContextLost()) return;
+    this.failed = fatal || this.#starting || error.cause === "render" || error.cause === "limit";
     if (this.#starting) this.#outcome.resolve(error);
-    else this.report(error, fatal);
+    else this.report(error, this.failed);
     // Not at once: Cesium may be in the middle of updating what would be destroyed.
-    if (fatal) queueMicrotask(() => this.dispose());
+    if (this.failed) queueMicrotask(() => this.dispose());
   }
 
   /**
    * Tells the page of an error, once.
    * @param {LayerError} error
    */
-  report(error, always = false) {
-    if (this.#reported.has(error.message) || (this.#reported.size >= MAX_REPORTS && !always)) return;
+  report(error, off = false) {
+    if (!off && (this.#reported.has(error.message) || this.#reported.size >= MAX_REPORTS)) return;
     this.#reported.add(error.message);
-    page.tell("layerError", this.id, error);
+    page.tell("layerError", this.id, error, off);
   }
 
   /**
@@ -103,6 +113,7 @@ export class Layer {
 
   /** @param {DataSource} source */
   async attach(source) {
+    if (!(source?.entities instanceof Cesium.EntityCollection)) throw new TypeError("That is not a data source.");
     this.dataSources.add(source);
     await viewer.dataSources.add(source);
     if (!this.dataSources.has(source)) return void viewer.dataSources.remove(source);
@@ -124,8 +135,8 @@ export class Layer {
    */
   adoptClock(source) {
     if (!source.clock) return;
-    const { startTime, stopTime, currentTime, clockRange, clockStep, multiplier } = source.clock.getValue();
-    settings.assign(this, clock, { startTime, stopTime, currentTime, clockRange, multiplier, clockStep });
+    const { multiplier, clockStep } = source.clock;
+    settings.assign(this, clock, { ...boundedSpan(source.clock), multiplier: multiplier ?? 1, clockStep: clockStep ?? clock.clockStep });
     fitTimeline();
   }
 
@@ -139,9 +150,6 @@ export class Layer {
     fitTimeline();
     wake();
   }
-
-  /** Sources that the layer itself had hidden. @type {WeakSet<DataSource>} */
-  #hiddenAnyway = new WeakSet();
 
   /**
    * @param {DataSource} source
@@ -167,13 +175,19 @@ export class Layer {
     this.disposed = true;
     this.visible = false;
     this.#outcome.resolve({ message: "The layer was removed before it had started.", line: null, cause: "script" });
-    this.release();
-    for (const source of this.dataSources) this.detach(source);
-    settings.refresh(this, true);
-    fitTimeline();
+    const sources = [...this.dataSources].map((source) => () => this.detach(source));
+    for (const step of [...sources, ...this.cleanup, () => settings.refresh(this, true), fitTimeline]) {
+      try {
+        step();
+      } catch {
+        // A script has destroyed or spoilt this part itself; the others must still go.
+      }
+    }
     wake();
   }
 
-  /** Gives up whatever else a kind of layer holds. */
-  release() {}
+  /** The steps that give up whatever else a kind of layer holds. @returns {(() => unknown)[]} */
+  get cleanup() {
+    return [];
+  }
 }

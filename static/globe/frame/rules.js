@@ -30,6 +30,9 @@ function on(type, names, rule) {
   for (const name of names) rules.set(type.prototype[name], rule);
 }
 
+/** Not at once, or a tour that goes round for ever would never pause. */
+const soon = () => new Promise((resolve) => setTimeout(resolve, 0, true));
+
 /**
  * The rule for a method that registers `args[index]` with an event.
  * @param {number} index
@@ -74,13 +77,13 @@ on(Camera, ["lookAt", "lookAtTransform"], ({ layer, self, proceed }) => {
   }
   return proceed();
 });
-on(Camera, ["flyTo", "flyToBoundingSphere", "flyHome"], ({ layer, self, args, proceed }) => {
+on(Camera, ["flyTo", "flyToBoundingSphere"], ({ layer, args, proceed }) => {
   layer.noteCameraMove();
   if (!layer.isRestoring) return proceed();
   // A restored layer's flights end at once, and the camera is put back afterwards.
   const index = args[0] instanceof Cesium.BoundingSphere ? 1 : 0;
-  if (typeof args[0] !== "object") return self.flyHome(0);
-  args[index] = { ...args[index], duration: 0 };
+  const complete = args[index]?.complete;
+  args[index] = { ...args[index], duration: 0, complete: () => complete && soon().then(() => complete()) };
   return proceed();
 });
 on(Camera, ["switchToOrthographicFrustum", "switchToPerspectiveFrustum"], ({ layer, self, proceed }) =>
@@ -89,7 +92,11 @@ on(Camera, ["switchToOrthographicFrustum", "switchToPerspectiveFrustum"], ({ lay
 for (const type of [Viewer, CesiumWidget]) {
   on(type, ["zoomTo", "flyTo"], ({ layer, proceed }) => {
     layer.noteCameraMove();
-    return layer.isRestoring ? Promise.resolve(true) : proceed();
+    if (layer.isRestoring) return soon();
+    const zoom = proceed();
+    // A zoom that is still waiting must not outlive its target.
+    layer.own.undo.set("zoom", () => Reflect.get(viewer.cesiumWidget, "_zoomPromise") === zoom && viewer.zoomTo([]));
+    return zoom;
   });
   on(type, ["addController"], ({ layer, self, args, proceed }) => {
     layer.own.undo.set(args[0], () => self.removeController(args[0]));

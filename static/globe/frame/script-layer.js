@@ -2,18 +2,21 @@ import { loadEngine } from "../../sandbox/interpreter.js";
 import { namespace } from "../../sandbox/membrane.js";
 import { LIMITS, LimitError } from "../../sandbox/policy.js";
 import { Sandbox } from "../../sandbox/sandbox.js";
+import { webGlobals } from "../../sandbox/web-globals.js";
 import { Belongings } from "./belongings.js";
 import { bookmark } from "./camera.js";
 import { explain } from "./errors.js";
 import { Layer } from "./layer.js";
-import { hold, rendering, wake } from "./loop.js";
+import { rendering, wake } from "./loop.js";
 import { download, page } from "./page.js";
 import { Timers } from "./timers.js";
 import { viewer } from "./viewer.js";
 import { World } from "./world.js";
 
 /** A script that is still waiting after this long, as a tour does, counts as started and goes on. */
-const PATIENCE_MS = { focused: 20_000, restored: 300 };
+const PATIENCE_MS = { presented: 6000, focused: 30_000, restored: 300 };
+/** How long a restored script's camera moves are undone: at most, and after its body has ended. */
+const RESTORING_MS = { atMost: 10_000, afterBody: 500 };
 const LINES_A_SECOND = 100;
 const NEVER_ENDS = "The script waits for a promise that nothing will ever settle.";
 
@@ -35,11 +38,12 @@ export class ScriptLayer extends Layer {
   activeAt = 0;
   #timers = new Timers();
   #sandbox = new Sandbox(new World(this), {
-    onError: (error, line) => this.fail(explain(error, line, rendering ? "render" : "script")),
+    onError: (error, line, fatal) => this.fail(explain(error, line, rendering ? "render" : "script"), fatal),
     onActivity: (running) => (running ? this.#entering() : this.#leaving()),
     isMuted: (callback) => !this.visible && this.own.listeners.has(callback),
   });
   #finished = false;
+  #restoringUntil = this.focus ? 0 : this.addedAt + RESTORING_MS.atMost;
   /** Puts the camera back where it was before the script first moved it. @type {(() => void) | undefined} */
   #returnCamera;
   #geoCalls = { made: 0, pending: 0 };
@@ -66,7 +70,7 @@ export class ScriptLayer extends Layer {
 
   /** A restored layer runs as it first did, but leaves the camera to the saved view. */
   get isRestoring() {
-    return !this.focus && !this.#finished;
+    return performance.now() < this.#restoringUntil;
   }
 
   /** @param {unknown} value */
@@ -76,7 +80,7 @@ export class ScriptLayer extends Layer {
 
   noteCameraMove() {
     this.movedCamera = true;
-    if (!this.#finished) this.#returnCamera ??= bookmark();
+    if (!this.#finished || this.isRestoring) this.#returnCamera ??= bookmark();
   }
 
   async load() {
@@ -86,13 +90,15 @@ export class ScriptLayer extends Layer {
     const body = this.#sandbox.run(await engine, this.source, this.#services()).then(() => {
       this.own.checkLimits();
       this.#finished = true;
+      this.#restoringUntil = Math.min(this.#restoringUntil, performance.now() + RESTORING_MS.afterBody);
     });
+    body.catch((error) => this.fail(explain(error, null, "script")));
     await Promise.race([body, this.#patience()]);
     this.ms = performance.now() - began;
   }
 
   async #patience() {
-    const until = performance.now() + (this.focus ? PATIENCE_MS.focused : PATIENCE_MS.restored);
+    const until = performance.now() + PATIENCE_MS[this.present ? "presented" : this.focus ? "focused" : "restored"];
     while (!this.#finished && !this.disposed && (performance.now() < until || this.#geoCalls.pending)) {
       await new Promise((resolve) => setTimeout(resolve, 100));
       if (!this.#finished && this.activeAt && !this.#sandbox.canWake) throw new Error(NEVER_ENDS);
@@ -105,10 +111,7 @@ export class ScriptLayer extends Layer {
   }
 
   #leaving() {
-    if (this.isRestoring) {
-      hold();
-      this.#putCameraBack();
-    }
+    if (this.#returnCamera && this.isRestoring) this.#putCameraBack();
     wake();
   }
 
@@ -124,6 +127,7 @@ export class ScriptLayer extends Layer {
         viewer,
         Cesium: namespace,
         performance: { now: () => performance.now() },
+        ...webGlobals,
         ...this.#timers.globals,
       },
       print: (/** @type {string} */ level, /** @type {string} */ text) => this.#print(level, text),
@@ -163,10 +167,13 @@ export class ScriptLayer extends Layer {
     this.#timers.pause(!visible);
   }
 
-  release() {
-    this.#sandbox.dispose();
-    this.#timers.clearAll();
-    this.own.release();
-    if (!this.#finished) this.#putCameraBack();
+  get cleanup() {
+    return [
+      ...this.own.cleanup,
+      () => this.#sandbox.dispose(),
+      () => this.#timers.clearAll(),
+      // A script that failed halfway gives the camera back too.
+      () => this.#finished || !this.failed || this.#putCameraBack(),
+    ];
   }
 }

@@ -1,15 +1,17 @@
 // The layers on the globe: adding and removing them, and finding the one behind an error.
-import { bringIntoView } from "./camera.js";
+import { bringIntoView, mendCamera } from "./camera.js";
 import { CzmlLayer } from "./czml-layer.js";
 import { explain, requestFailure } from "./errors.js";
 import { draw, hold, nextFrame } from "./loop.js";
 import { ScriptLayer } from "./script-layer.js";
 import * as settings from "./settings.js";
 import { fitTimeline } from "./view.js";
-import { clock, viewer } from "./viewer.js";
+import { clock, membersOf, viewer } from "./viewer.js";
 
 /** How long to wait for geometry to be built, so that its bounds are known. */
 const BUILD_WAIT_MS = 8000;
+/** An error that cannot be traced is put down to the newest layer only if it is as new as this. */
+const SUSPECT_MS = 15_000;
 
 /** @typedef {import("./layer.js").Layer} Layer */
 
@@ -25,15 +27,15 @@ export async function addLayer(spec) {
   const began = performance.now();
   const layer = kind === "czml" ? new CzmlLayer(spec) : new ScriptLayer(spec);
   layers.set(id, layer);
-  const error = await layer.start(run(layer, spec));
+  const error = await layer.start(run(layer, spec.visible));
   return { entityCount: error ? 0 : layer.entityCount, ms: layer.ms || performance.now() - began, error };
 }
 
 /**
  * @param {CzmlLayer | ScriptLayer} layer
- * @param {Required<import("../globe.js").LayerSpec>} spec
+ * @param {boolean} visible
  */
-async function run(layer, { visible, present }) {
+async function run(layer, visible) {
   if (!layer.focus) hold();
   await layer.load();
   if (layer.disposed) return;
@@ -41,7 +43,7 @@ async function run(layer, { visible, present }) {
   fitTimeline();
   if (!layer.focus || !visible) return hold();
   // Most render errors come with the first frame, and then count as the layer's result.
-  await (present ? presentLayer(layer.id) : nextFrame());
+  await (layer.present ? presentLayer(layer.id) : nextFrame());
 }
 
 /**
@@ -54,7 +56,7 @@ export async function presentLayer(id) {
   if (changesWithTime(layer) && !settings.hasWritten(layer, clock, "shouldAnimate")) {
     settings.assign(layer, clock, { shouldAnimate: true });
   }
-  await (layer.movedCamera ? nextFrame() : built(layer));
+  await built(layer);
   if (!layer.disposed && !layer.movedCamera) bringIntoView(layer.content);
 }
 
@@ -71,14 +73,13 @@ function changesWithTime(layer) {
 
 /** @param {any} collection */
 function hasParticles(collection) {
-  return Array.from({ length: collection.length }).some((_, i) => collection.get(i) instanceof Cesium.ParticleSystem);
+  return membersOf(collection).some((primitive) => primitive instanceof Cesium.ParticleSystem);
 }
 
 /** @param {Layer} layer */
 async function built(layer) {
   const until = performance.now() + BUILD_WAIT_MS;
-  const isBuilding = (/** @type {any} */ collection) =>
-    Array.from({ length: collection.length }).some((_, i) => collection.get(i).ready === false);
+  const isBuilding = (/** @type {any} */ collection) => membersOf(collection).some((each) => each.ready === false && each.show);
   do await nextFrame();
   while (!layer.disposed && (!clock.canAnimate || layer.content.primitives.some(isBuilding)) && performance.now() < until);
 }
@@ -116,21 +117,24 @@ export async function countEntities(id) {
  * For an error that came from no layer's own update, such as a shader that does not compile:
  * hides the layers, newest first, until a frame can be drawn.
  * @param {unknown} error
+ * @returns {boolean} whether frames can be drawn again
  */
 export function traceRenderError(error) {
   const suspects = liveLayers().filter((layer) => layer.visible).reverse();
+  const newest = suspects.find((layer) => performance.now() - layer.addedAt < SUSPECT_MS);
+  let culprit = mendCamera() ? suspects.find((layer) => layer.movedCamera) : newest;
+  let failing = draw();
   const hidden = [];
-  // One that does not come again is most likely the newest layer's.
-  let culprit = draw() ? undefined : suspects[0];
   for (const suspect of suspects) {
-    if (culprit) break;
+    if (!failing) break;
     suspect.show(false);
     hidden.push(suspect);
-    if (!draw()) culprit = suspect;
+    failing = draw();
+    if (!failing) culprit = suspect;
   }
   for (const layer of hidden) if (layer !== culprit) layer.show(true);
-  (culprit ?? suspects[0])?.fail(explain(error, null, "render"));
-  return Boolean(culprit);
+  culprit?.fail(explain(error, null, "render"));
+  return !failing;
 }
 
 /**

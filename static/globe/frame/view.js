@@ -8,6 +8,7 @@ import { baseMapName, camera, clock, config, scene, setBaseMap, viewer } from ".
 const { JulianDate } = Cesium;
 const { toDegrees, toRadians } = Cesium.Math;
 const SETTLE_MS = 400;
+const [EARLIEST, LATEST] = ["0001-01-02", "9999-01-01"].map((date) => JulianDate.fromIso8601(date));
 
 export function getView() {
   const { longitude, latitude, height } = camera.positionCartographic;
@@ -58,6 +59,23 @@ function moveTo(time) {
 export function setLighting(enabled) {
   if (scene.globe) scene.globe.enableLighting = enabled;
   wake();
+}
+
+/**
+ * CZML puts the years 0000 and 9999 for times that are left out, and the clock's widgets cannot show those.
+ * @param {import("cesium").DataSourceClock} wanted
+ */
+export function boundedSpan(wanted) {
+  const [start, stop, current] = [wanted.startTime, wanted.stopTime, wanted.currentTime].map((time) =>
+    time && JulianDate.lessThan(EARLIEST, time) && JulianDate.lessThan(time, LATEST) ? time.clone() : undefined,
+  );
+  const currentTime = current ?? start ?? (stop ? JulianDate.addDays(stop, -1, new JulianDate()) : clock.currentTime);
+  return {
+    startTime: start ?? currentTime.clone(),
+    stopTime: stop ?? JulianDate.addDays(currentTime, 1, new JulianDate()),
+    currentTime: currentTime.clone(),
+    clockRange: (stop && wanted.clockRange) ?? Cesium.ClockRange.UNBOUNDED,
+  };
 }
 
 let shownSpan = "";

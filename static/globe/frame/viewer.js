@@ -45,6 +45,15 @@ const gl = scene.canvas.getContext("webgl2");
 const renderer = gl?.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
 if (/SwiftShader|llvmpipe|Software|Basic Render/i.test(renderer)) scene.msaaSamples = 1;
 
+// A ripple starts at radius 0. The release build draws nothing for that frame; the checks that we keep would throw.
+const ellipses = Reflect.get(Cesium.EllipseGeometryUpdater, "DynamicGeometryUpdater").prototype;
+const { _isHidden: isHidden } = ellipses;
+ellipses._isHidden = function (/** @type {unknown[]} */ ...args) {
+  return isHidden.apply(this, args) || !(this._options.semiMinorAxis > 0);
+};
+
+export const isContextLost = () => gl?.isContextLost() ?? true;
+
 /**
  * The layer object stays, so that what scripts have set on it still applies.
  * @param {string} name
@@ -58,4 +67,12 @@ export function setBaseMap(name) {
   viewer.imageryLayers.remove(baseLayer, false);
   Object.assign(baseLayer, { _imageryProvider: providerFor(map), _imageryCache: {} });
   viewer.imageryLayers.add(baseLayer, index);
+}
+
+/**
+ * @param {{ length: number, get(index: number): any }} collection one of Cesium's
+ * @returns {any[]}
+ */
+export function membersOf(collection) {
+  return Array.from({ length: collection.length }, (_, i) => collection.get(i));
 }

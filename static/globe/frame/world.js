@@ -15,6 +15,8 @@ const FORWARDED = /** @type {[object, string, () => object, string][]} */ ([
   [viewer, "terrainProvider", () => scene.globe, "terrainProvider"],
   [scene, "terrainProvider", () => scene.globe, "terrainProvider"],
 ]);
+const MATERIALS = Reflect.get(Cesium.Material, "_materialCache")._materials;
+const SKY = [Cesium.Moon, Cesium.SkyAtmosphere, Cesium.SkyBox, Cesium.Sun];
 const CONSTANT_NAME = /^[A-Z][A-Z0-9_]*$/;
 
 /** @implements {import("../../sandbox/operations.js").World} */
@@ -23,24 +25,15 @@ export class World {
   #calls = 0;
   /** What the script has made or been given for itself, even where the Viewer now holds it. @type {WeakSet<object>} */
   #made = new WeakSet();
-  #style;
 
   /** @param {import("./script-layer.js").ScriptLayer} layer */
   constructor(layer) {
     this.#layer = layer;
-    this.#style = {
-      get cursor() {
-        return scene.canvas.style.cursor;
-      },
-      set cursor(cursor) {
-        if (/^[a-z-]*$/.test(cursor)) settings.assign(layer, scene.canvas.style, { cursor });
-      },
-    };
   }
 
   /** @param {any} value */
   outward(value) {
-    return this.#layer.own.substitutes.get(value) ?? membrane.admit(value, this.#style);
+    return this.#layer.own.substitutes.get(value) ?? membrane.admit(value);
   }
 
   /** @param {any} value */
@@ -57,7 +50,9 @@ export class World {
     if (Object(value) !== value) return value;
     // It follows a path of names, private ones too, so only a property may come of it.
     if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue) return undefined;
-    if (shared.has(object) && !this.#made.has(value) && !this.#layer.isScripts(value)) shared.add(value);
+    const isOwn = () => this.#made.has(value) || this.#layer.isScripts(value) || this.#layer.owns(value);
+    // The clock makes a new time on each tick, which nothing keeps.
+    if (shared.has(object) && key !== "currentTime" && !shared.has(value) && !isOwn()) shared.add(value);
     return value;
   }
 
@@ -117,6 +112,8 @@ export class World {
     const layer = this.#layer;
     if (++this.#calls % CALLS_BETWEEN_CHECKS === 0) layer.own.checkLimits();
     if (membrane.nameOf(callee) === "destroy" && (shared.has(self) || self === layer.own.imagery)) {
+      // Scripts destroy the sky to be rid of it. It is kept for when they are removed.
+      if (SKY.some((type) => self instanceof type)) return undefined;
       throw membrane.refusal("Destroying the Viewer or one of its parts");
     }
     const proceed = () => Reflect.apply(callee, self, args);
@@ -132,7 +129,10 @@ export class World {
    * @param {any[]} args
    */
   construct(type, args) {
-    const instance = Reflect.construct(type, args);
+    const build = () => Reflect.construct(type, args);
+    // A material's type is registered for good on first use, and a revised script may define it afresh.
+    const fabric = type === Cesium.Material && args[0]?.fabric?.type;
+    const instance = typeof fabric === "string" ? settings.record(this.#layer, MATERIALS, fabric, build) : build();
     if (instance instanceof Cesium.ScreenSpaceEventHandler) {
       this.#layer.own.handlers.add(instance);
       this.#layer.own.checkAttachments();

@@ -29,6 +29,23 @@ function show(value, depth = 0) {
   return isList ? `[${members.join(", ")}]` : `{${members.join(", ")}}`;
 }
 
+/**
+ * @param {any} value
+ * @returns {any}
+ */
+function deepCopy(value, copies = new Map()) {
+  if (Object(value) !== value) return value;
+  if (copies.has(value)) return copies.get(value);
+  if (value instanceof Date) return new Date(value);
+  if (value instanceof Map) return new Map(deepCopy([...value], copies));
+  if (value instanceof Set) return new Set(deepCopy([...value], copies));
+  if (ArrayBuffer.isView(value)) return /** @type {Uint8Array} */ (value).slice();
+  const copy = Array.isArray(value) ? [] : {};
+  copies.set(value, copy);
+  for (const key of Object.keys(value)) Reflect.set(copy, key, deepCopy(value[key], copies));
+  return copy;
+}
+
 /** @param {(level: string, text: string) => void} print */
 function makeConsole(print) {
   const started = new Map();
@@ -60,6 +77,7 @@ export function installGlobals(host) {
   Object.assign(globalThis, {
     console: makeConsole(print),
     geo: new Proxy({}, anyFunction),
+    structuredClone: deepCopy,
   });
   // QuickJS has no locale data.
   for (const [type, method] of LOCALE_METHODS) {

@@ -5,7 +5,7 @@ import { exported } from "./identity.js";
 import { HostPromise } from "./promise.js";
 import { connect, releaseDropped, serve } from "./wire.js";
 
-/** @type {{ finished(): void, failed(error: unknown, line: number): void }} */
+/** @type {{ finished(): void, failed(error: unknown, line: number, inBody?: boolean): void }} */
 let host;
 
 /**
@@ -61,7 +61,7 @@ async function run(completion) {
     if (value instanceof Promise && !(value instanceof HostPromise)) await value;
     host.finished();
   } catch (/** @type {any} */ error) {
-    host.failed(error, rejectedAt.get(error) || P.lineIn(error?.stack));
+    host.failed(error, rejectedAt.get(error) || P.lineIn(error?.stack), true);
   }
 }
 

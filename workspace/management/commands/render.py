@@ -14,7 +14,7 @@ from codegen.targets import verify
 from skills_app import schemas
 from team import policy, sites
 from workspace.globe.headless import HeadlessGlobe, Outcome, serve_globe
-from workspace.management.commands.verify import KINDS, REFUSED, Unreadable, _read
+from workspace.management.commands.verify import REFUSED, Unreadable, read_source
 
 # Software WebGL pays for every pixel, so the globe is small unless someone will look at it.
 SIZE = {"width": 400, "height": 300}
@@ -70,7 +70,7 @@ class Command(BaseCommand):
 def _prepare(path: Path, options: Options, geo: Geo) -> tuple[str, str] | Unreadable:
     """What to run. Scripts skip gate 1, so that the sandbox can be tested alone."""
     try:
-        kind, text = KINDS[path.suffix.lower()], _read(path)
+        kind, text = read_source(path)
     except Unreadable as error:
         return error
     if kind == "script":
