@@ -29,7 +29,7 @@ def check_units(entry: Entry, path: Path, key: str, columns: Columns, report: Re
 
 def _angle(entry: Entry, columns: Columns) -> Problem:
     (angles,) = columns
-    if entry.kind is not v.ANGLE or (largest := max(angles, key=abs)) ** 2 <= (tau + v.SLACK) ** 2:
+    if entry.kind is not v.ANGLE or abs(largest := max(angles, key=abs)) <= tau + v.SLACK:
         return None
     # Samples may spin through many turns, but in radians those are not round numbers.
     if len(angles) > 1 and any(angle % 15 for angle in angles):

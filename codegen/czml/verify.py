@@ -22,7 +22,7 @@ from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.walk import Contents
 from codegen.geo import Expansion, Geo
 from codegen.options import Options
-from codegen.v8 import Exhausted
+from codegen.v8 import EngineError, Exhausted
 from codegen.violations import Verdict
 
 # A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
@@ -91,8 +91,10 @@ def _check(document: Document, options: Options, schema: Schema, report: Report,
     try:
         times = read_times(contents, report)
         count = evaluate(document, examined, references, times, check_clock(document, times, report), report)
-    except Exhausted as error:
-        report.fault(rules.LOAD, (), f"Cesium could not load the document. It {error}.", "Make it smaller.")
+    except EngineError as error:
+        cause = f"It {error}." if isinstance(error, Exhausted) else str(error).partition("\n")[0]
+        hint = "Use fewer or simpler shapes and samples."
+        report.fault(rules.LOAD, (), f"Cesium could not load the document. {cause}", hint)
         return 0
     check_drawn(document, examined, references, report)
     return count
