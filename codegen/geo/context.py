@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, quote
+from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, printable, quote
 from codegen.geo.place import Place
 from codegen.geo.places import Places
 from codegen.geo.spec import METRES, Keys, amount, plain
@@ -53,7 +53,7 @@ class Context:
         return find_element_sets(self._geo.pasted)
 
     def note(self, sentence: str) -> None:
-        self._notes[sentence] = None
+        self._notes[printable(sentence)] = None
 
     def notes(self) -> list[str]:
         """Sentences for the user, each once. Names that could have meant something else come first."""
@@ -95,7 +95,7 @@ class Context:
             latitude = amount(spec["latitude"], "latitude", -90, 90)
             label = f"{longitude:g}, {latitude:g}"
             place = Place(label, "coordinates", (longitude + 180) % 360 - 180, latitude, label=label)
-        elif isinstance(spec.get("place"), list) or is_answer(spec.get("place")):
+        elif isinstance(spec.get("place"), list | dict):
             place = self.point(spec["place"])
         else:
             parts = [spec.get("place", ""), *(spec[key] for key in ("region", "country") if key in spec)]

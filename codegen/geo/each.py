@@ -156,7 +156,7 @@ class Each:
 
 
 def _lacks_positions(graphic: Any) -> bool:
-    return isinstance(graphic, dict) and "positions" not in graphic
+    return isinstance(graphic, dict) and graphic.keys().isdisjoint({"positions", "$column", "$scale"})
 
 
 def _orbit_columns(table: Table) -> dict[str, Any] | None:

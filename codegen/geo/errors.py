@@ -37,18 +37,22 @@ class GeoError(Exception):
     """A value that cannot be computed. The message names the cause, and the hint a way out."""
 
     def __init__(self, message: str, hint: str = "", rule: Rule = FORM) -> None:
-        super().__init__(f"{message} {hint}".strip())
-        self.message, self.hint, self.rule = message, hint, rule
+        self.message, self.hint, self.rule = printable(message), printable(hint), rule
+        super().__init__(f"{self.message} {self.hint}".strip())
 
     def at(self, path: str) -> Violation:
         return self.rule.violation(self.message, self.hint, path=path)
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
 def quote(value: object) -> str:
     """A short, printable spelling of someone else's value, for a message."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
-    text = "".join(char if char.isprintable() else " " for char in str(value)[:81])
+    text = printable(str(value)[:81])
     return f'"{text[:80]}…"' if len(text) > 80 else f'"{text}"'
 
 

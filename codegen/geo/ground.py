@@ -59,7 +59,7 @@ def boundary(draft: Draft, slot: Slot, context: Context) -> list[Packet]:
             rings = [
                 [v for xy in zip(r[::2], r[1::2], strict=True) for v in (*xy, height)] for r in part.rings
             ]
-            for each in [rings] if graphic == "polygon" else [[closed(ring)] for ring in rings]:
+            for each in [rings] if graphic == "polygon" else [[line] for r in rings for line in _borders(r)]:
                 packet = with_rings(named, [graphic], each)
                 packets.append(with_property(packet, "outlying", True) if part.outlying else packet)
     packets[0] = draft.packet | packets[0]
@@ -67,6 +67,19 @@ def boundary(draft: Draft, slot: Slot, context: Context) -> list[Packet]:
         packets[0].setdefault("position", {"cartographicDegrees": areas[0].degrees})
     context.note("Outlines are from Natural Earth and the US Census Bureau.")
     return packets
+
+
+def _borders(ring: list[float]) -> list[list[float]]:
+    """A ring as lines, without the seams where an outline was cut at the antimeridian or the South Pole."""
+    lines: list[list[float]] = [[]]
+    ring = closed(ring)
+    for index in range(0, len(ring) - 3, 3):
+        x, y, _, next_x, next_y, _ = edge = ring[index : index + 6]
+        if abs(x) == abs(next_x) == 180 or -90 in (y, next_y):
+            lines.append([])
+        else:
+            lines[-1] += edge[3:] if lines[-1] else edge
+    return [line for line in lines if line]
 
 
 def route(draft: Draft, slot: Slot, context: Context, timeline: Timeline) -> list[Packet]:

@@ -11,7 +11,7 @@ _latest: tuple[tuple[Site, ...], Index] = ((), {})
 
 
 def site_index(sites: Sequence[Site]) -> Index:
-    """By normal name and alias. Comparing the same objects again is far quicker than filing or hashing them."""
+    """By normal name and alias. Comparing the same objects again is far quicker than hashing them."""
     global _latest
     known, index = _latest
     if not sites:

@@ -1,15 +1,18 @@
 import json
 import subprocess
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+from skyfield.api import EarthSatellite, load
+from skyfield.framelib import itrs
 
 from codegen.data.dataset import Dataset
 from codegen.geo import Geo
 from tests.support.shared import ROOT
 
 NOW = datetime(2030, 3, 1, 12, 0, 30, tzinfo=UTC)
+TIMESCALE = load.timescale(builtin=True)
 DOCUMENT = {"id": "document", "version": "1.0"}
 
 # From "Revisiting Spacetrack Report #3" (Vallado and others, 2006), and CelesTrak for the ISS.
@@ -62,3 +65,13 @@ def as_cesium_sees(documents):
     done = subprocess.run(["node", script], input=json.dumps(jobs), capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     return [np.array(positions) for positions in json.loads(done.stdout)]
+
+
+def skyfield_times(start, seconds):
+    return TIMESCALE.from_datetimes(
+        [datetime.fromisoformat(start) + timedelta(seconds=int(s)) for s in seconds]
+    )
+
+
+def as_skyfield_sees(lines, start, seconds):
+    return EarthSatellite(*lines, ts=TIMESCALE).at(skyfield_times(start, seconds)).frame_xyz(itrs).m.T

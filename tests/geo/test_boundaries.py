@@ -34,6 +34,7 @@ def covering(packets, x, y):
         ("South Africa", [(28, -26.2)], [(28.2, -29.6)]),
         ("Russia", [(37.6, 55.75), (177, 66), (-176, 66.5), (20.9, 54.7)], [(0, 66), (-150, 66)]),
         ("Fiji", [(178, -17.8), (179.3, -16.55)], [(0, -16.5)]),
+        ("Antarctica", [(10, -89.9), (-100, -80), (170, -86)], [(0, -60)]),
         ("Georgia, US", [(-84.4, 33.7)], [(44.8, 41.7)]),
         ("New York", [(-75, 43)], [(-77, 40.5)]),
         ("Europe", [(13, 50), (37.6, 55.75), (-19, 65)], [(-53, 4), (83, 55), (3, 33)]),
@@ -65,14 +66,14 @@ def test_a_rectangle_across_the_antimeridian_has_its_west_beyond_its_east():
     assert (round(west), round(east)) == (177, -178)
 
 
-def test_only_the_coast_of_antarctica_goes_round_the_world():
+def test_no_edge_of_any_outline_jumps_across_the_antimeridian():
     jumping = set()
     for file in (gazetteer.FOLDER / "outlines").iterdir():
         for part in gazetteer.outline(file.stem):
             assert all(len(ring) >= 6 for ring in part.rings), file
             if any(abs(a - b) > 180 for ring in part.rings for a, b in pairwise([*ring[::2], ring[0]])):
-                jumping.add((file.stem, len(part.rings)))
-    assert jumping == {("AQ", 1)}
+                jumping.add(file.stem)
+    assert jumping == set()
 
 
 def test_a_border_is_a_closed_line_for_each_ring():
@@ -80,6 +81,13 @@ def test_a_border_is_a_closed_line_for_each_ring():
     rings = [packet["wall"]["positions"]["cartographicDegrees"] for packet in packets]
     assert all(ring[:3] == ring[-3:] and set(ring[2::3]) == {9000} for ring in rings)
     assert sum(encloses(ring, 28.2, -29.6) for ring in rings) == 2
+
+
+@pytest.mark.parametrize("name", ["Russia", "Antarctica"])
+def test_a_border_leaves_out_the_seams(name):
+    for packet in expanded({"polyline": {"positions": {"$boundary": name}}})[1:]:
+        line = packet["polyline"]["positions"]["cartographicDegrees"]
+        assert max(abs(a - b) for a, b in pairwise(line[1::3])) < 1.5
 
 
 def test_a_fill_and_a_border_in_one_packet_do_not_multiply():

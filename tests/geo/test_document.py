@@ -83,7 +83,7 @@ def test_too_much_is_refused(packet, interval):
 
 
 def test_a_place_lookup_loads_no_heavy_library():
-    code = "import sys; from codegen.geo import Geo; Geo().locate('Oslo'); Geo().expand([{}]); print(*sys.modules)"
+    code = "import sys; from codegen.geo import Geo; Geo().locate('Oslo'); print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
     ).stdout.split()

@@ -1,31 +1,31 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pytest
-from skyfield.api import EarthSatellite, load, wgs84
-from skyfield.framelib import itrs
+from skyfield.api import EarthSatellite, wgs84
 
 from codegen.geo import Geo, earth
-from tests.geo.support import DECAYING, GEOSTATIONARY, ISS, MOLNIYA, as_cesium_sees, expand, expanded, fault
+from tests.geo.support import (
+    DECAYING,
+    GEOSTATIONARY,
+    ISS,
+    MOLNIYA,
+    TIMESCALE,
+    as_cesium_sees,
+    as_skyfield_sees,
+    expand,
+    expanded,
+    fault,
+    skyfield_times,
+)
 from tests.geo.test_tle import OMM
 
 SECONDS = np.append(np.arange(0, 86400, 37), 86400)
-TIMESCALE = load.timescale(builtin=True)
 ISS_DAY = "2019-12-10T00:00:00Z/2019-12-11T00:00:00Z"
 
 
 def satellite(orbit, **fields):
     return {"id": "sat", "position": {"$orbit": orbit}, **fields}
-
-
-def skyfield_times(start, seconds):
-    return TIMESCALE.from_datetimes(
-        [datetime.fromisoformat(start) + timedelta(seconds=int(s)) for s in seconds]
-    )
-
-
-def truth(lines, start, seconds=SECONDS):
-    return EarthSatellite(*lines, ts=TIMESCALE).at(skyfield_times(start, seconds)).frame_xyz(itrs).m.T
 
 
 def samples(packet):
@@ -42,7 +42,9 @@ def test_cesium_agrees_with_skyfield_over_a_day():
     ] + [(ISS, expanded(satellite({"omm": OMM})))]
     seen = as_cesium_sees([(packets, "sat", SECONDS) for _, packets in cases])
     for (lines, packets), positions in zip(cases, seen, strict=True):
-        errors = np.linalg.norm(positions - truth(lines, packets[0]["clock"]["currentTime"]), axis=1)
+        errors = np.linalg.norm(
+            positions - as_skyfield_sees(lines, packets[0]["clock"]["currentTime"], SECONDS), axis=1
+        )
         assert errors.max() < 100, lines
 
 
@@ -51,7 +53,7 @@ def test_a_script_gets_samples_close_enough_for_straight_lines(lines):
     orbit = Geo().answer("orbit", [{"tle": list(lines)}])
     times, *axes = np.reshape(orbit["cartesian"], (-1, 4)).T
     positions = np.column_stack([np.interp(SECONDS, times, axis) for axis in axes])
-    assert np.linalg.norm(positions - truth(lines, orbit["epoch"]), axis=1).max() < 1000
+    assert np.linalg.norm(positions - as_skyfield_sees(lines, orbit["epoch"], SECONDS), axis=1).max() < 1000
 
 
 def test_passes_agree_with_skyfield():
@@ -97,7 +99,7 @@ def test_the_ground_track_lies_beneath_the_satellite():
     footprint = {"id": "foot", "position": {"$groundTrack": "sat"}}
     packets = expanded(satellite({"tle": list(ISS), "groundTrack": True}), footprint, interval=ISS_DAY)
     seconds, *moving = samples(packets[3])
-    beneath = earth.beneath(truth(ISS, ISS_DAY[:20], seconds))
+    beneath = earth.beneath(as_skyfield_sees(ISS, ISS_DAY[:20], seconds))
     assert np.column_stack(moving[:2]) == pytest.approx(beneath[:, :2], abs=1e-3)
     assert np.abs(moving[2]).max() < 2
     assert packets[2]["polyline"]["positions"]["cartographicDegrees"][-3:] == pytest.approx(

@@ -157,7 +157,7 @@ def test_a_position_with_a_height(position):
 
 
 @pytest.mark.parametrize(
-    "positions", [{"$place": ["Lyon, FR", [1, 2]]}, [{"$place": "Lyon, FR"}, {"$place": [1, 2]}]]
+    "positions", [{"$place": ["Lyon, FR", [1, 2]]}, [{"$place": {"name": "Lyon"}}, {"$place": [1, 2]}]]
 )
 def test_a_line_through_places(positions):
     [_, packet] = expanded({"id": "a", "polyline": {"positions": positions}})

@@ -59,10 +59,23 @@ function areaOf([ring]) {
   return Math.abs(twice / 2) * Math.cos((centreOf(boxOf(ring))[1] * Math.PI) / 180);
 }
 
+/**
+ * Cesium leaves a hole in a polygon that is draped over the pole, but not in wedges that meet there.
+ * @param {import("polygon-clipping").Ring} coast It starts and ends on the antimeridian.
+ */
+function quartersOfCap(coast) {
+  const inner = coast.filter(([x]) => Math.abs(x) < 180);
+  const [first, last] = [inner[0][0], inner[inner.length - 1][0]].map((x) => 180 * Math.sign(x));
+  const seam = coast[0][1];
+  /** @type {Polygon} */
+  const cap = [[[first, -90], [first, seam], ...inner, [last, seam], [last, -90]]];
+  return [-180, -90, 0, 90].flatMap((west) => clipping.intersection(cap, boxPolygon([west, -90, west + 90, 0])));
+}
+
 /** @param {Polygon} polygon @returns {Polygon[]} Its pieces on either side of the antimeridian. */
 export function cutAtAntimeridian(polygon) {
   // The source draws Antarctica as a tiny ring round the pole with the coast as its hole.
-  if (polygon[0].every(([, y]) => y < -89.9)) return [polygon.slice(1)];
+  if (polygon[0].every(([, y]) => y < -89.9)) return quartersOfCap(polygon[1]);
   if (!polygon[0].some(([x], i, ring) => i && Math.abs(x - ring[i - 1][0]) > 180)) return [polygon];
   const world = boxPolygon([-180, -90, 180, 90]);
   return [180, -180].flatMap((origin) =>
