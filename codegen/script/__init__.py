@@ -13,7 +13,7 @@ from codegen.script.compiler import infer
 from codegen.script.findings import Findings
 from codegen.script.flow.expressions import follow
 from codegen.script.rules import RULES
-from codegen.script.syntax import ParseError, Script
+from codegen.script.syntax import LINE_BREAK, ParseError, Script
 from codegen.v8 import EngineError, Exhausted
 from codegen.violations import Verdict
 
@@ -54,7 +54,7 @@ def warm() -> None:
 
 def _too_long(code: str, options: Options, strict: bool) -> list[str]:
     limit = min(options.max_code_length, MAX_OWN_LENGTH) if strict else MAX_OWN_LENGTH
-    lines = code.rstrip().count("\n") + 1
+    lines = len(LINE_BREAK.findall(code.rstrip())) + 1
     faults = []
     if len(code) > limit:
         faults.append(f"The script has {len(code)} characters; the limit is {limit}.")

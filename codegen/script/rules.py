@@ -16,7 +16,7 @@ DYNAMIC_CODE = Rule(
 BANNED_GLOBAL = Rule(
     "banned-global",
     "No use of the page, the network or storage (`window`, `document`, `fetch`, `globalThis`, `self`, `top`, "
-    "`location`, a top-level `this` and the like). A local variable may have such a name.",
+    "`location`, a global `this` and the like). A local variable may have such a name.",
     always=True,
 )
 COMPUTED_ACCESS = Rule(

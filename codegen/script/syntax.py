@@ -109,6 +109,8 @@ def is_assigned(node: Node) -> bool:
 def _parse(code: str) -> Node:
     try:
         parser = Parser(code, options={"range": True, "classProperties": True})
+        # esprima would try each regular expression on Python's engine, which lacks some of JavaScript's.
+        parser.scanner.testRegExp = lambda _, flags: parser.scanner.validateRegExpFlags(flags)
         # As the body of an async function, with no wrapper that the code could close.
         parser.context.allowAwait = parser.context.inFunctionBody = True
         return parser.parseScript()

@@ -112,7 +112,6 @@ def test_when_unsure_it_warns(code, rule):
         ("viewer.scene.enableLighting = true;", "`.globe.enableLighting`"),
         ("Cesium.JulianDate.now().addDays(1);", "`Cesium.JulianDate.addDays(julianDate, days, result)`"),
         ("console.log(Color.RED);", "`Cesium.Color`"),
-        ("console.log(Intl);", "toLocaleString"),
         ("console.log(scene);", "`viewer.scene`"),
         ("viewer.entities.add({ point: { pixelsize: 1 } });", "`pixelSize`"),
         ('viewer.scene.backgroundColor = "red";', "fromCssColorString"),

@@ -9,10 +9,11 @@ from tests.support.shared import ROOT
 GLOBALS_OF_QUICKJS = """
 import { newQuickJSWASMModuleFromVariant } from "quickjs-emscripten-core";
 import variant from "@jitl/quickjs-ng-wasmfile-release-sync";
+import { WEB_GLOBALS } from "./static/sandbox/policy.js";
 const quickjs = await newQuickJSWASMModuleFromVariant(variant);
-console.log(JSON.stringify(quickjs.evalCode("Object.getOwnPropertyNames(globalThis)")));
+console.log(JSON.stringify([...quickjs.evalCode("Object.getOwnPropertyNames(globalThis)"), ...WEB_GLOBALS]));
 """
-ADDED_BY_THE_SANDBOX = {"viewer", "Cesium", "geo", "console"}
+ADDED_BY_THE_SANDBOX = {"viewer", "Cesium", "geo", "console", "structuredClone"}
 TIMERS = {"setTimeout", "setInterval", "requestAnimationFrame"}
 CANCELLERS = {"clearTimeout", "clearInterval", "cancelAnimationFrame"}
 

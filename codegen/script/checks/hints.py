@@ -58,13 +58,6 @@ SYNONYMS = {
 }
 NO_SUCH = "Leave it out, or use a documented member."
 IN_SCOPE = "Declare it: only `viewer`, `Cesium`, `geo`, `console`, timers and the built-ins are in scope."
-#: What a browser has and the sandbox lacks.
-STAND_INS = {
-    "Intl": "Use `toLocaleString(locale, options)` on the number or date.",
-    "btoa": 'Write "data:image/svg+xml," + encodeURIComponent(svg).',
-    "structuredClone": "Use `.clone()` on Cesium's objects, and spread on your own.",
-    "alert": "Use `console.log`, or a label.",
-}
 #: What documentation samples assume to be in scope.
 VIEWER_PARTS = (("viewer", "Viewer"), ("viewer.scene", "Scene"), ("viewer.scene.globe", "Globe"))
 
@@ -88,8 +81,6 @@ def nearest(name: str, candidates: Collection[str]) -> list[str]:
 
 
 def for_name(name: str, in_scope: Collection[str]) -> str:
-    if name in STAND_INS:
-        return STAND_INS[name]
     if name in catalogue.members("typeof Cesium") or name == "CesiumMath":
         return f"Write `Cesium.{name.replace('CesiumMath', 'Math')}`."
     for path, owner in (*VIEWER_PARTS, ("Cesium.Math", "typeof Math")):

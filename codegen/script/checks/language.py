@@ -8,16 +8,17 @@ from codegen.script.findings import MAX_REPORTED, Findings
 from codegen.script.flow.expressions import Flow
 from codegen.script.syntax import Node, ancestors
 
+DECLARE_FIRST = "Declare it before it is used."
 # By TypeScript's code. Its other diagnostics are about types, and JavaScript is freer than they allow.
 DIAGNOSTICS = {
-    1308: rules.SYNTAX,  # await outside an async function
-    1005: rules.SYNTAX,  # a token is missing, which esprima leaves to us in regular expressions
-    2451: rules.SYNTAX,  # let or const declared twice
-    18016: rules.SYNTAX,  # #private outside a class
-    2448: rules.LANGUAGE_MISUSE,  # let or const used before it is declared
-    2449: rules.LANGUAGE_MISUSE,  # a class, likewise
-    2588: rules.LANGUAGE_MISUSE,  # assignment to a const
-    17009: rules.LANGUAGE_MISUSE,  # this before super()
+    1005: (rules.SYNTAX, "Close the bracket."),  # in a regular expression
+    1308: (rules.SYNTAX, "Mark that function `async`."),
+    2451: (rules.SYNTAX, "Rename one of them."),
+    18016: (rules.SYNTAX, "Use a public member."),
+    2448: (rules.LANGUAGE_MISUSE, DECLARE_FIRST),
+    2449: (rules.LANGUAGE_MISUSE, DECLARE_FIRST),
+    2588: (rules.LANGUAGE_MISUSE, "Declare it with `let`."),
+    17009: (rules.LANGUAGE_MISUSE, "Call `super()` first."),
 }
 NEEDS_NEW = 2348
 
@@ -30,8 +31,9 @@ def check_language(flow: Flow, inference: Inference, findings: Findings) -> None
         is_probed = node.parent.operator == "typeof"
         findings.add(rules.UNDECLARED_NAME, node, f"`{node.name}` is not declared.", hint, sure=not is_probed)
     for found in inference.diagnostics:
-        if rule := DIAGNOSTICS.get(found["code"]):
-            findings.add(rule, found["start"], found["message"])
+        if found["code"] in DIAGNOSTICS:
+            rule, hint = DIAGNOSTICS[found["code"]]
+            findings.add(rule, found["start"], found["message"], hint)
         elif found["code"] == NEEDS_NEW and not _is_cesium_class(found["message"]):
             name = flow.script.code[found["start"] : found["end"]].partition("(")[0][:80]
             message = f"`{name}` is a class, called without `new`."

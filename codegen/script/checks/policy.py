@@ -47,7 +47,7 @@ def check_policy(flow: Flow, options: Options, findings: Findings) -> None:
             rules.NO_CODE, 0, "There is no code, only comments or prose.", "Write JavaScript that does it."
         )
     _check_globals(flow, options, findings)
-    _check_constructs(script, findings)
+    _check_constructs(flow, findings)
     for node in _accesses(script):
         if node.computed:
             _check_computed(flow, node, options, findings)
@@ -86,18 +86,32 @@ def _is_given_text(flow: Flow, call: Node) -> bool:
     return bool(call.arguments) and any(value.type == STRING for value in flow.values(call.arguments[0]))
 
 
-def _check_constructs(script: Script, findings: Findings) -> None:
+def _check_constructs(flow: Flow, findings: Findings) -> None:
+    script = flow.script
     for node in script.nodes("Import", "MetaProperty"):
         if script.text(node).startswith("import"):
             hint = "`viewer` and `Cesium` are already in scope, and nothing else can be loaded."
             findings.add(rules.DYNAMIC_CODE, node, "`import` is not allowed.", hint)
     for node in script.nodes("WithStatement"):
         findings.add(rules.REFLECTION, node, "`with` is not allowed.", NAME_IT)
+    for node in script.nodes("VariableDeclaration"):
+        if "using" in node.kind:
+            findings.add(rules.SYNTAX, node, "The sandbox has no `using`.", "Use `const`.")
     for node in script.nodes("ThisExpression"):
-        if not enclosing(node, ("FunctionDeclaration", "FunctionExpression", "ClassBody")):
-            findings.add(
-                rules.BANNED_GLOBAL, node, "`this` is not allowed outside a function or class.", NO_PAGE
-            )
+        if _is_global_this(flow, node):
+            findings.add(rules.BANNED_GLOBAL, node, "`this` is the global object here.", NO_PAGE)
+
+
+def _is_global_this(flow: Flow, node: Node) -> bool:
+    """At the top level, or in a function that is only ever called plainly."""
+    owner = enclosing(node, ("FunctionDeclaration", "FunctionExpression", "ClassBody"))
+    if owner is None or owner.type == "ClassBody":
+        return owner is None
+    name = owner.parent.id if owner.parent.type == "VariableDeclarator" else owner.id
+    uses = flow.scopes.binding[name].reads if name in flow.scopes.binding else [owner]
+    return bool(uses) and all(
+        use.parent.type == "CallExpression" and use.parent.callee is use for use in uses
+    )
 
 
 def _accesses(script: Script) -> Iterator[Node]:

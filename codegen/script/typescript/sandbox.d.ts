@@ -29,6 +29,7 @@ declare function setTimeout(callback: Function, milliseconds?: number, ...values
 declare function setInterval(callback: Function, milliseconds?: number, ...values: any[]): number;
 declare function requestAnimationFrame(callback: (milliseconds: number) => void): number;
 declare function queueMicrotask(callback: () => void): void;
+declare function structuredClone<T>(value: T): T;
 declare function clearTimeout(id?: number): void;
 declare function clearInterval(id?: number): void;
 declare function cancelAnimationFrame(id?: number): void;

@@ -117,6 +117,7 @@ export function refine(shapes) {
   shapes.ParticleEmitter.members.push({ name: "emit", types: ["function"] });
   // A style takes the source of an expression and gives back the compiled one.
   for (const member of shapes.Cesium3DTileStyle.members) member.accepts = ["any"];
+  shapes.globalThis.members.push(...policy.WEB_GLOBALS.map((name) => ({ name, types: ["any"] })));
   withhold(shapes);
 }
 
