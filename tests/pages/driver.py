@@ -11,6 +11,10 @@ from tests.support.server import wait_for
 
 RED, GREEN, YELLOW = (255, 0, 0), (0, 255, 0), (255, 255, 0)
 
+# They leave a small globe, since software WebGL pays for every pixel.
+WIDE_PANELS = """if (window === top && location.host) {
+  for (const panel of ["chat", "layers"]) localStorage.setItem(`--${panel}-size`, "600px");
+}"""
 NEVER_READY = {
     "content_type": "text/javascript",
     "body": "export class Globe extends EventTarget { ready = new Promise(() => {}) }",
@@ -84,7 +88,9 @@ class Workspace:
         self.editor = page.get_by_role("textbox", name="Source")
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("console", self._note_refusal)
-        if not globe:
+        if globe:
+            page.add_init_script(WIDE_PANELS)
+        else:
             page.route("**/static/globe/globe.js", lambda route: route.fulfill(**NEVER_READY))
 
     @property

@@ -124,6 +124,7 @@ function result(workspace, generation) {
   const facts = [entities(generation), attempt > 1 && `corrected in ${attempt} attempts`].filter(Boolean);
   return [
     intentText(generation.intent),
+    generation.origin === "example" && el("p", { class: "small muted" }, `Example: ${generation.name}`),
     generation.description && el("p", { class: "small muted" }, generation.description),
     notes.length > 0 && el("ul", { class: "findings info" }, ...notes.map((note) => el("li", {}, note))),
     run && !run.ok && runProblem(run),

@@ -4,7 +4,7 @@ import { apiUrl, boot } from "../boot.js";
 import { messageOf } from "../widgets/toast.js";
 
 /**
- * Loads the globe into the page, after the chat has been drawn, or explains there why it cannot be shown.
+ * Loads the globe into the page, or explains there why it cannot be shown.
  * @param {(layer: string) => string | undefined} versionOf The generation that a layer on the globe runs.
  */
 export async function loadGlobe(versionOf) {

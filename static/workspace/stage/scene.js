@@ -32,7 +32,7 @@ const buildOf = ({ id, build }) => `${id}/${build}`;
  */
 export class Scene extends Emitter {
   /** Rejects, with a message for the user, if there can be no globe. */
-  globe = loadGlobe((layer) => this.#placed.get(layer)?.generation.id);
+  globe;
   #conversation;
   /** @type {Map<string, Placed>} */
   #placed = new Map();
@@ -42,13 +42,16 @@ export class Scene extends Emitter {
   /** What a read-only viewer has hidden or shown, which only they see. @type {Map<string, boolean>} */
   #ownVisibility = new Map();
   /** Layers reach the globe in the scene's order, whichever downloads first. @type {Promise<unknown>} */
-  #turn = this.globe;
+  #turn = Promise.resolve();
   #unavailable = false;
 
   /** @param {import("../conversation.js").Conversation} conversation */
   constructor(conversation) {
     super();
     this.#conversation = conversation;
+    // Cesium would compete with the chat for the connection and the processor, so it comes second.
+    const chatDrawn = new Promise((done) => conversation.on("change", done));
+    this.globe = chatDrawn.then(() => loadGlobe((layer) => this.#placed.get(layer)?.generation.id));
     conversation.on("change", () => this.#sync());
     this.globe.then(
       (globe) => this.#listenTo(globe),

@@ -69,7 +69,6 @@ export class Viewpoint {
   }
 
   async #restore() {
-    const loaded = new Promise((done) => this.#conversation.on("change", done));
     const restored = new Promise((done) => this.#scene.on("restored", done));
     let hasNews = false;
     this.#scene.on("arrived", () => {
@@ -77,7 +76,7 @@ export class Viewpoint {
       this.save();
     });
 
-    const [globe] = await Promise.all([this.#scene.globe, loaded]);
+    const globe = await this.#scene.globe;
     const { view } = this.#conversation.state;
     if (view) await globe.setView(view);
     this.#globe = globe;
