@@ -9,6 +9,7 @@ import environ
 import platformdirs
 
 from config.environment import codegen_options
+from config.caching import cache_versioned_files
 from config.keys import KEY_FILES, stored_key
 from workspace.monitoring import add_subject
 
@@ -183,7 +184,7 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 # The globe's frame has an opaque origin, so it needs CORS even for our own files.
 SERVESTATIC_ALLOW_ALL_ORIGINS = True
-SERVESTATIC_IMMUTABLE_FILE_TEST = r"/vendor/globe/[0-9a-f]{12}/"
+SERVESTATIC_ADD_HEADERS_FUNCTION = cache_versioned_files
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
