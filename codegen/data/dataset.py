@@ -1,6 +1,7 @@
 """An uploaded file, whatever its format: records, each with a geometry or none."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from codegen.data.errors import check_rows
@@ -9,6 +10,10 @@ from codegen.data.summary import summarise
 
 Record = dict[str, Any]
 Geometry = dict[str, Any]
+
+
+def columns_of(records: list[Record]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(records)))
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Dataset:
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(key for record in self.records for key in record))
+        return columns_of(self.records)
 
     def summary(self) -> str:
         """What the model is told of the file. Its length does not grow with the file's."""

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from codegen.data import geometry
-from codegen.data.dataset import Record, Rows
+from codegen.data.dataset import Record, Rows, columns_of
 from codegen.data.errors import MAX_COLUMNS, MAX_DEPTH, DataError, Skip, check_rows, quoted
 from codegen.data.table.rows import read_table
 from codegen.data.topojson import Topology
@@ -98,7 +98,7 @@ def _plain(value: Any) -> Any:
 def _read_records(items: list[Any], choices: Mapping[str, str]) -> Rows:
     check_rows(len(items))
     records = [item if isinstance(item, dict) else {} for item in items]
-    columns = list(dict.fromkeys(key for record in records for key in record))[: MAX_COLUMNS + 1]
+    columns = columns_of(records)[: MAX_COLUMNS + 1]
     cells = (
         ["" if record.get(key) is None else str(_plain(record[key])) for key in columns] for record in records
     )

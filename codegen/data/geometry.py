@@ -1,6 +1,6 @@
 """GeoJSON geometry that is fit to draw, whichever format it came from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import isfinite, nan
 from typing import Any
 
@@ -61,13 +61,13 @@ def clean(geometry: Any, depth: int = 0) -> dict[str, Any]:
     return {"type": kind, key: content}
 
 
-def positions_of(geometry: dict[str, Any]) -> Iterator[Position]:
-    for part in geometry.get("geometries", ()):
-        yield from positions_of(part)
-    level = [geometry["coordinates"]] if "coordinates" in geometry else []
-    while level and isinstance(level[0][0], list):
+def positions_of(geometry: dict[str, Any]) -> list[Position]:
+    if "geometries" in geometry:
+        return [position for part in geometry["geometries"] for position in positions_of(part)]
+    level = [geometry["coordinates"]]
+    while isinstance(level[0][0], list):
         level = [child for parent in level for child in parent]
-    yield from level
+    return level
 
 
 def _items(values: Any) -> list[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from codegen.data import geojson, markup, satellites
 from codegen.data.archive import repack, unpack
-from codegen.data.dataset import Dataset, Rows
+from codegen.data.dataset import Dataset, Rows, columns_of
 from codegen.data.errors import MAX_BYTES, MAX_COLUMNS, DataError, quoted
 from codegen.data.table.delimited import read_delimited
 from codegen.data.table.numbers import type_numbers
@@ -37,7 +37,7 @@ def read_file(name: str, content: bytes, choices: Mapping[str, str] | None = Non
         if rows.skipped:
             raise DataError(f"None of the file's {len(rows.skipped):,} rows can be used. {rows.skipped[0]}")
         raise DataError("The file has no rows or features.")
-    if len({key for record in rows.records for key in record}) > MAX_COLUMNS:
+    if len(columns_of(rows.records)) > MAX_COLUMNS:
         raise DataError(f"The file has more than {MAX_COLUMNS} columns, which is the limit.")
     if rows.format in UNTYPED:
         type_numbers(rows.records)
@@ -62,9 +62,9 @@ def _read_archive(content: bytes, choices: Mapping[str, str]) -> Rows:
 
 
 def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:
-    text = _decode(content)
-    if not text.strip():
+    if not content.strip():
         raise DataError("The file is empty.")
+    text = _decode(content)
     if "MEAN_MOTION" in text[:5000] and (found := satellites.read_satellites(text)):
         return found
     start = text.lstrip()[:100]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from codegen.data.errors import quoted
@@ -47,7 +48,7 @@ def _shapes(dataset: "Dataset") -> str:
             "Each row is a satellite with its orbit." if dataset.format == "TLE" else "It has no coordinates."
         )
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(g["type"] for g in geometries).items())
-    positions = [position for geometry in geometries for position in positions_of(geometry)]
+    positions = list(chain.from_iterable(map(positions_of, geometries)))
     longitudes, latitudes = ([position[axis] for position in positions] for axis in (0, 1))
     return (
         f"Geometry: {kinds}; longitude {min(longitudes):.6g} to {max(longitudes):.6g}, "
@@ -62,7 +63,7 @@ def _describe(values: list[Any], is_time: bool) -> str:
     if not given:
         return "empty"
     if is_time:
-        times = [value for value in given if UTC_TIME.fullmatch(str(value))]
+        times = list(filter(UTC_TIME.fullmatch, map(str, given)))
         return f"time, {min(times, default='?')} to {max(times, default='?')}{gaps}"
     if 2 * len(numbers) > len(given):
         others = f", {len(given) - len(numbers):,} not numbers" if len(numbers) < len(given) else ""

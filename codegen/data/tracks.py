@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from codegen.data import names
-from codegen.data.dataset import Rows
+from codegen.data.dataset import Rows, columns_of
 from codegen.data.errors import choose, quoted
 from codegen.data.times import CLOCK, is_serial, looks_like_time, read_times
 
@@ -17,8 +17,7 @@ def find_tracks(rows: Rows, choices: Mapping[str, str]) -> tuple[str | None, str
     """The id and time columns. Times are rewritten in UTC, and a track's rows without one are skipped."""
     if rows.format in ("CZML", "TLE"):
         return None, None
-    keys = dict.fromkeys(key for record in rows.records for key in record)
-    columns = {key: [record.get(key) for record in rows.records] for key in keys}
+    columns = {key: [record.get(key) for record in rows.records] for key in columns_of(rows.records)}
     candidates = _time_columns(columns, choices)
     if not candidates:
         return None, None
