@@ -72,7 +72,9 @@ def _orbit(context: Context, given: Any, options: dict[str, Any]) -> Any:
 
     def sampled(satellite: Satellite) -> dict[str, Any]:
         times = orbits.sample_times(satellite, start, stop, STRAIGHT_SWEEP, context)
-        track = orbits.ground_track(satellite, start, stop, context) if orbit.spec.get("groundTrack") else []
+        track: ArrayLike = (
+            orbits.ground_track(satellite, start, stop, context) if orbit.spec.get("groundTrack") else []
+        )
         passes = orbits.passes(satellite, site, orbit.spec, start, stop, context) if site else []
         name = (
             satellite.name

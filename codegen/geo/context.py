@@ -42,8 +42,8 @@ class Context:
         self._geo = geo
         self.now = geo.now.timestamp() // 60 * 60
         self.places = Places(geo.sites)
-        self._notes: dict[str, None] = {}
-        self._readings: dict[str, None] = {}
+        #: Each sentence, with the items that follow it.
+        self._notes: dict[str, dict[str, None]] = {}
         #: What deserves a warning, until the caller takes it.
         self.cautions: list[GeoError] = []
         self._packets = self._numbers = 0.0
@@ -52,14 +52,17 @@ class Context:
     def pasted(self) -> list[ElementSet]:
         return find_element_sets(self._geo.pasted)
 
-    def note(self, sentence: str) -> None:
-        self._notes[printable(sentence)] = None
+    def note(self, sentence: str, *items: str) -> None:
+        """Tells the user, once. The items of like notes are gathered into one list."""
+        self._notes.setdefault(sentence, {}).update(dict.fromkeys(items))
 
     def notes(self) -> list[str]:
-        """Sentences for the user, each once. Names that could have meant something else come first."""
-        readings = sorted(self._readings, key=lambda reading: " (not " not in reading)
-        places = [f"Computed from the gazetteer: {listed(readings, MAX_NOTES, '; ')}."] if readings else []
-        return places + list(self._notes)[:MAX_NOTES]
+        notes = []
+        for sentence, items in list(self._notes.items())[:MAX_NOTES]:
+            # A name that could have meant something else must not be the one that is cut off.
+            ordered = sorted(items, key=lambda item: " (not " not in item)
+            notes.append(printable(f"{sentence} {listed(ordered, MAX_NOTES, '; ')}." if items else sentence))
+        return notes
 
     def spend(self, *, packets: int = 0, numbers: float = 0, characters: int = 0) -> None:
         """Call before the work, so that too much is refused at once."""
@@ -74,7 +77,7 @@ class Context:
 
     def locate(self, name: Any, *, outlined: bool = False) -> Place:
         place = self.places.locate(name, outlined=outlined)
-        self._readings[place.note.removesuffix(".")] = None
+        self.note("Computed from the gazetteer:", place.note.removesuffix("."))
         return place
 
     def point(self, where: Any) -> Place:

@@ -38,6 +38,8 @@ class Each:
         self._size = len(json.dumps(self.packet, default=str))
         self._fill = Template(self.packet, table, self._rows, context).fill
         self._open = [name for name in (*LINES, "polygon") if _lacks_positions(written.get(name))]
+        self._lines = [name for name in self._open if name != "polygon"]
+        self._has_marker = not written.keys().isdisjoint(MARKERS)
         self._placed = "position" in self.packet or any(
             name in written and name not in self._open for name in (*LINES, "polygon", "rectangle")
         )
@@ -54,7 +56,7 @@ class Each:
         self._context.note(
             f"From {self._table.name}: {len(self._rows):,} of {len(self._table.records):,} rows."
         )
-        lines_only = self._kinds == {"point"} and self._open and self.packet.keys().isdisjoint(MARKERS)
+        lines_only = self._kinds == {"point"} and self._lines and not self._has_marker
         tracks = [] if self._placed or lines_only else self._tracks()
         moving = {row for track in tracks for row in track.rows}
         # A second row for the same id and time adds nothing to a track.
@@ -89,9 +91,8 @@ class Each:
             if self._shapes[row]:
                 groups[name_in(records[row], column)].append(row)
         lines = [rows for rows in groups.values() if len(rows) > 1] or [[rows[0] for rows in groups.values()]]
-        kind = "polygon" if self._open == ["polygon"] and self._track else "line"
         return [
-            (rows[0], [Shape(kind, [[value for row in rows for value in self._shapes[row][0].rings[0]]])])
+            (rows[0], [Shape("line", [[value for row in rows for value in self._shapes[row][0].rings[0]]])])
             for rows in lines
         ]
 
@@ -100,7 +101,7 @@ class Each:
         packet = self._fill(Row(records[0], tuple(zip(track.times, records, strict=True))))
         offsets, points = track_samples(track, self._table, self._context)
         samples = earth.packed([offsets, points], [3, 6, 6, 2])
-        defaults = {
+        defaults: Packet = {
             "name": track.name or self._table.name,
             "availability": interval(track.times[0], track.times[-1]),
         }
@@ -144,12 +145,12 @@ class Each:
                 else filled
             )
             return [{"position": {"cartographicDegrees": rings[0]}} | kept]
-        lines = [name for name in self._open if name != "polygon"]
+        lines = self._lines
         if kind == "line":
             return [with_rings(filled, lines, rings)] if lines and len(rings[0]) > 3 else []
         packets = [with_rings(filled, ["polygon"], rings)] if "polygon" in self._open else []
         # Lines outline the polygons, unless the template is for a file with several kinds of shape.
-        is_mixed = "line" in self._kinds or not self.packet.keys().isdisjoint(MARKERS)
+        is_mixed = "line" in self._kinds or self._has_marker
         if lines and not (packets and is_mixed):
             packets += [with_rings(filled, lines, [closed(ring)]) for ring in rings]
         return packets

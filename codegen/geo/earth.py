@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import erfa
 import numpy as np
@@ -78,7 +79,7 @@ def fixed_to_inertial(fixed: Array, times: Array) -> Array:
     return intermediate @ erfa.c2i00b(UNIX_JULIAN_DATE, days.mean())
 
 
-def packed(columns: Sequence[ArrayLike], decimals: Sequence[int]) -> list[float]:
+def packed(columns: Sequence[ArrayLike], decimals: Sequence[int]) -> list[Any]:
     """Columns side by side, rounded and flattened as CZML packs its samples."""
     table = np.column_stack([np.asarray(column) for column in columns])
     if not any(decimals):

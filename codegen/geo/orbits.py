@@ -7,12 +7,12 @@ import numpy as np
 
 from codegen.geo import earth
 from codegen.geo.context import Context
-from codegen.geo.design import TYPE_NAMES, constellation_size, designed, walker_options
+from codegen.geo.design import APPROACH_SECONDS, TYPE_NAMES, constellation_size, designed, walker_options
 from codegen.geo.earth import DAY, Array
-from codegen.geo.errors import GeoError, listed, quote
+from codegen.geo.errors import GeoError, quote
 from codegen.geo.place import Place
 from codegen.geo.satellites import FRESH_SECONDS, Satellite, observed
-from codegen.geo.spec import MAX_SECONDS, SECONDS, Keys, Spec, instant, iso, plain
+from codegen.geo.spec import MAX_SECONDS, SECONDS, Keys, Spec, instant, is_date, iso, plain
 
 ORBIT = Keys(
     "An orbit",
@@ -61,11 +61,12 @@ CROWD, CROWD_SECONDS = 300, 2 * 3600
 class Orbit:
     """One `$orbit` or `geo.orbit`, which may stand for many satellites."""
 
-    def __init__(self, options: Any, context: Context) -> None:
+    def __init__(self, options: Any, context: Context, *, uploaded: bool = False) -> None:
         self._context = context
         spec = ORBIT.read(_flattened(options))
         self.spec = Spec(walker_options(spec.get("walker")) | spec)
-        self._observed = observed(self.spec["tle"], context) if "tle" in self.spec else []
+        # A file's own elements are no one's copy of what was pasted.
+        self._observed = observed(spec["tle"], [] if uploaded else context.pasted) if "tle" in spec else []
         self.count = len(self._observed) or constellation_size(self.spec)[0]
         frame = plain(self.spec.get("frame", "fixed"))
         if frame not in ("fixed", "inertial"):
@@ -87,6 +88,8 @@ class Orbit:
         for key in ("start", "epoch"):
             if key in self.spec:
                 return instant(self.spec[key], key)
+        if is_date(self.spec.get("at")):
+            return instant(self.spec["at"], "at") - APPROACH_SECONDS
         now, newest = self._context.now, self.epoch
         if newest is None or abs(now - newest) < FRESH_SECONDS - DAY:
             return now
@@ -103,9 +106,7 @@ class Orbit:
     def satellites(self, start: float, stop: float) -> list[Satellite]:
         for satellite in self._observed:
             satellite.check(start, stop, self._context)
-        if self._observed:
-            names = listed([satellite.name for satellite in self._observed], 5)
-            self._context.note(f"Computed with SGP4 from the elements of {names}.")
+            self._context.note("Computed with SGP4 from the elements of", satellite.name)
         return self._observed or designed(self.spec, start, self._context)
 
 

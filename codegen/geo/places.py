@@ -28,6 +28,7 @@ LANDMARK = re.compile(
     r"\b(park|house|lake|mt|mountain|tower|bridge|square|river|canyon|falls|valley|island|gate|castle|palace"
     r"|temple|wall|harbou?r|bay|sea|desert|forest|rock|peak|center|centre)\b"
 )
+COORDINATES = re.compile(r"(-?\d+(?:\.\d+)?)°? ?([NS]?)[,; ]+(-?\d+(?:\.\d+)?)°? ?([EW]?)")
 KINDS = {
     "city": "city",
     "town": "city",
@@ -73,6 +74,8 @@ class Places:
         key = normal(text[:MAX_NAME_LENGTH])
         if not key:
             return []
+        if typed := _typed_coordinates(text):
+            return [typed]
         sites = [site for name, named in self._sites.items() if key in name for site in named]
         exact = self._candidates(text[:MAX_NAME_LENGTH])
         begun = gazetteer.starting(key, limit) if len(key) > 1 else []
@@ -114,6 +117,17 @@ class Places:
 
 
 Test = Callable[[Place], bool]
+
+
+def _typed_coordinates(text: str) -> Place | None:
+    """Latitude first, as maps print them: "48.85, 2.35" or "33.9°S 18.4°E"."""
+    match = COORDINATES.fullmatch(text.strip().upper())
+    if not match:
+        return None
+    latitude, longitude = (float(match[n]) * (-1 if match[n + 1] in ("S", "W") else 1) for n in (1, 3))
+    label = f"Latitude {latitude:.8g}, longitude {longitude:.8g}"
+    valid = abs(latitude) <= 90 and abs(longitude) <= 180
+    return Place(label, "coordinates", longitude, latitude, label=label) if valid else None
 
 
 def _readings(name: str) -> list[tuple[str, list[Test]]]:

@@ -141,11 +141,10 @@ class Route:
     def _describe(self, timing: str) -> None:
         first, last = self._stops[0].place.name, self._stops[-1].place.name
         length = f"{self.distance / 1000:,.{1 if self.distance < 1e5 else 0}f} km"
-        self._context.note(f"Computed route from {first} to {last}: {length}{timing}.")
-        if supplied := sum(stop.place.kind == "coordinates" for stop in self._stops):
-            self._context.note(
-                f"Supplied by the author: the coordinates of {supplied} of that route's stops."
-            )
+        self._context.note("Computed route:", f"{first} to {last}, {length}{timing}")
+        for stop in self._stops:
+            if stop.place.kind == "coordinates":
+                self._context.note("Supplied by the author, not computed: the stops at", stop.place.name)
 
     def _arrivals(self, start: float | None, stop: float | None) -> Array:
         """Stops with no time of their own are reached at a steady pace between those that have one."""

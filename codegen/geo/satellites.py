@@ -105,28 +105,26 @@ class Satellite:
         return kilometres * 1000
 
 
-def observed(given: Any, context: Context) -> list[Satellite]:
+def observed(given: Any, pasted: list[ElementSet]) -> list[Satellite]:
     """The satellites that a `tle` or `omm` option spells out or refers to."""
-    return [_satellite(_as_pasted(found, context.pasted)) for found in _element_sets(given, context)]
+    return [_satellite(_as_pasted(found, pasted)) for found in _element_sets(given, pasted)]
 
 
-def _element_sets(given: Any, context: Context) -> list[ElementSet]:
+def _element_sets(given: Any, pasted: list[ElementSet]) -> list[ElementSet]:
     if isinstance(given, dict) and not {"line1", "line2"} <= given.keys():
         return [from_omm(given)]
     if isinstance(given, dict):
         given = [given.get("name", ""), given["line1"], given["line2"]]
-    if isinstance(given, list) and all(isinstance(line, str) for line in given):
-        given = "\n".join(given)
-    text = json.dumps(given) if isinstance(given, list) else str(given)
+    items = given if isinstance(given, list) else [given]
+    text = "\n".join(json.dumps(item) if isinstance(item, list | dict) else str(item) for item in items)
     if found := find_element_sets(text):
         return found
-    key = normal(text)
-    found = _pasted_as(key, context.pasted)
-    if not found:
-        names = ", ".join(f"{quote(each.name)} ({each.number})" for each in context.pasted[:10])
+    named = [_pasted_as(normal(name), pasted) for name in text.splitlines() or [""]]
+    if not all(named):
+        names = ", ".join(f"{quote(each.name)} ({each.number})" for each in pasted[-10:])
         message = f"{quote(text)} is neither a TLE or OMM nor the name of one that the user pasted."
         raise GeoError(message, f"The user pasted {names}." if names else FROM_ELEMENTS, BAD_TLE)
-    return found
+    return [each for matches in named for each in matches]
 
 
 def _pasted_as(key: str, pasted: list[ElementSet]) -> list[ElementSet]:

@@ -4,6 +4,7 @@ import colorsys
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import webcolors
@@ -61,6 +62,12 @@ def css(rgba: Sequence[float]) -> str:
     return "#" + bytes(map(round, rgba[:3] if rgba[3] == 255 else rgba)).hex()
 
 
+def _blend(stops: list[Output], share: float) -> list[float]:
+    index, rest = divmod(share * (len(stops) - 1), 1)
+    before, after = stops[int(index)], stops[min(int(index) + 1, len(stops) - 1)]
+    return [a + (b - a) * rest for a, b in zip(before, after, strict=True)]
+
+
 class Scale:
     """Maps a record to a colour or, given default `sizes`, to a size. Its legend goes into the notes."""
 
@@ -75,7 +82,7 @@ class Scale:
         spec = SCALE.read(options if isinstance(options, dict) else {"column": options})
         self._column = table.column(spec.get("column"))
         self._is_color = sizes is None
-        self._outputs = spec.get("range", sizes)
+        self._outputs: Any = spec.get("range", sizes)
         if not self._outputs and not self._is_color:
             raise GeoError("This scale needs a range.", 'Add "range": [smallest, largest].')
         if self._outputs is not None and not (
@@ -129,6 +136,10 @@ class Scale:
         (low, first), (high, last) = known if "domain" in spec else (min(known), max(known))
         low, high = (math.log(low), math.log(high)) if log else (low, high)
 
+        @cache
+        def shade(share: float) -> Output:
+            return tuple(map(round, _blend(stops, share)))
+
         def output(cell: Any) -> Output | None:
             number = self._number(cell)
             if number is None:
@@ -136,9 +147,7 @@ class Scale:
             if log:
                 number = math.log(number) if number > 0 else -math.inf
             share = min(1, max(0, (number - low) / (high - low))) if high != low else 0.5
-            index, rest = divmod(share * (len(stops) - 1), 1)
-            pairs = zip(stops[int(index)], stops[min(int(index) + 1, len(stops) - 1)], strict=True)
-            return tuple([round(a + (b - a) * rest, None if self._is_color else 3) for a, b in pairs])
+            return shade(round(share, 3)) if self._is_color else (round(_blend(stops, share)[0], 3),)
 
         ends = (
             f"{text_of(cell)} ({self._named(stop)})" for cell, stop in ((first, stops[0]), (last, stops[-1]))

@@ -59,7 +59,7 @@ class Sky:
                 self._timeline.cover(begin, orbit.stop(begin, length))
 
     def _read(self, draft: Draft, slot: Slot) -> Orbit:
-        return Orbit(draft.options(slot, "tle"), self._context)
+        return Orbit(draft.options(slot, "tle"), self._context, uploaded=draft.row is not None)
 
     def _window(self, orbit: Orbit | None = None) -> tuple[float, float]:
         start, stop = self._timeline.bounds()
@@ -119,8 +119,8 @@ class Sky:
 
     def _fleet(self, name: Any, draft: Draft) -> tuple[str, list[tuple[str, Satellite]]]:
         """The named packet's satellites; with no name, this packet's or the only ones there are."""
+        own = str(draft.packet.get("id"))
         if name is None or name is True:
-            own = str(draft.packet.get("id"))
             name = own if own in self._fleets or len(self._fleets) != 1 else next(iter(self._fleets))
         if not isinstance(name, str) or name not in self._fleets:
             known = ", ".join(map(quote, list(self._fleets)[:10]))
@@ -128,7 +128,9 @@ class Sky:
                 f"Those with one are {known}." if known else "Give a packet an $orbit, and name its id here."
             )
             raise GeoError(f"{quote(name)} is not the id of a packet with an $orbit.", hint)
-        return name, self._fleets[name]
+        # A member of a constellation that names the constellation means itself.
+        fleet = self._fleets[name]
+        return name, [member for member in fleet if member[0] == own] or fleet
 
     def ground_track(self, draft: Draft, slot: Slot) -> list[Packet]:
         name, fleet = self._fleet(draft.value(slot), draft)
@@ -157,8 +159,6 @@ class Sky:
         )
         name, fleet = self._fleet(satellite_name, draft)
         site, (start, stop) = self._site(site_name), self._window()
-        own_id = draft.packet.get("id")
-        fleet = [member for member in fleet if member[0] == own_id] or fleet
         found = [(i, orbits.passes(each, site, spec, start, stop, self._context)) for i, each in fleet]
         self._report(
             site, [span for _, spans in found for span in spans], spec.get("minElevation", MIN_ELEVATION)
@@ -218,7 +218,7 @@ def _follower(draft: Draft, written_id: str, packet_id: str) -> Draft:
 
 def _member(draft: Draft, written_id: str, packet_id: str, satellite: Satellite, many: bool) -> Draft:
     member = _follower(draft, written_id, packet_id)
-    packet = member.packet | {"id": packet_id}
+    packet: Packet = member.packet | {"id": packet_id}
     if satellite.observed and (many or "name" not in packet):
         packet["name"] = satellite.name
     elif many:

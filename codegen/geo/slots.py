@@ -118,7 +118,7 @@ def find_slots(value: Any, path: Path = ()) -> Iterator[Slot]:
         for key, item in value.items():
             if key.startswith("$"):
                 if key not in FOREIGN:
-                    yield Slot(SPELLINGS.get(key.lower(), key), key, path)
+                    yield Slot(SPELLINGS.get(key.lower()) or key, key, path)
             elif isinstance(item, dict | list) and (path or key != "properties"):
                 yield from find_slots(item, (*path, key))
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]
 Test = Callable[[Any], bool]
 
-COMPARISONS = {
+COMPARISONS: dict[str, Any] = {
     name: compare
     for names, compare in {
         "= == eq is equals in": operator.eq,

@@ -4,7 +4,9 @@ import { CzmlDataSource, JulianDate, Resource, Transforms, TimeInterval } from "
 
 // Cesium fetches its precession and nutation tables; here they come from the package.
 Resource.prototype.fetchJson = async function () {
-  return JSON.parse(readFileSync(`node_modules/cesium/Build/Cesium/${this.url.match(/Assets.*/)[0]}`, "utf8"));
+  return JSON.parse(
+    readFileSync(`node_modules/cesium/Build/Cesium/${this.url.match(/Assets.*/)[0]}`, "utf8"),
+  );
 };
 
 const results = [];

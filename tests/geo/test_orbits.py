@@ -246,3 +246,20 @@ def test_a_document_without_a_clock_gets_one():
     document, packet = expanded(satellite({"start": "2031-01-01", "hours": 2}))
     assert document["clock"]["interval"] == "2031-01-01T00:00:00Z/2031-01-01T02:00:00Z"
     assert packet["position"]["cartesian"][-4] == 7200
+
+
+def test_the_clock_starts_just_before_a_pass_that_is_asked_for():
+    document, _ = expanded(satellite({"over": "Oslo", "at": "2031-05-05T10:00Z"}))
+    assert document["clock"]["currentTime"] == "2031-05-05T09:55:00Z"
+
+
+def test_pasted_satellites_can_be_chosen_by_number():
+    pasted = "\n".join([*ISS, *MOLNIYA, *GEOSTATIONARY])
+    packets = expanded(satellite({"tle": [25954, "08195"], "duration": 600}), pasted=pasted)
+    assert [packet["name"] for packet in packets[1:]] == ["Satellite 25954", "Satellite 8195"]
+
+
+def test_a_member_of_a_constellation_draws_only_its_own_ground_track():
+    packets = expanded(satellite({"walker": "3/1"}, polyline={"positions": {"$groundTrack": "sat"}}))[1:]
+    starts = [packet["polyline"]["positions"]["cartographicDegrees"][0] for packet in packets]
+    assert starts == pytest.approx([samples(packet)[1][0] for packet in packets], abs=1e-3)

@@ -128,6 +128,7 @@ def test_search_completes_names_by_prominence():
     assert geo.search("stat")[0].name == "Station Alpha"
     assert geo.search("LHR")[0].kind == "airport"
     assert [place.name for place in geo.search("Springfield", 3)] == ["Springfield"] * 3
+    assert geo.search("33.9°S, 18.4")[0].degrees == [18.4, -33.9, 0]
     assert geo.search(" ") == geo.search("qqqzzz") == []
 
 

@@ -16,7 +16,16 @@ const UNNUMBERED = new Map([
 ]);
 
 /** ISO 3166 entries that Natural Earth draws as parts of another. */
-export const DRAWN_WITHIN = { GF: "FR", GP: "FR", MQ: "FR", RE: "FR", YT: "FR", SJ: "NO", BQ: "NL", TK: "NZ" };
+export const DRAWN_WITHIN = {
+  GF: "FR",
+  GP: "FR",
+  MQ: "FR",
+  RE: "FR",
+  YT: "FR",
+  SJ: "NO",
+  BQ: "NL",
+  TK: "NZ",
+};
 
 // A country with fewer points than this at 1:50m is taken from the 1:10m map.
 const FEW_POINTS = 60;
@@ -59,7 +68,11 @@ export function outlines(townsOf, continents) {
   for (const [code, parent] of Object.entries(DRAWN_WITHIN)) {
     const towns = boxOf(townsOf(code));
     const parts = survey(fine.get(parent) ?? []).parts.filter((p) => p.outlying && gap(p.box, towns) < 0.5);
-    if (parts.length) found.set(code, parts.map((part) => part.rings));
+    if (parts.length)
+      found.set(
+        code,
+        parts.map((part) => part.rings),
+      );
   }
   const states = readPackaged("us-atlas/states-10m.json");
   for (const state of states.objects.states.geometries) {
@@ -71,7 +84,9 @@ export function outlines(townsOf, continents) {
 
 /** @param {string} code @param {number[]} box @param {Map<string, Polygon[]>} world */
 function continent(code, box, world) {
-  const members = Object.entries(countries).filter(([id, { continent }]) => continent === code && id !== "RU");
+  const members = Object.entries(countries).filter(
+    ([id, { continent }]) => continent === code && id !== "RU",
+  );
   const parts = members.flatMap(([id]) => world.get(id) ?? []);
   const russia = world.get("RU") ?? [];
   if (code === "EU") parts.push(...clipping.intersection(russia, WEST_OF_URALS));

@@ -2,7 +2,12 @@
 
 /** Continents and other wide areas, with a rough box round each. The first six have outlines. */
 export const WIDE_AREAS = [
-  { code: "EU", names: ["Europe", "Europa", "Европа", "欧洲", "ヨーロッパ"], box: [-12, 35, 40, 71], at: [13, 50] },
+  {
+    code: "EU",
+    names: ["Europe", "Europa", "Европа", "欧洲", "ヨーロッパ"],
+    box: [-12, 35, 40, 71],
+    at: [13, 50],
+  },
   { code: "AF", names: ["Africa", "Afrika", "Afrique", "Африка", "非洲"], box: [-18, -35, 52, 38] },
   { code: "AS", names: ["Asia", "Asien", "Asie", "Азия", "亚洲"], box: [26, -11, 190, 78], at: [90, 38] },
   { code: "NA", names: ["North America", "Nordamerika"], box: [-168, 7, -52, 80], at: [-100, 45] },
@@ -58,12 +63,13 @@ export const ALIASES = {
   YE: ["Yemen, Rep."],
 };
 
-/** @type {Record<string, string>} Postal codes of regions. A US state's is its GeoNames code already. */
+/**
+ * Postal codes of regions, at the index of each one's GeoNames number. A US state's code is its number.
+ * @type {Record<string, string[]>}
+ */
 export const REGION_CODES = {
-  "CA.01": "AB", "CA.02": "BC", "CA.03": "MB", "CA.04": "NB", "CA.05": "NL", "CA.07": "NS", "CA.08": "ON",
-  "CA.09": "PE", "CA.10": "QC", "CA.11": "SK", "CA.12": "YT", "CA.13": "NT", "CA.14": "NU",
-  "AU.01": "ACT", "AU.02": "NSW", "AU.03": "NT", "AU.04": "QLD", "AU.05": "SA", "AU.06": "TAS",
-  "AU.07": "VIC", "AU.08": "WA",
+  CA: ["", "AB", "BC", "MB", "NB", "NL", "", "NS", "ON", "PE", "QC", "SK", "YT", "NT", "NU"],
+  AU: ["", "ACT", "NSW", "NT", "QLD", "SA", "TAS", "VIC", "WA"],
 };
 
 /** @type {Record<string, string>} */

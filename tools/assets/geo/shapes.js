@@ -43,7 +43,8 @@ export function boxOf(points, origin = points[0][0]) {
 export const centreOf = ([west, south, east, north]) => [around((west + east) / 2, 0), (south + north) / 2];
 
 /** @param {Box} box As Cesium takes it: west exceeds east across the antimeridian. */
-export const rectangleOf = (box) => box.map((value) => round(Math.abs(value) > 180 ? around(value, 0) : value));
+export const rectangleOf = (box) =>
+  box.map((value) => round(Math.abs(value) > 180 ? around(value, 0) : value));
 
 /** @param {Box} a @param {Box} b The distance between them, in degrees of latitude. */
 export function gap(a, b) {
@@ -69,7 +70,9 @@ function quartersOfCap(coast) {
   const seam = coast[0][1];
   /** @type {Polygon} */
   const cap = [[[first, -90], [first, seam], ...inner, [last, seam], [last, -90]]];
-  return [-180, -90, 0, 90].flatMap((west) => clipping.intersection(cap, boxPolygon([west, -90, west + 90, 0])));
+  return [-180, -90, 0, 90].flatMap((west) =>
+    clipping.intersection(cap, boxPolygon([west, -90, west + 90, 0])),
+  );
 }
 
 /** @param {Polygon} polygon @returns {Polygon[]} Its pieces on either side of the antimeridian. */
