@@ -37,10 +37,9 @@ _WEAK = """
     place put right round run same scene set side small space start stay stop take tell through top turn two
     three ten under until up use using way when where while whole within without work world
 """.split()  # noqa: SIM905
-#: "3000 ships" and "50k dots", but not "3000 metres".
-MULTITUDE = re.compile(
-    r"\b(?:\d{1,3}[, ]?000|\d{2,3}k)\b(?!\s*(?:k?m|met|kilo|mi|f(?:ee|oo)?t|nm|x|times|year|sec)\w*)", re.I
-)
+UNITS = r"k?ms?|(?:kilo)?met(?:re|er)s?|mi|miles?|ft|feet|foot|nm|x|times|years?|s|secs?|seconds?|and|to"
+#: "3000 ships" and "50k dots", but not "3000 metres" or "2000 to 2010".
+MULTITUDE = re.compile(rf"\b(?:\d{{1,3}}[, ]?000|\d{{2,3}}k)\b(?!\s*(?:{UNITS})\b)", re.IGNORECASE)
 
 
 def words(text: str) -> list[str]:

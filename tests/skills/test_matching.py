@@ -33,7 +33,7 @@ def names(matches):
         ("edifícios", "scans"),
         ("添加烟雾", "smoke"),
         ("50k ships", "crowds"),
-        ("20,000 ships", "crowds"),
+        ("20,000 meteors", "crowds"),
     ],
 )
 def test_a_request_finds_its_skill(intent, first):
