@@ -1,5 +1,6 @@
 """Retention: empties the content of old events, or of one user's, and records which ones."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,8 @@ from audit.verification import check_content, check_projection
 
 #: Generations, or other events, for each transaction: few enough that the running server hardly waits.
 BATCH = 200
+#: SQLite's waiting writers look for the lock every 100 ms, and would never find it free without a pause.
+PAUSE_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,10 @@ def erase(scope: Scope) -> int:
 
 def _batches(rows: GenerationQuerySet | EventQuerySet) -> Iterator[list[int]]:
     numbers = list(rows.order_by("seq").values_list("seq", flat=True))
-    return (numbers[start : start + BATCH] for start in range(0, len(numbers), BATCH))
+    for start in range(0, len(numbers), BATCH):
+        if start:
+            time.sleep(PAUSE_SECONDS)
+        yield numbers[start : start + BATCH]
 
 
 def _erase_generation(generation: Generation) -> list[int]:

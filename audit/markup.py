@@ -20,6 +20,7 @@ MAX_CHARACTERS = 300_000
 MAX_LINES = 5_000
 #: A diff reads this many times as much as it may show.
 COMPARED = 4
+MAX_DIFF_LINE = 10_000
 MAX_NOTE = 500
 CONTEXT_LINES = 3
 LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -42,8 +43,7 @@ def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeStri
     for number, line in enumerate(_coloured("\n".join(lines), kind).split("\n"), 1):
         rows.append(f'<span class="line{" marked" * (number in notes)}" data-line="{number}">{line}\n</span>')
         rows += [
-            f'<span class="line-note">{html.escape(UNSHOWABLE.sub(" ", note[:MAX_NOTE]))}\n</span>'
-            for note in notes.get(number, ())
+            f'<span class="line-note">{_shortened(note, MAX_NOTE)}\n</span>' for note in notes.get(number, ())
         ]
     return _block("numbered", rows, clipped)
 
@@ -76,7 +76,7 @@ def diff(before: str, after: str) -> SafeString:
 
 def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
     def row(state: str, sign: str, line: str) -> str:
-        return f'<span class="line {state}">{sign} {html.escape(line)}\n</span>'
+        return f'<span class="line {state}">{sign} {_shortened(line, MAX_DIFF_LINE)}\n</span>'
 
     added: list[str] = []  # Held back so that each hunk shows what was removed first.
     for change in Levenshtein.opcodes(old, new):
@@ -103,6 +103,10 @@ def _lines(text: str, times: int = 1) -> tuple[list[str], bool]:
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
     return lines[:count], len(text) > characters or len(lines) > count
+
+
+def _shortened(text: str, limit: int) -> str:
+    return html.escape(UNSHOWABLE.sub("\ufffd", text[:limit])) + "…" * (len(text) > limit)
 
 
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:
