@@ -1,5 +1,7 @@
-"""How deep JSON nests. Whatever passes is safe to recurse into."""
+"""Bounds on the shape of JSON. Whatever passes is safe to parse and to recurse into."""
 
+#: Parsed, even an empty object takes fifty times the room of its text.
+MAX_OBJECTS = 2_000_000
 SQUARE = bytes.maketrans(b"{}", b"[]")
 CONTENT = bytes(set(range(256)) - set(b'[]{}"'))
 

@@ -7,7 +7,7 @@ import orjson
 
 from codegen.czml import rules
 from codegen.czml.wording import show
-from codegen.nesting import deeper_than
+from codegen.nesting import MAX_OBJECTS, deeper_than
 from codegen.options import Options
 from codegen.violations import Violation
 
@@ -36,6 +36,7 @@ class Written:
 
 def read(text: str, options: Options, *, strict: bool) -> Written:
     _limit(len(text), MAX_FILE_CHARACTERS, "characters")
+    _limit(text.count("{"), MAX_OBJECTS, "objects")
     try:
         data = orjson.loads(text.removeprefix("\ufeff"))
     except orjson.JSONDecodeError as error:

@@ -12,7 +12,7 @@ from codegen.data.dataset import Record, Rows, columns_of
 from codegen.data.errors import MAX_COLUMNS, MAX_DEPTH, DataError, Skip, check_rows, quoted
 from codegen.data.table.rows import read_table
 from codegen.data.topojson import Topology
-from codegen.nesting import deeper_than
+from codegen.nesting import MAX_OBJECTS, deeper_than
 
 DEGREES = re.compile(r"CRS:?84|\b(4326|4979|4269|4258|4283|7844|4167|4617|4674|4490|6668)\b", re.I)
 REPROJECT = "Export it again in WGS 84 (EPSG:4326)."
@@ -42,6 +42,8 @@ def read_json(text: str, choices: Mapping[str, str]) -> Rows:
 
 
 def _parse(text: str) -> Any:
+    if text.count("{") > MAX_OBJECTS:
+        raise DataError(f"The file has more than {MAX_OBJECTS:,} JSON objects, which is the limit.")
     try:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:

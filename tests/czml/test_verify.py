@@ -86,6 +86,7 @@ def test_a_path_that_keeps_to_its_samples_has_no_warning(name):
         ("[]", "czml-json", "document packet"),
         ('{"packets": []}', "czml-json", "packets"),
         ("[" * 40 + "]" * 40, "czml-size", "32 levels"),
+        ("[" + "{}," * 2_000_001, "czml-size", "2,000,001 objects"),
         ("[" * 100_000, "czml-json", "not JSON"),
         ("[" + "{}," * 200 + "{}]", "czml-size", "201 packets"),
         (json.dumps([{"name": "x" * 20_000}]), "czml-size", "20,000"),

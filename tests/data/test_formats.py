@@ -145,6 +145,7 @@ def test_a_summary_does_not_grow_with_the_file():
         (lambda: b"lat,lon\n" + b"1,2\n" * 100_001, "100,000 rows"),
         (lambda: b"a," * 600, "500 columns"),
         (lambda: zipped({"doc.kml": b" " * 100_000_001}), "unpacks to more than 100 MB"),
+        (lambda: b"[" + b"{}," * 2_000_001, "2,000,000 JSON objects"),
         (lambda: b"[" * 70 + b"]" * 70, "64 levels"),
         (lambda: b"<kml>" + b"<Folder>" * 100_000, "64 levels"),
         (lambda: b'<!DOCTYPE kml [<!ENTITY a "aa">]><kml>&a;</kml>', "entities"),

@@ -53,6 +53,8 @@ def _filled(numbered: Iterable[Row]) -> list[Row]:
     """Rows with anything in them, trimmed, without their empty cells at the end."""
     rows: list[Row] = []
     for number, row in numbered:
+        if not any(row):
+            continue
         cells = list(map(str.strip, row))
         while cells and not cells[-1]:
             cells.pop()
