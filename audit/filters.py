@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from audit import search, tallies
 from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
+from codegen.violations import KINDS
 
-KINDS = {"script": "Script", "czml": "CZML"}
 REVIEW_STATES = {
     "queued": Q(priority__gte=0),
     "unreviewed": Q(review=""),

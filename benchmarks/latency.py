@@ -19,7 +19,7 @@ serial = count()
 
 
 def script(points: int) -> str:
-    line = "viewer.entities.add({{ position: Cesium.Cartesian3.fromDegrees({}, 48), point: {{ pixelSize: 9 }} }});"
+    line = "viewer.entities.add({{position: Cesium.Cartesian3.fromDegrees({}, 48), point: {{}}}});"
     return "\n".join(line.format(next(serial) % 1000 / 10) for _ in range(points))
 
 
@@ -109,7 +109,7 @@ def main() -> None:
     ):
         server.shell("from team.models import TeamPolicy; TeamPolicy(requests_per_minute=None).save()")
         client = server.client()
-        for kind, write, sizes in (("script", script, (3, 35)), ("czml", document, (3, 170))):
+        for kind, write, sizes in (("script", script, (3, 45)), ("czml", document, (3, 170))):
             for size in sizes:
                 model.default = lambda request, write=write, size=size: Say(write(size), chunk_size=10**6)
                 for name, way in (("socket", over_socket), ("REST", over_rest)):

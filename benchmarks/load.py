@@ -145,9 +145,8 @@ def report(server: Server, run: Run) -> None:
         )
     )
     cuts = statistics.quantiles(run.overheads, n=100)
-    print(
-        f"generations {len(run.model_seconds)}, wholly recorded {recorded}, errors {len(run.errors)} {run.errors[:3]}"
-    )
+    print(f"generations {len(run.model_seconds)}, wholly recorded {recorded}")
+    print(f"errors {len(run.errors)}", *run.errors[:3])
     print(f"overhead ms: median {cuts[49] * 1000:.0f}, p95 {cuts[94] * 1000:.0f}, p99 {cuts[98] * 1000:.0f}")
     print("chain verifies:", server.command("audit", "verify").returncode == 0)
 

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Kind = Literal["script", "czml"]
+#: Each kind, and how pages name it.
+KINDS = {"script": "Script", "czml": "CZML"}
 
 
 @dataclass(frozen=True)

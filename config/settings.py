@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from config.environment import codegen_options
 from config.caching import cache_versioned_files
+from config.environment import codegen_options
 from config.keys import KEY_FILES, stored_key
 from workspace.monitoring import add_subject
 

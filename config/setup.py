@@ -22,6 +22,6 @@ def prepare() -> None:
         if password := accounts.ensure_first_admin():
             print(
                 f"\nLog in as {accounts.FIRST_ADMIN} with the password: {password}\n"
-                f"It is shown only this once. The command `changepassword {accounts.FIRST_ADMIN}` sets another.\n",
+                f"It is shown only this once. The `changepassword` command sets another.\n",
                 file=sys.stderr,
             )

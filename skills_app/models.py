@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from codegen import skills
 from codegen.skills import files
+from codegen.violations import KINDS
 
-KINDS = [("script", "Script"), ("czml", "CZML")]
 MAX_REQUEST_LENGTH = 20_000
 
 

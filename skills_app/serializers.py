@@ -8,7 +8,8 @@ from rest_framework import serializers
 from codegen import prompts
 from codegen.model import Message
 from codegen.skills import Selection
-from skills_app.models import KINDS, MAX_REQUEST_LENGTH, Skill, SkillRevision
+from codegen.violations import KINDS
+from skills_app.models import MAX_REQUEST_LENGTH, Skill, SkillRevision
 
 
 class SkillRevisionSerializer(serializers.ModelSerializer):
@@ -53,7 +54,7 @@ class SkillVersionSerializer(serializers.Serializer):
 
 
 class SkillEditSerializer(SkillVersionSerializer):
-    kind = serializers.ChoiceField(KINDS, required=False)
+    kind = serializers.ChoiceField([*KINDS.items()], required=False)
     description = serializers.CharField(required=False)
     body = serializers.CharField(required=False)
     requests = serializers.ListField(child=serializers.CharField(), required=False)
@@ -76,7 +77,7 @@ class SkillRollbackSerializer(SkillVersionSerializer):
 
 
 class PromptInputSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(KINDS)
+    kind = serializers.ChoiceField([*KINDS.items()])
     intent = serializers.CharField(max_length=MAX_REQUEST_LENGTH, trim_whitespace=False)
     drafts = serializers.BooleanField(default=False)
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
+from codegen.violations import KINDS
 from workspace.fields import AnyJSON, AnyText
 
 
@@ -54,10 +55,6 @@ class Item(models.Model):
 class Generation(Item):
     """One request for a script or a document. Once verified it is a version of a layer."""
 
-    class Kind(models.TextChoices):
-        SCRIPT = "script"
-        CZML = "czml"
-
     class Status(models.TextChoices):
         PROPOSED = "proposed"
         RUNNING = "running"
@@ -69,7 +66,7 @@ class Generation(Item):
         EXPIRED = "expired"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    kind = models.CharField(max_length=8, choices=Kind)
+    kind = models.CharField(max_length=8, choices=KINDS)
     origin = models.CharField(max_length=16)
     uses_model = models.BooleanField(default=True)
     words = AnyText(blank=True)

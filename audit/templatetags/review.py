@@ -5,9 +5,9 @@ from typing import Any
 
 from django import template
 
-from audit.filters import KINDS
 from audit.markup import UNSHOWABLE
 from audit.projection import amount, line
+from codegen.violations import KINDS
 
 register = template.Library()
 

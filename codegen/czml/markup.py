@@ -1,6 +1,7 @@
 """Sanitises the HTML of descriptions."""
 
 import re
+import time
 from collections.abc import Callable
 
 import nh3
@@ -11,6 +12,8 @@ from codegen.origins import origin_of
 # An HTML parser takes time in the square of the depth, and of the attributes in a tag.
 MAX_DEPTH = 100
 MAX_LENGTH = 200_000
+#: Processor time for all of a document's HTML. The largest file of ordinary HTML takes a small part of it.
+MAX_SECONDS = 10
 STYLES = {
     *("color", "background-color", "opacity", "text-align", "text-decoration", "vertical-align"),
     *("font-family", "font-size", "font-style", "font-weight", "line-height", "white-space"),
@@ -29,6 +32,7 @@ class Sanitiser:
     def __init__(self, may_load: Callable[[str], bool]) -> None:
         self._may_load = may_load
         self._blocked: list[str] = []
+        self._deadline = time.thread_time() + MAX_SECONDS
         self._cleaner = nh3.Cleaner(
             attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"style", "title"}},
             attribute_filter=self._filter,
@@ -40,6 +44,8 @@ class Sanitiser:
         """The safe HTML, and words for what was removed if that is worth telling."""
         if len(html) > MAX_LENGTH:
             return "", f"more than {MAX_LENGTH:,} characters of HTML"
+        if time.thread_time() > self._deadline:
+            return "", "HTML beyond what can be checked in one document"
         if html.count("<") > MAX_DEPTH and _nests_too_deep(html):
             return "", f"HTML nested more than {MAX_DEPTH} levels deep"
         self._blocked.clear()

@@ -7,8 +7,9 @@ from django import forms
 
 from codegen import skills
 from codegen.skills import files
+from codegen.violations import KINDS
 from skills_app import bundles, schemas
-from skills_app.models import KINDS, MAX_REQUEST_LENGTH, SkillRevision
+from skills_app.models import MAX_REQUEST_LENGTH, SkillRevision
 
 CODE = {"class": "source", "spellcheck": "false", "rows": 32}
 

@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers as s
 
 from audit.redaction import redact
-from workspace.models import Generation
+from codegen.violations import KINDS
 from workspace.services import outcomes, scenes
 from workspace.services.generations import MAX_INTENT_LENGTH
 
@@ -122,14 +122,14 @@ class GlobeContext(s.Serializer):
 
 class NewMessage(s.Serializer):
     text = Typed(max_length=MAX_INTENT_LENGTH)
-    kind = s.ChoiceField(Generation.Kind.choices, required=False, allow_blank=True, allow_null=True)
+    kind = s.ChoiceField([*KINDS.items()], required=False, allow_blank=True, allow_null=True)
     revises = s.UUIDField(required=False, allow_null=True, help_text="The layer to change.")
     client_id = s.CharField(required=False, max_length=64, help_text="Makes sending it twice harmless.")
-    context = GlobeContext(required=False, allow_null=True)
+    context = GlobeContext(required=False, allow_null=True)  # type: ignore[assignment]
 
 
 class NewGeneration(s.Serializer):
-    kind = s.ChoiceField(Generation.Kind.choices)
+    kind = s.ChoiceField([*KINDS.items()])
     intent = Typed(max_length=MAX_INTENT_LENGTH)
     conversation = s.UUIDField(required=False, help_text="A new one is started if this is left out.")
     revises = s.UUIDField(required=False, help_text="The layer to change.")
@@ -142,7 +142,7 @@ class SceneChange(s.Serializer):
 
 
 class Source(s.Serializer):
-    kind = s.ChoiceField(Generation.Kind.choices)
+    kind = s.ChoiceField([*KINDS.items()])
     source = Typed(trim_whitespace=False)  # type: ignore[assignment]
 
 

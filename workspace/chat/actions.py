@@ -45,7 +45,9 @@ def fly_to(conversation: Conversation, values: arguments.FlyTo, call: ToolCall) 
                 for key in ("longitude", "latitude", "height", "rectangle")
                 if place[key] is not None
             }
-            notice = f"Flew to {place['label']}. {place['note'] or ''}".strip()
+            notice = f"Flew to {place['label']}."
+            if place["note"] and not place["note"].endswith(f"{place['label']}."):
+                notice += f" {place['note']}"
     except GeoError as error:
         if not given:
             raise Invalid(f"{error} {error.hint}".strip()) from None

@@ -8,7 +8,6 @@ from django.db import transaction
 from pydantic import ValidationError
 from rest_framework.exceptions import APIException
 
-from audit.record import record
 from codegen.model import ToolCall
 from team import policy
 from workspace.chat import actions, arguments
@@ -16,7 +15,7 @@ from workspace.chat.actions import Outcome
 from workspace.errors import Invalid
 from workspace.models import Conversation, Message
 from workspace.services import generations
-from workspace.services.changes import post
+from workspace.services.changes import note_in, post
 
 
 @dataclass(frozen=True)
@@ -56,16 +55,17 @@ def definitions(rules: policy.Policy) -> list[dict[str, Any]]:
 
 def carry_out(conversation: Conversation, call: ToolCall) -> Outcome:
     """Runs a call inside the change under way. A refusal goes back to the model, which can do better."""
-    whose = {"actor": conversation.owner, "conversation": conversation.id}
     try:
         with transaction.atomic():
             outcome = _act(conversation, call)
-        record("tool.ran", name=call.name, arguments=call.arguments, result=outcome.result, **whose)
+        note_in(conversation, "tool.ran", name=call.name, arguments=call.arguments, result=outcome.result)
     except APIException as error:
         outcome = Outcome(
             f"Refused: {error.detail}", f"{call.name} was refused. {error.detail}", needs_reply=True
         )
-        record("tool.refused", name=call.name, arguments=call.arguments, reason=str(error.detail), **whose)
+        note_in(
+            conversation, "tool.refused", name=call.name, arguments=call.arguments, reason=str(error.detail)
+        )
     if outcome.notice:
         answered = {**asdict(call), "result": outcome.result}
         post(conversation, Message.Role.NOTICE, outcome.notice, call=answered, action=outcome.action)

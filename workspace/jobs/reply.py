@@ -7,7 +7,6 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from audit.record import record
 from codegen.model import Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import milliseconds_since
 from team import connections, policy
@@ -16,7 +15,7 @@ from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.models import Message
 from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, post
+from workspace.services.changes import Superseded, changing_as_job, note_in, post
 
 State = Message.State
 
@@ -87,8 +86,7 @@ class RecordedCall(Listener):
         )
 
     async def _note(self, type: str, **data: Any) -> None:
-        whose = {"actor": self.conversation.owner, "conversation": self.conversation.id}
-        await in_database(record, type, model=self.model.name, **whose, **data)
+        await in_database(note_in, self.conversation, type, model=self.model.name, **data)
         monitoring.observe(type, data)
 
 

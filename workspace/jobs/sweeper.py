@@ -57,14 +57,14 @@ async def _sweep_for_ever() -> None:
 
 def sweep(jobs: set[UUID]) -> set[UUID]:
     """Renews the leases of `jobs`, and returns those that still hold their rows."""
-    held = set()
+    held: set[UUID] = set()
     for model in (Generation, Message):
         leases = dict(model.objects.filter(job__in=jobs).values_list("job", "lease"))
         for job, lease in leases.items():
             # One row at a time, so as never to hold one lock while waiting for another.
-            if lease < timezone.now() + LEASE * 2 / 3:
+            if lease and lease < timezone.now() + LEASE * 2 / 3:
                 model.objects.filter(job=job).update(lease=lease_end())
-        held |= leases.keys()
+        held |= jobs & leases.keys()
     _interrupt(Q(lease__lt=timezone.now()))
     approvals.expire_unanswered()
     runs.close_silent()

@@ -113,7 +113,7 @@ def _start(generation: Generation, approver: User, rules: policy.Policy, intent:
 
 
 def _follow(generation: Generation, *, intent: str, revises: Generation | None, origin: str) -> Generation:
-    """The click on Retry or Fix is the owner's approval; where a reviewer must approve, it joins the queue."""
+    """The click on Retry or Fix is the owner's approval; if a reviewer must approve, it is queued."""
     conversation = generation.conversation
     if generation.successor:
         return conversation.generations.get(pk=generation.successor)

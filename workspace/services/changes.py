@@ -68,6 +68,11 @@ def note(generation: Generation, type: str, *, actor: User | None = None, **data
     transaction.on_commit(partial(monitoring.observe, type, data, generation=generation.id))
 
 
+def note_in(conversation: Conversation, type: str, **data: Any) -> None:
+    """Puts on the record something that a conversation's owner did, or that was done for them."""
+    record(type, actor=conversation.owner, conversation=conversation.id, **data)
+
+
 def start_job(runner: str) -> dict[str, Any]:
     """The fields that hand a row to a new job, which starts in this process after the commit.
 

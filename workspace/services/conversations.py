@@ -11,9 +11,10 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_r
 from audit.record import record
 from codegen.violations import Verdict, Violation
 from team import limits
+from workspace.globe.export import standalone_page
 from workspace.models import Conversation, Generation, Message, Upload
 from workspace.services import geography, scenes, sources
-from workspace.services.changes import changing, note
+from workspace.services.changes import changing, note, note_in
 
 SNAPSHOT_TRIES = 3
 
@@ -64,7 +65,7 @@ def edit(conversation: Conversation, **fields: Any) -> None:
         with changing(conversation.id) as conversation:
             for name, value in fields.items():
                 setattr(conversation, name, value)
-            _note(conversation, "conversation.edited", **fields)
+            note_in(conversation, "conversation.edited", **fields)
 
 
 def share(conversation: Conversation, *, enabled: bool) -> Conversation:
@@ -72,7 +73,7 @@ def share(conversation: Conversation, *, enabled: bool) -> Conversation:
     with changing(conversation.id) as conversation:
         if enabled != bool(conversation.share_token):
             conversation.share_token = secrets.token_hex(20) if enabled else ""
-            _note(conversation, "conversation.shared" if enabled else "conversation.unshared")
+            note_in(conversation, "conversation.shared" if enabled else "conversation.unshared")
     return conversation
 
 
@@ -82,7 +83,7 @@ def fork(original: Conversation, owner: User) -> Conversation:
     limits.admit(owner)
     title = f"Copy of {original.title}"[:200]
     with changing(Conversation.objects.create(owner=owner, title=title, view=original.view).id) as copy:
-        _note(copy, "conversation.forked", original=str(original.id))
+        note_in(copy, "conversation.forked", original=str(original.id))
         for upload in original.uploads.iterator(chunk_size=1):
             upload.pk, upload.conversation = uuid4(), copy
             upload.save(force_insert=True)
@@ -105,8 +106,6 @@ def export(conversation: Conversation, user: User) -> str:
         }
         for v, shown in scenes.versions(conversation)
     ]
-    from workspace.globe.export import standalone_page
-
     record("conversation.exported", actor=user, conversation=conversation.id)
     return standalone_page(conversation.title, layers, conversation.view)
 
@@ -119,7 +118,7 @@ def _copy_version(version: Generation, copy: Conversation) -> Generation:
         entity_count=version.entity_count,
         notes=tuple(version.notes),
     )
-    text = {"intent": version.intent, "words": version.words, "name": version.name}
+    text: dict[str, Any] = {"intent": version.intent, "words": version.words, "name": version.name}
     twin = sources.store(copy, version.source, verdict, ms=0, kind=version.kind, origin="fork", **text)
     # Carried over so that opening the copy keeps its view instead of flying to each layer.
     twin.update(copy, run=version.run, ran_at=version.ran_at)
@@ -129,7 +128,3 @@ def _copy_version(version: Generation, copy: Conversation) -> Generation:
     for answered in geography.stored_answers(twin):
         note(twin, "generation.computed", **answered)
     return twin
-
-
-def _note(conversation: Conversation, type: str, **data: Any) -> None:
-    record(type, actor=conversation.owner, conversation=conversation.id, **data)

@@ -108,7 +108,7 @@ def conclude(generation: Generation, source: str, verdict: Verdict, *, error: st
     generation.update(conversation, source=source, **findings(verdict))
     if not verdict.verified:
         return finish(generation, Status.FAILED, error=error, ms=ms)
-    result = {
+    result: dict[str, Any] = {
         "artifact": verdict.artifact,
         "description": verdict.description,
         "entity_count": verdict.entity_count,

@@ -3,12 +3,11 @@
 from typing import Any
 from uuid import UUID
 
-from audit.record import record
 from team import connections, limits
 from workspace.errors import Conflict
 from workspace.models import Conversation, Generation, Message
 from workspace.services import generations, scenes
-from workspace.services.changes import changing, end_job, post, start_job
+from workspace.services.changes import changing, end_job, note_in, post, start_job
 
 RUNNER = "workspace.jobs.reply.run"
 
@@ -34,7 +33,7 @@ def send(
         limits.admit(conversation.owner)
         message = post(conversation, Message.Role.USER, text, client_id=client_id, context=context)
         conversation.title = conversation.title or generations.headline(text)
-        record("chat.message", actor=conversation.owner, conversation=conversation.id, text=text)
+        note_in(conversation, "chat.message", text=text)
         if kind:
             proposal = generations.propose(
                 conversation, kind=kind, intent=text, words=text, revises=base, origin=origin
@@ -61,7 +60,7 @@ def stop_all(conversation: Conversation) -> None:
         if reply := reply_under_way(conversation):
             end_job(reply, cancel=True)
             end_reply(reply, Message.State.STOPPED, reply.text)
-            record("chat.stopped", actor=conversation.owner, conversation=conversation.id)
+            note_in(conversation, "chat.stopped")
         for generation in conversation.generations.filter(status=Generation.Status.RUNNING):
             generations.halt(generation)
 

@@ -6,7 +6,7 @@ from workspace.models import Conversation
 
 
 def erase(*, before: datetime | None, user_id: int | None) -> None:
-    """Deletes whole conversations, files included. One that has changed since `before` is in use, and stays."""
+    """Deletes whole conversations, files included. One changed since `before` is in use, and stays."""
     doomed = Conversation.objects.all()
     if before:
         doomed = doomed.filter(updated__lt=before)

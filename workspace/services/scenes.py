@@ -5,10 +5,9 @@ from uuid import UUID
 
 from rest_framework.exceptions import NotFound
 
-from audit.record import record
 from workspace.errors import Conflict
 from workspace.models import Conversation, Generation
-from workspace.services.changes import changing
+from workspace.services.changes import changing, note_in
 
 Scene = list[dict[str, Any]]
 
@@ -31,8 +30,8 @@ def apply(
     elif op == "redo":
         _step(conversation, conversation.redo, conversation.undo, op)
     elif op == "restore":
-        chosen = conversation.generations.filter(pk=version, status=Generation.Status.VERIFIED).first()
-        if not chosen:
+        verified = conversation.generations.filter(status=Generation.Status.VERIFIED)
+        if not (chosen := version and verified.filter(pk=version).first()):
             raise NotFound("This conversation has no such verified version.")
         place(conversation, chosen)
     elif not entry_of(conversation, layer):
@@ -41,8 +40,7 @@ def apply(
         _push(conversation, [entry for entry in conversation.scene if entry["layer"] != str(layer)])
     else:
         _push(conversation, with_visibility(conversation.scene, layer, op == "show"))
-    details = {"op": op, "scene": conversation.scene}
-    record("scene.changed", actor=conversation.owner, conversation=conversation.id, **details)
+    note_in(conversation, "scene.changed", op=op, scene=conversation.scene)
 
 
 def entry_of(conversation: Conversation, layer: UUID | None) -> dict[str, Any] | None:

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
 
-from audit.record import record
 from codegen.data import MAX_BYTES, read_file
 from team import limits
 from workspace.errors import Invalid, TooLarge
 from workspace.models import Conversation, Generation, Upload
 from workspace.services import geography, sources
-from workspace.services.changes import changing
+from workspace.services.changes import changing, note_in
 
 MAX_UPLOADS = 100
 SKIPPED_SHOWN = 50
@@ -42,7 +41,7 @@ def add(
         )
         conversation.title = conversation.title or upload.name[:200]
         digest = hashlib.sha256(content).hexdigest()
-        record("upload.added", actor=conversation.owner, conversation=conversation.id, sha256=digest, **facts)
+        note_in(conversation, "upload.added", sha256=digest, **facts)
     geography.remember(upload.id, dataset)
     if (czml := dataset.to_czml()) is None:
         return upload, None

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from codegen.violations import Kind
+from codegen.violations import KINDS, Kind
 from skills_app import effective
 from skills_app.management.base import WRONG_USAGE, ReportingCommand
-from skills_app.models import KINDS, MAX_REQUEST_LENGTH
+from skills_app.models import MAX_REQUEST_LENGTH
 from skills_app.serializers import prompt_report
 
 
@@ -18,7 +18,7 @@ class Command(ReportingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("intent", nargs="?", help="With none, one a line is read from standard input.")
-        parser.add_argument("--kind", required=True, choices=dict(KINDS))
+        parser.add_argument("--kind", required=True, choices=KINDS)
         parser.add_argument("--draft", action="store_true", help="Use the skills' drafts.")
 
     def handle(self, *args: Any, intent: str | None, kind: Kind, draft: bool, **options: Any) -> None:

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from codegen.violations import Violation
+from codegen.violations import KINDS, Violation
 from team.database import in_database
 from workspace.api import inputs
 from workspace.errors import exception_handler
@@ -25,7 +25,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("intent")
-        parser.add_argument("--kind", required=True, choices=Generation.Kind.values)
+        parser.add_argument("--kind", required=True, choices=KINDS)
         parser.add_argument("--yes", action="store_true", help="Approve the intent without being asked.")
         parser.add_argument("--user", help="Whose request this is (default: the first admin).")
         parser.add_argument("--json", action="store_true")
