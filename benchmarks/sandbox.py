@@ -69,12 +69,18 @@ for (let i = 0; i < argument; i++) {
 return { times, ...stage.liveLayers()[0].usage };"""
 RESTORE = """async (layers) => {
   const began = performance.now();
-  for (const layer of layers) if (!(await globe.addLayer({ ...layer, focus: false })).ok) throw new Error("failed");
+  for (const layer of layers) {
+    const { error } = await globe.addLayer({ ...layer, focus: false });
+    if (error) throw new Error(error.message);
+  }
   return performance.now() - began;
 }"""
 LONGEST_PAUSE = """async (source) => {
   let [last, longest] = [performance.now(), 0];
-  const timer = setInterval(() => ([last, longest] = [performance.now(), Math.max(longest, performance.now() - last)]), 5);
+  const timer = setInterval(() => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+  }, 5);
   const began = performance.now();
   await globe.addLayer({ id: "big", kind: "czml", source });
   clearInterval(timer);
@@ -98,14 +104,19 @@ def callbacks(globe: "Globe") -> None:
     globe.add("moving", CALLBACKS)
     first, later = globe.inside(UPDATES, 200), globe.inside(UPDATES, 2000)
     row("100 CallbackProperty positions, a frame", f"{statistics.median(later['times']):.1f} ms", "8 ms")
-    memory = " then ".join(f"{each['memoryBytes'] >> 20} MB, {each['handles']} handles" for each in (first, later))
+    memory = " then ".join(
+        f"{each['memoryBytes'] >> 20} MB, {each['handles']} handles" for each in (first, later)
+    )
     row("  after 200, then 2,200 frames", memory, "flat")
     globe.reset()
 
 
 def points_document(count: int) -> str:
     packets = (
-        {"position": {"cartographicDegrees": [i % 360 - 180, i / count * 160 - 80, 0]}, "point": {"pixelSize": 3}}
+        {
+            "position": {"cartographicDegrees": [i % 360 - 180, i / count * 160 - 80, 0]},
+            "point": {"pixelSize": 3},
+        }
         for i in range(count)
     )
     return json.dumps([{"id": "document", "version": "1.0"}, *packets])
@@ -114,13 +125,19 @@ def points_document(count: int) -> str:
 def scenes(globe: "Globe") -> None:
     script = ENTITIES.replace("COUNT", "20") + "\nawait viewer.flyTo(viewer.entities);"
     layers = [
-        {"id": str(i), "kind": "script", "source": script} if i % 2 else {"id": str(i), "kind": "czml", "source": points_document(20)}
+        {"id": str(i), "kind": "script", "source": script}
+        if i % 2
+        else {"id": str(i), "kind": "czml", "source": points_document(20)}
         for i in range(20)
     ]
     row("Restoring 20 layers on a fresh globe", f"{globe.page.evaluate(RESTORE, layers):.0f} ms", "2 s")
     globe.reset()
     total, pause = globe.page.evaluate(LONGEST_PAUSE, points_document(50_000))
-    row("50,000 CZML points, until drawn", f"{total:.0f} ms; the page's longest pause {pause:.0f} ms", "no freeze")
+    row(
+        "50,000 CZML points, until drawn",
+        f"{total:.0f} ms; the page's longest pause {pause:.0f} ms",
+        "no freeze",
+    )
     globe.reset()
 
 

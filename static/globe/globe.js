@@ -58,7 +58,9 @@ export class Globe extends EventTarget {
     const entry = { id, kind, source, visible, addedAt: performance.now(), starting: true };
     this.#layers.set(id, entry);
     try {
-      const result = checkedResult(await channel.call("addLayer", { id, kind, source, visible, focus, present }));
+      const result = checkedResult(
+        await channel.call("addLayer", { id, kind, source, visible, focus, present }),
+      );
       if (!result.ok && this.#layers.get(id) === entry) this.#layers.delete(id);
       return result;
     } catch (error) {
@@ -197,11 +199,14 @@ export class Globe extends EventTarget {
     const methods = {
       geo: async (id, name, args) => {
         if (!this.#layers.has(id)) throw new Error("The layer has been removed.");
-        return JSON.stringify((await this.#options.geo(id, text(name), Array.from(JSON.parse(args)))) ?? null);
+        return JSON.stringify(
+          (await this.#options.geo(id, text(name), Array.from(JSON.parse(args)))) ?? null,
+        );
       },
       layerError: (id, error, off) => this.#report(this.#layers.get(id), checkedError(error), off === true),
       console: (id, level, line) => {
-        if (this.#layers.has(id) && LEVELS.includes(level)) this.#emit("console", { id, level, text: text(line) });
+        if (this.#layers.has(id) && LEVELS.includes(level))
+          this.#emit("console", { id, level, text: text(line) });
       },
       view: (view) => this.#emit("view", (this.#view = checkedJson(view))),
       fileDrag: () => this.#emit("file-drag"),
@@ -321,5 +326,6 @@ function checkedJson(value) {
  * @param {string} url
  */
 function openLink(url) {
-  if (navigator.userActivation.isActive && /^https?:\/\//.test(url)) open(url, "_blank", "noopener,noreferrer");
+  if (navigator.userActivation.isActive && /^https?:\/\//.test(url))
+    open(url, "_blank", "noopener,noreferrer");
 }

@@ -13,6 +13,8 @@ const globe = new Globe(document.body, {
 /** @type {{ type: string }[]} */
 const events = [];
 for (const type of ["layer-error", "console", "rebuilt", "view"]) {
-  globe.addEventListener(type, (event) => events.push({ type, .../** @type {CustomEvent} */ (event).detail }));
+  globe.addEventListener(type, (event) =>
+    events.push({ type, .../** @type {CustomEvent} */ (event).detail }),
+  );
 }
 Object.assign(window, { globe, events });

@@ -15,19 +15,34 @@ function report(message) {
   problems.hidden = false;
 }
 
-if (typeof Cesium === "undefined") report("CesiumJS could not be loaded. This page needs an internet connection.");
+if (typeof Cesium === "undefined")
+  report("CesiumJS could not be loaded. This page needs an internet connection.");
 
 // To use Cesium ion, put your own token here.
 Cesium.Ion.defaultAccessToken = "";
+startWorkersFromMemory();
 const viewer = new Cesium.Viewer(/** @type {Element} */ (document.querySelector("main")), {
   baseLayer: Cesium.ImageryLayer.fromProviderAsync(
     Cesium.TileMapServiceImageryProvider.fromUrl(Cesium.buildModuleUrl("Assets/Textures/NaturalEarthII")),
   ),
   baseLayerPicker: false,
   geocoder: false,
+  // It cannot reach its own frame in a page opened from disk.
+  infoBox: false,
   navigationHelpButton: false,
 });
 let restoring = Boolean(view.camera);
+
+/** In a page opened from disk, a worker can load no other script, so each gets all of Cesium's embedded ones. */
+function startWorkersFromMemory() {
+  Reflect.set(Cesium.TaskProcessor, "_canTransferArrayBuffer", Promise.resolve(true));
+  Object.defineProperty(Cesium.TaskProcessor.prototype, "_worker", {
+    get() {
+      const code = [Reflect.get(window, "CESIUM_WORKERS"), `;CesiumWorkers.${this._workerPath}();`];
+      return (this.worker ??= new Worker(URL.createObjectURL(new Blob(code, { type: "text/javascript" }))));
+    },
+  });
+}
 
 /**
  * JSON with sorted keys, since a database may not keep their order.
@@ -35,7 +50,9 @@ let restoring = Boolean(view.camera);
  */
 function canonical(value) {
   const sort = (/** @type {string} */ _, /** @type {any} */ each) =>
-    each?.constructor === Object ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each;
+    each?.constructor === Object
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each;
   return JSON.stringify(value, sort);
 }
 
@@ -52,7 +69,15 @@ function recordedGeo(calls) {
     calls.push(...calls.splice(calls.indexOf(call), 1));
     return structuredClone(call.answer);
   };
-  return new Proxy({}, { get: (_, name) => (/** @type {unknown[]} */ ...args) => answer(name, args) });
+  return new Proxy(
+    {},
+    {
+      get:
+        (_, name) =>
+        (/** @type {unknown[]} */ ...args) =>
+          answer(name, args),
+    },
+  );
 }
 
 /**
@@ -73,10 +98,26 @@ function viewerWith(source) {
 /** @param {Layer} layer */
 async function play({ name, kind, source, geo }) {
   const failed = (/** @type {any} */ error) => report(`${name}: ${error?.message ?? error}`);
-  if (kind === "czml") return viewer.dataSources.add(Cesium.CzmlDataSource.load(JSON.parse(source))).catch(failed);
+  if (kind === "czml")
+    return viewer.dataSources.add(Cesium.CzmlDataSource.load(JSON.parse(source))).catch(failed);
   const entities = await viewer.dataSources.add(new Cesium.CustomDataSource(name));
-  const run = async () => new AsyncFunction("viewer", "geo", `{${source}\n}`)(viewerWith(entities), recordedGeo(geo));
+  const run = async () =>
+    new AsyncFunction("viewer", "geo", `{${source}\n}`)(viewerWith(entities), recordedGeo(geo));
   await Promise.race([run().catch(failed), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+}
+
+/** @param {import("cesium").Entity | undefined} entity */
+function showInfo(entity) {
+  const frame = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe"));
+  const escaped = (/** @type {unknown} */ text) => new Option(String(text)).innerHTML;
+  const time = viewer.clock.currentTime;
+  const rows = Object.entries(entity?.properties?.getValue(time) ?? {}).map(
+    ([key, value]) => `<br>${escaped(key)}: ${escaped(value)}`,
+  );
+  frame.hidden = !entity;
+  // The frame's sandbox keeps a description from running scripts.
+  frame.srcdoc = `<body style="font: 14px system-ui"><b>${escaped(entity?.name ?? "")}</b>${rows.join("")}
+    <p>${/** @type {any} */ (entity?.description)?.getValue(time) ?? ""}`;
 }
 
 function restoreView() {
@@ -91,12 +132,17 @@ function restoreView() {
     const currentTime = Cesium.JulianDate.fromIso8601(clock.time);
     Object.assign(viewer.clock, { currentTime, multiplier: clock.multiplier });
   }
+  viewer.timeline.zoomTo(
+    viewer.clock.startTime,
+    Cesium.JulianDate.addSeconds(viewer.clock.stopTime, 1, new Cesium.JulianDate()),
+  );
   viewer.clock.shouldAnimate = clock?.playing ?? true;
   viewer.scene.globe.enableLighting = lighting ?? viewer.scene.globe.enableLighting;
   restoring = false;
 }
 
 Object.assign(window, { viewer });
+viewer.selectedEntityChanged.addEventListener(showInfo);
 for (const layer of layers) await play(layer);
 restoreView();
 document.body.dataset.ready = "";

@@ -43,8 +43,11 @@ export class Handles {
    * @param {any} value
    */
   isCopy(value) {
-    if (typeof value !== "object" || value === null || this.#ids.has(value) || this.#guestIds.has(value)) return false;
-    return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype || ArrayBuffer.isView(value);
+    if (typeof value !== "object" || value === null || this.#ids.has(value) || this.#guestIds.has(value))
+      return false;
+    return (
+      Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype || ArrayBuffer.isView(value)
+    );
   }
 
   /** @param {number} id */
@@ -59,7 +62,9 @@ export class Handles {
     let id = this.#ids.get(object);
     if (id !== undefined) return id;
     if (this.size >= LIMITS.handles) {
-      throw new LimitError(`The script holds more than ${LIMITS.handles.toLocaleString("en")} Cesium objects.`);
+      throw new LimitError(
+        `The script holds more than ${LIMITS.handles.toLocaleString("en")} Cesium objects.`,
+      );
     }
     id = this.#freeIds.pop() ?? this.#objects.length;
     this.#ids.set(object, id);

@@ -4,7 +4,7 @@
 // Each interpreter has its own WebAssembly instance, so its memory has a hard cap, a crash harms no other,
 // and dropping it frees everything.
 import { LIMITS } from "./policy.js";
-import { SCRIPT_NAME, TAPE_SLOTS } from "./protocol.js";
+import { SCRIPT_NAME, TAPE_SLOTS, lineIn } from "./protocol.js";
 
 const PAGE_BYTES = 65536;
 const INITIAL_PAGES = 768;
@@ -12,7 +12,10 @@ const STACK_BYTES = 400 * 1024;
 const EVAL_MODULE = 1;
 const EVAL_TOP_LEVEL_AWAIT = 1 << 7;
 const GUEST_MAIN = "guest/main.js";
-const GUEST_MODULES = ["protocol.js", ...["globals", "identity", "main", "promise", "remote", "wire"].map((name) => `guest/${name}.js`)];
+const GUEST_MODULES = [
+  "protocol.js",
+  ...["globals", "identity", "main", "promise", "remote", "wire"].map((name) => `guest/${name}.js`),
+];
 
 /**
  * @typedef {{ wasm: WebAssembly.Module, sources: Map<string, string> }} Engine
@@ -55,7 +58,10 @@ export class Interpreter {
    * @param {Host} host
    */
   static async create({ wasm, sources }, host) {
-    const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: LIMITS.memoryBytes / PAGE_BYTES });
+    const memory = new WebAssembly.Memory({
+      initial: INITIAL_PAGES,
+      maximum: LIMITS.memoryBytes / PAGE_BYTES,
+    });
     const c = await libraries.loadQuickJS({
       wasmMemory: memory,
       instantiateWasm: (/** @type {WebAssembly.Imports} */ imports, /** @type {Function} */ done) =>
@@ -80,7 +86,9 @@ export class Interpreter {
     /** @type {Record<string, (...args: any[]) => unknown>} */
     const callbacks = {
       callFunction: (_, _context, _this, count, args) => {
-        const strings = host.answer(count ? this.#readString(c._QTS_ArgvGetJSValueConstPointer(args, 0)) : undefined);
+        const strings = host.answer(
+          count ? this.#readString(c._QTS_ArgvGetJSValueConstPointer(args, 0)) : undefined,
+        );
         return strings === undefined ? 0 : this.#newString(strings);
       },
       shouldInterrupt: () => Number(host.shouldStop()),
@@ -104,6 +112,11 @@ export class Interpreter {
 
   get memoryBytes() {
     return this.#memory.buffer.byteLength;
+  }
+
+  /** The line that the script has reached, or 0. */
+  get line() {
+    return lineIn(this.#readString(this.#member(this.#c._QTS_NewError(this.#context), "stack")));
   }
 
   get hasJobs() {
@@ -168,7 +181,13 @@ export class Interpreter {
    */
   #call(callee, ...args) {
     if (args.length) new Uint32Array(this.#memory.buffer, this.#slot).set(args);
-    const value = this.#c._QTS_Call(this.#context, callee, this.#c._QTS_GetUndefined(), args.length, this.#slot);
+    const value = this.#c._QTS_Call(
+      this.#context,
+      callee,
+      this.#c._QTS_GetUndefined(),
+      args.length,
+      this.#slot,
+    );
     for (const argument of args) this.#free(argument);
     return this.#unwrap(value);
   }

@@ -2,7 +2,8 @@
 // so it holds however a value was reached.
 import { STAND_IN_MEMBERS, WITHHELD_CONSTRUCTORS, WITHHELD_EXPORTS, WITHHELD_METHODS } from "./policy.js";
 
-const ORDINARY = /^\[object (Object|Array|Arguments|Map|Set|Promise|ArrayBuffer|\w+\d\w*Array|\w+ Iterator|Generator|Intl.*|Text\w+coder|URLSearchParams)]$/;
+const ORDINARY =
+  /^\[object (Object|Array|Arguments|Map|Set|Promise|ArrayBuffer|\w+\d\w*Array|\w+ Iterator|Generator|Intl.*|Text\w+coder|URLSearchParams)]$/;
 const exports = /** @type {Record<string, any>} */ (Cesium);
 
 /** The interpreter has its own of these, so their members never cross. */
@@ -17,7 +18,9 @@ const LANGUAGE_PROTOTYPES = new Set([
 
 /** `Cesium` as scripts see it. */
 export const namespace = Object.freeze(
-  Object.fromEntries(Object.entries(exports).filter(([name]) => !isPrivate(name) && !WITHHELD_EXPORTS.includes(name))),
+  Object.fromEntries(
+    Object.entries(exports).filter(([name]) => !isPrivate(name) && !WITHHELD_EXPORTS.includes(name)),
+  ),
 );
 
 /** @type {Set<unknown>} */
@@ -55,7 +58,10 @@ export function isPrototype(object) {
 
 /** @param {Function} callee */
 export function isNative(callee) {
-  return Function.prototype.toString.call(callee).endsWith("{ [native code] }") && !callee.name.startsWith("bound ");
+  return (
+    Function.prototype.toString.call(callee).endsWith("{ [native code] }") &&
+    !callee.name.startsWith("bound ")
+  );
 }
 
 /**
@@ -81,7 +87,9 @@ export function noteOrigin(callee, holder, key) {
   if (key === "constructor") return;
   // The browser's own functions may cross only as methods of collections, iterators and formatters.
   const tag = Object.prototype.toString.call(holder);
-  const harmless = holder === Object.getPrototypeOf(Int8Array.prototype) || /Map|Set|Iterator|Generator|Intl|coder|SearchParams/.test(tag);
+  const harmless =
+    holder === Object.getPrototypeOf(Int8Array.prototype) ||
+    /Map|Set|Iterator|Generator|Intl|coder|SearchParams/.test(tag);
   if (!origins.has(callee) && (harmless || !isNative(callee))) origins.set(callee, { holder, key });
 }
 
@@ -98,7 +106,8 @@ export function nameOf(callee) {
 export function receiverFor(callee, receiver) {
   const origin = origins.get(callee);
   if (!origin || Object(receiver) !== receiver) return undefined;
-  const belongs = Object.prototype.isPrototypeOf.call(origin.holder, receiver) || receiver[origin.key] === callee;
+  const belongs =
+    Object.prototype.isPrototypeOf.call(origin.holder, receiver) || receiver[origin.key] === callee;
   return belongs && !isPrototype(receiver) ? receiver : undefined;
 }
 
@@ -132,7 +141,8 @@ function standInFor(original) {
   standIn = {};
   for (const key of STAND_IN_MEMBERS.filter((member) => member in original)) {
     const method = (/** @type {unknown[]} */ ...args) => original[key](...args);
-    const get = () => (key === "style" ? STYLE : typeof original[key] === "function" ? method : original[key]);
+    const get = () =>
+      key === "style" ? STYLE : typeof original[key] === "function" ? method : original[key];
     Object.defineProperty(standIn, key, { get, enumerable: true });
   }
   standIns.set(original, Object.freeze(standIn));

@@ -126,7 +126,9 @@ export class Operations {
    */
   #isScriptsField(object, key) {
     if (Object.getPrototypeOf(object) === Object.prototype) return false;
-    return !(key in object) || Boolean(this.#handles.guestId(Object.getOwnPropertyDescriptor(object, key)?.value));
+    return (
+      !(key in object) || Boolean(this.#handles.guestId(Object.getOwnPropertyDescriptor(object, key)?.value))
+    );
   }
 
   /**
@@ -138,11 +140,14 @@ export class Operations {
   #call(callee, self, args) {
     membrane.checkConstructor(callee);
     const copies = args.map((value) => this.#handles.isCopy(value) && shallowCopy(value));
-    const result = this.#world.call(this.#current(callee, self), membrane.receiverFor(callee, self), [...args]);
+    const result = this.#world.call(this.#current(callee, self), membrane.receiverFor(callee, self), [
+      ...args,
+    ]);
     const reply = returned(result);
     copies.forEach((before, i) => {
       if (!before) return;
-      if (args[i] === result) Object.assign(reply, { code: P.RETURNED_ARGUMENT, number: i }).values[0] = undefined;
+      if (args[i] === result)
+        Object.assign(reply, { code: P.RETURNED_ARGUMENT, number: i }).values[0] = undefined;
       for (const change of changes(before, args[i])) reply.values.push(i, ...change);
     });
     return reply;
@@ -188,8 +193,13 @@ function prototypeOf(object) {
  */
 function changes(before, after) {
   const isList = Array.isArray(after);
-  const keys = isList || ArrayBuffer.isView(after) ? [.../** @type {any[]} */ (after).keys(), "length"] : Object.keys(after);
-  const changed = keys.filter((key) => !Object.is(before[key], after[key]) && !membrane.isPrivate(String(key)));
+  const keys =
+    isList || ArrayBuffer.isView(after)
+      ? [.../** @type {any[]} */ (after).keys(), "length"]
+      : Object.keys(after);
+  const changed = keys.filter(
+    (key) => !Object.is(before[key], after[key]) && !membrane.isPrivate(String(key)),
+  );
   if (!changed.length) return [];
   // An item that only moved, as in a sort, stays the script's own object.
   const places = new Map(isList ? /** @type {unknown[]} */ (before).map((item, i) => [item, i]) : []);
@@ -201,5 +211,7 @@ function changes(before, after) {
 
 /** @param {any} value */
 function shallowCopy(value) {
-  return Array.isArray(value) || ArrayBuffer.isView(value) ? /** @type {any[]} */ (value).slice() : { ...value };
+  return Array.isArray(value) || ArrayBuffer.isView(value)
+    ? /** @type {any[]} */ (value).slice()
+    : { ...value };
 }

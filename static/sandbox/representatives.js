@@ -37,7 +37,8 @@ export function viewFor(target, ask) {
     set: (_, key, value) =>
       isLocal(key) || isPrivate(key) ? Reflect.set(target, key, value) : ask(P.SET, key, value) !== false,
     has: (_, key) => key in target || (!isLocal(key) && Boolean(ask(P.HAS, key))),
-    deleteProperty: (_, key) => (isLocal(key) ? Reflect.deleteProperty(target, key) : ask(P.DELETE, key) !== false),
+    deleteProperty: (_, key) =>
+      isLocal(key) ? Reflect.deleteProperty(target, key) : ask(P.DELETE, key) !== false,
     ownKeys: () => [...new Set([...(ask(P.KEYS) ?? []), ...Reflect.ownKeys(target)])],
     getOwnPropertyDescriptor(_, key) {
       if (isLocal(key) || Object.hasOwn(target, key)) return Reflect.getOwnPropertyDescriptor(target, key);

@@ -105,9 +105,10 @@ export class Sandbox {
     const text = error instanceof Error ? error.message : "";
     // With no memory left for an error, QuickJS throws null.
     const full = error === null && this.usage.memoryBytes > LIMITS.memoryBytes * 0.9;
-    if (full || /out of memory|string too long|invalid string length/i.test(text)) error = new LimitError(TOO_BIG);
+    if (full || /out of memory|string too long|invalid string length/i.test(text))
+      error = new LimitError(TOO_BIG);
     else if (/stack overflow|call stack size/i.test(text)) error = new LimitError(TOO_DEEP);
-    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(error) || null, fatal);
+    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(this.#exceeded ?? error) || null, fatal);
   }
 
   #shouldStop(now = performance.now()) {
@@ -135,7 +136,8 @@ export class Sandbox {
       if (this.#shouldStop() && this.#exceeded) throw this.#exceeded;
       return result;
     } catch (error) {
-      if (this.#interpreter) this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : 0, true);
+      if (this.#interpreter)
+        this.#fail(error, error instanceof GuestFailure ? P.lineIn(error.stack) : 0, true);
       this.dispose();
       return undefined;
     } finally {
@@ -169,7 +171,10 @@ export class Sandbox {
       const reply = this.#dispatch(this.#wire.read(interpreter.tape, start, strings));
       return this.#wire.write(interpreter.tape, start, reply);
     } catch (error) {
-      if (error instanceof LimitError) this.#exceeded = error;
+      if (error instanceof LimitError && !errorLines.has(error)) {
+        this.#exceeded = error;
+        errorLines.set(error, interpreter.line);
+      }
       const thrown = this.#exceeded?.message ?? (error instanceof Error ? error : String(error));
       return this.#wire.write(interpreter.tape, start, { code: P.THREW, number: 0, values: [thrown] });
     } finally {

@@ -12,7 +12,11 @@ function wrap(native) {
 /** @param {any} value */
 function wrapAll(value) {
   if (typeof value === "function") return wrap(value);
-  return Object.freeze(Object.fromEntries(Object.getOwnPropertyNames(value).map((name) => [name, wrap(value[name])])));
+  return Object.freeze(
+    Object.fromEntries(Object.getOwnPropertyNames(value).map((name) => [name, wrap(value[name])])),
+  );
 }
 
-export const webGlobals = Object.fromEntries(WEB_GLOBALS.map((name) => [name, wrapAll(Reflect.get(globalThis, name))]));
+export const webGlobals = Object.fromEntries(
+  WEB_GLOBALS.map((name) => [name, wrapAll(Reflect.get(globalThis, name))]),
+);

@@ -183,7 +183,9 @@ export class Wire {
  */
 function typedArray(type, items) {
   const numbers = items ? items.split(",").map(Number) : [];
-  return Object.hasOwn(P.TYPED_ARRAYS, type) ? new P.TYPED_ARRAYS[type](numbers) : new Uint8Array(numbers).buffer;
+  return Object.hasOwn(P.TYPED_ARRAYS, type)
+    ? new P.TYPED_ARRAYS[type](numbers)
+    : new Uint8Array(numbers).buffer;
 }
 
 /**

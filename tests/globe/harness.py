@@ -10,7 +10,9 @@ from workspace.globe.headless import HeadlessGlobe, serve_globe
 
 
 def policy_allowing(*origins, base_maps=()):
-    return Policy(Options(allowed_origins=origins), None, [BUNDLED_MAP, *base_maps], False, timedelta(hours=1))
+    return Policy(
+        Options(allowed_origins=origins), None, [BUNDLED_MAP, *base_maps], False, timedelta(hours=1)
+    )
 
 
 class Globe(HeadlessGlobe):
@@ -18,7 +20,9 @@ class Globe(HeadlessGlobe):
         return self.page.evaluate("([method, args]) => globe[method](...args)", [method, args])
 
     def add(self, layer, source, kind="script", **options):
-        return self.call("addLayer", {"id": layer, "kind": kind, "source": source, "present": False, **options})
+        return self.call(
+            "addLayer", {"id": layer, "kind": kind, "source": source, "present": False, **options}
+        )
 
     def inside(self, body, argument=None):
         """Runs the body of an async function natively in the frame, with `viewer`, `stage` and `argument`."""

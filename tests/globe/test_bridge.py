@@ -30,7 +30,11 @@ def test_prints_what_native_execution_prints(globe, name):
     [
         ("\n\nmissing();", "ReferenceError: missing is not defined", 3),
         ("const a = 1;\nconst b = ;", "SyntaxError", 2),
-        ("function f() {\n  Cesium.Cartesian3.fromDegrees('a');\n}\nf();", "DeveloperError: Expected longitude", 2),
+        (
+            "function f() {\n  Cesium.Cartesian3.fromDegrees('a');\n}\nf();",
+            "DeveloperError: Expected longitude",
+            2,
+        ),
         ("await null;\nawait Cesium.GeoJsonDataSource.load({ type: 'Nope' });", "Unsupported GeoJSON", 2),
         ("(async () => {\n  await null;\n  null.x;\n})();", "TypeError", 3),
         ("1;\nviewer.dataSources.add(Cesium.CzmlDataSource.load([{ id: 'a' }]));", "first CZML packet", 2),

@@ -119,7 +119,11 @@ def test_indirect_damage_does_not_reach_other_layers(globe):
         viewer.useDefaultRenderLoop = false;"""
     assert globe.add("a", script)["error"] is None
     assert globe.add("b", HEALTHY)["error"] is None
-    assert globe.inside("return [viewer.isDestroyed(), viewer.scene.globe.isDestroyed(), ({}).polluted]") == [False, False, None]
+    assert globe.inside("return [viewer.isDestroyed(), viewer.scene.globe.isDestroyed(), ({}).polluted]") == [
+        False,
+        False,
+        None,
+    ]
 
 
 def test_the_frame_cannot_run_strings(globe):

@@ -80,7 +80,10 @@ def test_hiding_and_removing_undo_everything(globe):
 
 def test_a_script_that_fails_halfway_leaves_nothing(globe):
     before = globe.inside(STATE), camera_of(globe)
-    script = EVERYTHING + "viewer.camera.setView({ destination: Cesium.Cartesian3.fromDegrees(9, 9, 1e6) }); oops();"
+    script = (
+        EVERYTHING
+        + "viewer.camera.setView({ destination: Cesium.Cartesian3.fromDegrees(9, 9, 1e6) }); oops();"
+    )
     assert not globe.add("a", script)["ok"]
     assert (globe.inside(STATE), camera_of(globe)) == before
 
@@ -132,7 +135,11 @@ def test_a_hidden_layer_hears_nothing_and_a_removed_one_stops(globe):
     ("source", "message", "line"),
     [
         ("viewer.scene.preRender.addEventListener(() => {\n  null.x;\n});", "TypeError", 2),
-        ("viewer.entities.add({ position: new Cesium.CallbackProperty(() => 'here', false), point: {} });", "", None),
+        (
+            "viewer.entities.add({ position: new Cesium.CallbackProperty(() => 'here', false), point: {} });",
+            "",
+            None,
+        ),
         (
             "viewer.scene.postProcessStages.add(new Cesium.PostProcessStage({ fragmentShader: 'void main() { oops }' }));",
             "failed to compile",
@@ -155,7 +162,11 @@ def test_a_render_error_switches_off_its_own_layer(globe, source, message, line)
 
 
 def test_an_error_in_a_handler_is_reported_once_and_the_layer_stays(globe):
-    globe.add("a", POINT + "viewer.selectedEntityChanged.addEventListener(() => setInterval(async () => { console.log(1);\n oops(); }, 1));")
+    globe.add(
+        "a",
+        POINT
+        + "viewer.selectedEntityChanged.addEventListener(() => setInterval(async () => { console.log(1);\n oops(); }, 1));",
+    )
     globe.inside("viewer.selectedEntityChanged.raiseEvent();")
     globe.wait_for("console", 3)
     [event] = globe.events("layer-error")
@@ -186,7 +197,10 @@ def test_a_script_that_sets_the_camera_keeps_it_unless_restored(globe):
 
 
 def test_a_script_that_fails_after_a_long_wait_is_switched_off(globe):
-    script = POINT + "await new Promise((resolve) => viewer.selectedEntityChanged.addEventListener(resolve)); oops();"
+    script = (
+        POINT
+        + "await new Promise((resolve) => viewer.selectedEntityChanged.addEventListener(resolve)); oops();"
+    )
     assert globe.add("a", script, focus=False)["ok"]
     globe.inside("viewer.selectedEntityChanged.raiseEvent();")
     assert globe.wait_for("layer-error")["off"] is True
@@ -194,7 +208,11 @@ def test_a_script_that_fails_after_a_long_wait_is_switched_off(globe):
 
 
 def test_a_documents_clock_starts_and_goes_with_it(globe):
-    clock = {"interval": "2020-01-01T00:00:00Z/2020-01-02T00:00:00Z", "currentTime": "2020-01-01T00:00:00Z", "multiplier": 60}
+    clock = {
+        "interval": "2020-01-01T00:00:00Z/2020-01-02T00:00:00Z",
+        "currentTime": "2020-01-01T00:00:00Z",
+        "multiplier": 60,
+    }
     globe.add("a", czml(point_at(0, 0), clock=clock), "czml", present=True)
     now = globe.call("getView")["clock"]
     assert (now["time"][:10], now["playing"], now["multiplier"]) == ("2020-01-01", True, 60)
@@ -230,7 +248,9 @@ def test_a_large_document_is_read_in_slices(globe):
 
 def test_clicking_an_entity_shows_it_safely(globe):
     description = '<b>Bold</b><img src="x" onerror="document.title=1"><meta http-equiv="refresh" content="0;url=about:blank">'
-    packet = point_at(5, 5, id="s", name="<i>Site</i>", description=description, properties={"depth": 12, "outlying": False})
+    packet = point_at(
+        5, 5, id="s", name="<i>Site</i>", description=description, properties={"depth": 12, "outlying": False}
+    )
     globe.add("a", czml(packet), "czml", present=True)
     globe.call("screenshot")
     globe.page.mouse.click(*globe.centre)

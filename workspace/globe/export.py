@@ -18,7 +18,9 @@ def standalone_page(title: str, layers: Sequence[Mapping[str, Any]], view: Mappi
     """Each layer has `name`, `kind`, `source`, `visible` and `geo`, the answers that its script was given."""
     cesium = CDN.format(version=build().cesium)
     shown = [
-        {**layer, "source": BUNDLED_ASSET.sub(cesium, layer["source"])} for layer in layers if layer["visible"]
+        {**layer, "source": BUNDLED_ASSET.sub(cesium, layer["source"])}
+        for layer in layers
+        if layer["visible"]
     ]
     context = {
         "title": title or "Globe",

@@ -77,7 +77,9 @@ class HeadlessGlobe:
         self.geo = geo
         self.centre = (width / 2, height / 2)
         # With reduced motion, the globe's own flights take no time.
-        self.page: Page = browser.new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
+        self.page: Page = browser.new_page(
+            viewport={"width": width, "height": height}, reduced_motion="reduce"
+        )
         self.page.expose_function("answerGeo", self._answer)
         self.page.goto(url)
         self.home = self.page.evaluate("globe.ready.then(() => globe.getView())")

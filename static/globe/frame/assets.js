@@ -27,7 +27,10 @@ function route(url, deferred, load) {
     },
     reject(error) {
       release();
-      const failure = error instanceof Error || error instanceof Cesium.RequestErrorEvent ? error : new Cesium.RequestErrorEvent();
+      const failure =
+        error instanceof Error || error instanceof Cesium.RequestErrorEvent
+          ? error
+          : new Cesium.RequestErrorEvent();
       failedUrls.set(failure, url);
       requestFailed.raiseEvent(url, Reflect.get(failure, "statusCode"));
       deferred.reject(failure);
@@ -45,7 +48,9 @@ export function routeRequests() {
   const { loadWithXhr, loadImageElement } = loaders;
   /** @type {(url: string, ...rest: any[]) => unknown} */
   loaders.loadWithXhr = (url, type, method, data, headers, deferred, mimeType) =>
-    route(url, deferred, (address, watched) => loadWithXhr(address, type, method, data, headers, watched, mimeType));
+    route(url, deferred, (address, watched) =>
+      loadWithXhr(address, type, method, data, headers, watched, mimeType),
+    );
   // Always with CORS: Cesium takes the app's host for its own origin, and WebGL would refuse the texture.
   /** @type {(url: string, crossOrigin: boolean, deferred: Deferred) => unknown} */
   loaders.loadImageElement = (url, _, deferred) =>

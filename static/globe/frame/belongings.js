@@ -59,7 +59,10 @@ export class Belongings {
 
   get isAnimated() {
     const moves = (/** @type {unknown} */ primitive) => !STILL.some((type) => primitive instanceof type);
-    return this.stages.size > 0 || [this.primitives, this.groundPrimitives].some((list) => membersOf(list).some(moves));
+    return (
+      this.stages.size > 0 ||
+      [this.primitives, this.groundPrimitives].some((list) => membersOf(list).some(moves))
+    );
   }
 
   /** The areas of its imagery that covers less than the world. */
@@ -74,7 +77,9 @@ export class Belongings {
     let things = count(this.primitives) + count(this.groundPrimitives);
     for (const source of this.#layer.dataSources) things += source.entities.values.length;
     if (things > LIMITS.things) {
-      throw new LimitError(`The layer has more than ${LIMITS.things.toLocaleString("en")} entities and primitives.`);
+      throw new LimitError(
+        `The layer has more than ${LIMITS.things.toLocaleString("en")} entities and primitives.`,
+      );
     }
   }
 
@@ -111,7 +116,8 @@ export class Belongings {
   /** @param {any} event */
   #stopListening(event) {
     for (const [listener, scopes] of [...event._listeners, ...event._toAdd]) {
-      if (this.listeners.has(listener)) for (const scope of [...scopes]) event.removeEventListener(listener, scope);
+      if (this.listeners.has(listener))
+        for (const scope of [...scopes]) event.removeEventListener(listener, scope);
     }
   }
 }
@@ -133,6 +139,7 @@ function styleFor(layer) {
  * @returns {number}
  */
 function count(primitive) {
-  if (!(primitive instanceof Cesium.PrimitiveCollection)) return primitive.isDestroyed?.() ? 0 : (primitive.length ?? 1);
+  if (!(primitive instanceof Cesium.PrimitiveCollection))
+    return primitive.isDestroyed?.() ? 0 : (primitive.length ?? 1);
   return membersOf(primitive).reduce((sum, member) => sum + count(member), 1);
 }

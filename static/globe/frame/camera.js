@@ -24,7 +24,13 @@ const MAX_ENTITIES = 5000;
  */
 
 /** What others listen to, and so must survive the mending of the camera. */
-const KEPT_PARTS = { _moveStart: camera.moveStart, _moveEnd: camera.moveEnd, _changed: camera.changed, constrainedAxis: camera.constrainedAxis, frustum: camera.frustum };
+const KEPT_PARTS = {
+  _moveStart: camera.moveStart,
+  _moveEnd: camera.moveEnd,
+  _changed: camera.changed,
+  constrainedAxis: camera.constrainedAxis,
+  frustum: camera.frustum,
+};
 
 const flightSeconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1.2);
 
@@ -33,7 +39,8 @@ export const isFlying = () => Boolean(Reflect.get(camera, "_currentFlight"));
 /** Puts the camera somewhere sensible if a script has left it nowhere, and says whether it had to. */
 export function mendCamera() {
   const pose = [camera.position, camera.direction, camera.up, camera.right];
-  const isSound = (/** @type {import("cesium").Cartesian3} */ vector) => vector && Number.isFinite(vector.x + vector.y + vector.z);
+  const isSound = (/** @type {import("cesium").Cartesian3} */ vector) =>
+    vector && Number.isFinite(vector.x + vector.y + vector.z);
   if (pose.every(isSound) && Matrix4.toArray(camera.transform).every(Number.isFinite)) return false;
   Object.assign(camera, new Cesium.Camera(scene), KEPT_PARTS);
   return true;
@@ -63,9 +70,16 @@ export function flyTo({ longitude, latitude, height, rectangle, range, heading, 
   releaseCamera();
   const duration = flightSeconds();
   const area = rectangle && Cesium.Rectangle.fromDegrees(...rectangle);
-  if (area && range == null && heading == null && pitch == null) return camera.flyTo({ destination: area, duration });
-  const sphere = area ? BoundingSphere.fromRectangle3D(area) : new BoundingSphere(Cartesian3.fromDegrees(longitude, latitude, height ?? 0));
-  const offset = new HeadingPitchRange(toRadians(heading ?? 0), toRadians(pitch ?? -90), range ?? (area ? 0 : POINT_RANGE));
+  if (area && range == null && heading == null && pitch == null)
+    return camera.flyTo({ destination: area, duration });
+  const sphere = area
+    ? BoundingSphere.fromRectangle3D(area)
+    : new BoundingSphere(Cartesian3.fromDegrees(longitude, latitude, height ?? 0));
+  const offset = new HeadingPitchRange(
+    toRadians(heading ?? 0),
+    toRadians(pitch ?? -90),
+    range ?? (area ? 0 : POINT_RANGE),
+  );
   camera.flyToBoundingSphere(sphere, { offset, duration });
 }
 
@@ -77,13 +91,21 @@ export function flyTo({ longitude, latitude, height, rectangle, range, heading, 
 function spheresOf(entity) {
   const spheres = [];
   const drawn = new BoundingSphere();
-  const state = Reflect.get(viewer.dataSourceDisplay, "getBoundingSphere").call(viewer.dataSourceDisplay, entity, true, drawn);
+  const state = Reflect.get(viewer.dataSourceDisplay, "getBoundingSphere").call(
+    viewer.dataSourceDisplay,
+    entity,
+    true,
+    drawn,
+  );
   if (state === Reflect.get(Cesium, "BoundingSphereState").DONE) spheres.push(drawn);
   const { position } = entity;
-  const steps = position?.isConstant || position instanceof Cesium.CallbackPositionProperty ? 0 : TRACK_SAMPLES;
+  const steps =
+    position?.isConstant || position instanceof Cesium.CallbackPositionProperty ? 0 : TRACK_SAMPLES;
   const seconds = JulianDate.secondsDifference(clock.stopTime, clock.startTime);
   for (let i = 0; position && !(position instanceof Cesium.CallbackProperty) && i <= steps; i++) {
-    const time = i ? JulianDate.addSeconds(clock.startTime, (seconds * (i - 0.5)) / steps, new JulianDate()) : clock.currentTime;
+    const time = i
+      ? JulianDate.addSeconds(clock.startTime, (seconds * (i - 0.5)) / steps, new JulianDate())
+      : clock.currentTime;
     const point = position.getValue(time);
     if (point) spheres.push(new BoundingSphere(point));
   }
@@ -97,16 +119,23 @@ function spheresOf(entity) {
 function spheresOfPrimitive(primitive) {
   if (typeof primitive.get === "function") {
     const spheres = sample(membersOf(primitive)).flatMap(spheresOfPrimitive);
-    return primitive.modelMatrix ? spheres.map((sphere) => BoundingSphere.transform(sphere, primitive.modelMatrix)) : spheres;
+    return primitive.modelMatrix
+      ? spheres.map((sphere) => BoundingSphere.transform(sphere, primitive.modelMatrix))
+      : spheres;
   }
   if (primitive.position instanceof Cartesian3) return [new BoundingSphere(primitive.position)];
   if (primitive.positions?.length) return [BoundingSphere.fromPoints(primitive.positions)];
   if (primitive.ready !== false && primitive.boundingSphere) return [primitive.boundingSphere];
   // Geometry primitives publish no bounds.
   const inner = primitive._primitive;
-  const spheres = primitive._boundingVolumes?.map(toSphere) ?? primitive._boundingSphereWC ?? (inner && spheresOfPrimitive(inner));
+  const spheres =
+    primitive._boundingVolumes?.map(toSphere) ??
+    primitive._boundingSphereWC ??
+    (inner && spheresOfPrimitive(inner));
   if (spheres?.length) return spheres;
-  return primitive.modelMatrix ? [new BoundingSphere(Matrix4.getTranslation(primitive.modelMatrix, new Cartesian3()), 100)] : [];
+  return primitive.modelMatrix
+    ? [new BoundingSphere(Matrix4.getTranslation(primitive.modelMatrix, new Cartesian3()), 100)]
+    : [];
 }
 
 /** @param {any} volume */
@@ -158,10 +187,16 @@ function look(sphere, over) {
     // Small things are seen at a slant, so that their height shows.
     const pitch = sphere.radius > 1 && sphere.radius < 50_000 ? -45 : -90;
     const range = sphere.radius > 1 ? rangeFor(Math.max(sphere.radius, 30)) : POINT_RANGE;
-    return camera.flyToBoundingSphere(sphere, { offset: new HeadingPitchRange(0, toRadians(pitch), range), duration });
+    return camera.flyToBoundingSphere(sphere, {
+      offset: new HeadingPitchRange(0, toRadians(pitch), range),
+      duration,
+    });
   }
   const towards = over ?? (fromCentre > EARTH_RADIUS / 5 ? sphere.center : camera.positionWC);
   const { longitude, latitude } = scene.ellipsoid.cartesianToCartographic(towards);
   const distance = rangeFor(Math.max(EARTH_RADIUS, sphere.radius, (fromCentre + sphere.radius) * 0.8));
-  camera.flyTo({ destination: Cartesian3.fromRadians(longitude, latitude, distance - EARTH_RADIUS), duration });
+  camera.flyTo({
+    destination: Cartesian3.fromRadians(longitude, latitude, distance - EARTH_RADIUS),
+    duration,
+  });
 }

@@ -60,7 +60,10 @@ startInfoPanel();
 startKeyboard();
 requestFailed.addEventListener(stage.traceFailedRequest);
 scene.canvas.addEventListener("webglcontextlost", () => page.tell("broken"));
-startLoop({ isAnimated: () => stage.liveLayers().some((layer) => layer.visible && layer.isAnimated), onError });
+startLoop({
+  isAnimated: () => stage.liveLayers().some((layer) => layer.visible && layer.isAnimated),
+  onError,
+});
 
 export const prepared = engine;
 export const commands = {

@@ -16,7 +16,10 @@ const WRAPPED_REQUEST = /Request has failed|Failed to (load|obtain)|An error occ
  */
 export function requestFailure(url, status) {
   if (ION.test(url) && !config.ionToken) {
-    return { cause: "ion", message: "This needs Cesium ion, and no ion token is set. An admin can set CESIUM_ION_TOKEN." };
+    return {
+      cause: "ion",
+      message: "This needs Cesium ion, and no ion token is set. An admin can set CESIUM_ION_TOKEN.",
+    };
   }
   // Without its query, which may hold a token.
   const address = url.split("?")[0].slice(0, 200);
@@ -26,7 +29,8 @@ export function requestFailure(url, status) {
   if (absolute.startsWith(document.baseURI)) {
     return { cause: "script", message: `${absolute.slice(document.baseURI.length)} is not a bundled asset.` };
   }
-  if (!/^https?:/.test(absolute)) return { cause: "script", message: `${address.slice(0, 60)} could not be read.` };
+  if (!/^https?:/.test(absolute))
+    return { cause: "script", message: `${address.slice(0, 60)} could not be read.` };
   const why = status ? `the server answered ${status}` : "its origin is not allowed, or it cannot be reached";
   return { cause: "network", message: `${address} could not be loaded: ${why}.` };
 }
@@ -47,6 +51,7 @@ export function explain(error, line, cause) {
 
 /** @param {any} error */
 function describe(error) {
-  if (typeof error?.message !== "string") return `Uncaught ${typeof error === "object" ? "object" : String(error)}`;
+  if (typeof error?.message !== "string")
+    return `Uncaught ${typeof error === "object" ? "object" : String(error)}`;
   return error.name && error.name !== "Error" ? `${error.name}: ${error.message}` : error.message;
 }

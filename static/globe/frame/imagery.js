@@ -32,7 +32,7 @@ export class OwnImagery extends Cesium.ImageryLayerCollection {
   constructor(owner) {
     super();
     this.#owner = owner;
-    Reflect.get(this, "_layers").push(baseLayer);
+    Object.assign(this, { _layers: [baseLayer] });
     lists.set(this, owner);
   }
 

@@ -7,8 +7,15 @@ const MAX_ROWS = 200;
 /** Hints for the camera that computed values carry. */
 const HIDDEN_PROPERTIES = ["outlying", "over"];
 
-const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-const [panel, title, description, table, follow] = [".info", ".info h1", ".info-description", ".info dl", "[name=follow]"].map(find);
+const find = (/** @type {string} */ selector) =>
+  /** @type {HTMLElement} */ (document.querySelector(selector));
+const [panel, title, description, table, follow] = [
+  ".info",
+  ".info h1",
+  ".info-description",
+  ".info dl",
+  "[name=follow]",
+].map(find);
 let shown = "";
 let timer = 0;
 
@@ -18,7 +25,8 @@ let timer = 0;
  */
 function format(value) {
   if (typeof value === "number") return String(Number(value.toPrecision(10)));
-  const isData = Array.isArray(value) || (Object(value) === value && value?.toString === Object.prototype.toString);
+  const isData =
+    Array.isArray(value) || (Object(value) === value && value?.toString === Object.prototype.toString);
   return (isData ? JSON.stringify(value) : String(value ?? "")).slice(0, 500);
 }
 
@@ -32,9 +40,14 @@ function rowsOf(entity) {
   const position = entity.position?.getValue(time);
   const place = position && Cesium.Cartographic.fromCartesian(position);
   if (!place) return rows;
-  const [latitude, longitude] = [place.latitude, place.longitude].map((angle) => Cesium.Math.toDegrees(angle).toFixed(4));
+  const [latitude, longitude] = [place.latitude, place.longitude].map((angle) =>
+    Cesium.Math.toDegrees(angle).toFixed(4),
+  );
   const height = Math.round(place.height);
-  return [...rows, ["Position", `${latitude}°, ${longitude}°${height ? `, ${height.toLocaleString("en")} m` : ""}`]];
+  return [
+    ...rows,
+    ["Position", `${latitude}°, ${longitude}°${height ? `, ${height.toLocaleString("en")} m` : ""}`],
+  ];
 }
 
 /**
@@ -49,10 +62,13 @@ function refresh() {
   panel.hidden = !entity;
   if (!entity) return;
   timer = window.setTimeout(refresh, REFRESH_MS);
-  title.textContent = entity.name || entity.label?.text?.getValue(clock.currentTime) || (/^[\da-f-]{36}$/.test(entity.id) ? "Unnamed" : entity.id);
+  title.textContent =
+    entity.name ||
+    entity.label?.text?.getValue(clock.currentTime) ||
+    (/^[\da-f-]{36}$/.test(entity.id) ? "Unnamed" : entity.id);
   follow.hidden = !entity.position;
   follow.ariaPressed = String(viewer.trackedEntity === entity);
-  const html = String(entity.description?.getValue(clock.currentTime) ?? "");
+  const html = String(/** @type {any} */ (entity.description)?.getValue(clock.currentTime) ?? "");
   // Sanitised, as every assignment of HTML in this frame is. Left alone if unchanged, so that it can be selected.
   if (html !== shown) description.innerHTML = shown = html;
   const rows = rowsOf(entity);

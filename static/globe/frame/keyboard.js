@@ -3,7 +3,11 @@ import { camera, scene } from "./viewer.js";
 
 export function startKeyboard() {
   const { canvas } = scene;
-  Object.assign(canvas, { tabIndex: 0, role: "application", ariaLabel: "Globe. Arrow keys move; plus and minus zoom." });
+  Object.assign(canvas, {
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: "Globe. Arrow keys move; plus and minus zoom.",
+  });
   canvas.addEventListener("keydown", (event) => {
     const { height } = camera.positionCartographic;
     const angle = Math.min(0.1, height / 6e7);

@@ -113,7 +113,8 @@ export class Layer {
 
   /** @param {DataSource} source */
   async attach(source) {
-    if (!(source?.entities instanceof Cesium.EntityCollection)) throw new TypeError("That is not a data source.");
+    if (!(source?.entities instanceof Cesium.EntityCollection))
+      throw new TypeError("That is not a data source.");
     this.dataSources.add(source);
     await viewer.dataSources.add(source);
     if (!this.dataSources.has(source)) return void viewer.dataSources.remove(source);
@@ -136,7 +137,11 @@ export class Layer {
   adoptClock(source) {
     if (!source.clock) return;
     const { multiplier, clockStep } = source.clock;
-    settings.assign(this, clock, { ...boundedSpan(source.clock), multiplier: multiplier ?? 1, clockStep: clockStep ?? clock.clockStep });
+    settings.assign(this, clock, {
+      ...boundedSpan(source.clock),
+      multiplier: multiplier ?? 1,
+      clockStep: clockStep ?? clock.clockStep,
+    });
     fitTimeline();
   }
 
@@ -162,7 +167,9 @@ export class Layer {
 
   /** @param {import("cesium").Entity | undefined} entity */
   owns(entity) {
-    return Boolean(entity) && [...this.dataSources].some((source) => source.entities === entity?.entityCollection);
+    return (
+      Boolean(entity) && [...this.dataSources].some((source) => source.entities === entity?.entityCollection)
+    );
   }
 
   #letGo() {
@@ -174,7 +181,11 @@ export class Layer {
     if (this.disposed) return;
     this.disposed = true;
     this.visible = false;
-    this.#outcome.resolve({ message: "The layer was removed before it had started.", line: null, cause: "script" });
+    this.#outcome.resolve({
+      message: "The layer was removed before it had started.",
+      line: null,
+      cause: "script",
+    });
     const sources = [...this.dataSources].map((source) => () => this.detach(source));
     for (const step of [...sources, ...this.cleanup, () => settings.refresh(this, true), fitTimeline]) {
       try {

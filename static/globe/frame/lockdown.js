@@ -2,22 +2,30 @@
 import { page } from "./page.js";
 import { viewer } from "./viewer.js";
 
-const PURIFY = { FORBID_TAGS: ["style", "form", "input", "button", "select", "textarea", "dialog"], FORBID_ATTR: ["id", "name"] };
+const PURIFY = {
+  FORBID_TAGS: ["style", "form", "input", "button", "select", "textarea", "dialog"],
+  FORBID_ATTR: ["id", "name"],
+};
 
 /** A second policy can only tighten the first. */
 function forbidEval() {
   const content = `script-src ${new URL("../..", import.meta.url)} blob: 'wasm-unsafe-eval'`;
-  document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }));
+  document.head.append(
+    Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }),
+  );
 }
 
 /** Cesium builds credits, timeline labels and KML descriptions from HTML that a script or a file supplies. */
 function sanitizeMarkup() {
-  const { get } = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML"));
+  const { get } = /** @type {PropertyDescriptor} */ (
+    Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML")
+  );
   Object.defineProperty(Element.prototype, "innerHTML", {
     get,
     /** @this {Element} */
     set(html) {
-      this.replaceChildren(libraries.DOMPurify.sanitize(String(html), { ...PURIFY, RETURN_DOM_FRAGMENT: true }));
+      const clean = libraries.DOMPurify.sanitize(String(html), { ...PURIFY, RETURN_DOM_FRAGMENT: true });
+      this.replaceChildren(clean ?? "");
     },
   });
 }
@@ -35,7 +43,10 @@ function forbidNavigation() {
     { capture: true },
   );
   for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-  addEventListener("dragenter", (event) => event.dataTransfer?.types.includes("Files") && page.tell("fileDrag"));
+  addEventListener(
+    "dragenter",
+    (event) => event.dataTransfer?.types.includes("Files") && page.tell("fileDrag"),
+  );
 }
 
 export function lockDown() {

@@ -5,7 +5,8 @@ import * as settings from "./settings.js";
 import { shared } from "./shared.js";
 import { camera, scene, viewer } from "./viewer.js";
 
-const { Camera, CesiumWidget, CreditDisplay, Event, EventHelper, Scene, ScreenSpaceEventHandler, Viewer } = Cesium;
+const { Camera, CesiumWidget, CreditDisplay, Event, EventHelper, Scene, ScreenSpaceEventHandler, Viewer } =
+  Cesium;
 const Stages = Cesium.PostProcessStageCollection;
 const CAMERA_MOVES = /^(fly|setView|look|move(?!Start|End)|rotate|twist|zoom|viewBounding)/;
 
@@ -95,7 +96,10 @@ for (const type of [Viewer, CesiumWidget]) {
     if (layer.isRestoring) return soon();
     const zoom = proceed();
     // A zoom that is still waiting must not outlive its target.
-    layer.own.undo.set("zoom", () => Reflect.get(viewer.cesiumWidget, "_zoomPromise") === zoom && viewer.zoomTo([]));
+    layer.own.undo.set(
+      "zoom",
+      () => Reflect.get(viewer.cesiumWidget, "_zoomPromise") === zoom && viewer.zoomTo([]),
+    );
     return zoom;
   });
   on(type, ["addController"], ({ layer, self, args, proceed }) => {
@@ -114,7 +118,8 @@ on(Scene, ["morphTo2D", "morphTo3D", "morphToColumbusView"], ({ layer, args, pro
   return proceed();
 });
 on(Scene, ["setTerrain"], ({ layer, args: [terrain] }) => {
-  const use = () => layer.disposed || settings.assign(layer, scene.globe, { terrainProvider: terrain.provider });
+  const use = () =>
+    layer.disposed || settings.assign(layer, scene.globe, { terrainProvider: terrain.provider });
   if (terrain.ready) use();
   else terrain.readyEvent.addEventListener(use);
   return terrain;

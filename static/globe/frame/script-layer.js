@@ -33,6 +33,7 @@ function announce(id) {
 }
 
 export class ScriptLayer extends Layer {
+  /** @type {Belongings} */
   own = new Belongings(this);
   /** When its code last ran. */
   activeAt = 0;
@@ -98,7 +99,8 @@ export class ScriptLayer extends Layer {
   }
 
   async #patience() {
-    const until = performance.now() + PATIENCE_MS[this.present ? "presented" : this.focus ? "focused" : "restored"];
+    const until =
+      performance.now() + PATIENCE_MS[this.present ? "presented" : this.focus ? "focused" : "restored"];
     while (!this.#finished && !this.disposed && (performance.now() < until || this.#geoCalls.pending)) {
       await new Promise((resolve) => setTimeout(resolve, 100));
       if (!this.#finished && this.activeAt && !this.#sandbox.canWake) throw new Error(NEVER_ENDS);
@@ -133,7 +135,8 @@ export class ScriptLayer extends Layer {
       print: (/** @type {string} */ level, /** @type {string} */ text) => this.#print(level, text),
       geo: (/** @type {string} */ name, /** @type {string} */ args) => this.#geo(name, args),
       /** @type {(value: any, method: string, args: unknown[]) => unknown} */
-      localize: (value, method, args) => (/^(toLocale|locale)[A-Za-z]+$/.test(method) ? value[method](...args) : undefined),
+      localize: (value, method, args) =>
+        /^(toLocale|locale)[A-Za-z]+$/.test(method) ? value[method](...args) : undefined,
     };
   }
 
@@ -144,7 +147,8 @@ export class ScriptLayer extends Layer {
   #print(level, text) {
     const second = Math.floor(performance.now() / 1000);
     if (second !== this.#printed.second) this.#printed = { second, lines: 0 };
-    if (++this.#printed.lines <= LINES_A_SECOND) page.tell("console", this.id, String(level), String(text).slice(0, 2000));
+    if (++this.#printed.lines <= LINES_A_SECOND)
+      page.tell("console", this.id, String(level), String(text).slice(0, 2000));
   }
 
   /**
@@ -152,7 +156,8 @@ export class ScriptLayer extends Layer {
    * @param {string} args as JSON
    */
   #geo(name, args) {
-    if (++this.#geoCalls.made > LIMITS.geoCalls) throw new LimitError(`The script made more than ${LIMITS.geoCalls} geo calls.`);
+    if (++this.#geoCalls.made > LIMITS.geoCalls)
+      throw new LimitError(`The script made more than ${LIMITS.geoCalls} geo calls.`);
     this.#geoCalls.pending++;
     return page.call("geo", this.id, String(name), String(args)).finally(() => this.#geoCalls.pending--);
   }
@@ -162,7 +167,8 @@ export class ScriptLayer extends Layer {
     if (visible === this.visible) return;
     super.show(visible);
     this.own.show(visible);
-    if (!visible) this.#pausedStages = [...this.own.stages].filter((stage) => !stage.isDestroyed() && stage.enabled);
+    if (!visible)
+      this.#pausedStages = [...this.own.stages].filter((stage) => !stage.isDestroyed() && stage.enabled);
     for (const stage of this.#pausedStages) stage.enabled = visible;
     this.#timers.pause(!visible);
   }

@@ -55,7 +55,8 @@ function apply(setting) {
 export function record(writer, object, key, change) {
   const ofObject = settings.get(object) ?? new Map();
   let setting = ofObject.get(key);
-  if (!setting || overtaken(setting)) setting = { object, key, base: snapshot(object, key), values: new Map() };
+  if (!setting || overtaken(setting))
+    setting = { object, key, base: snapshot(object, key), values: new Map() };
   const result = change();
   settings.set(object, ofObject.set(key, setting));
   setting.applied = snapshot(object, key);

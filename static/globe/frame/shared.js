@@ -29,7 +29,9 @@ function publicParts(object, found) {
   found.add(object);
   const keys = [...Object.keys(object), ...Object.getOwnPropertyNames(Object.getPrototypeOf(object) ?? {})];
   // Renderer resources come and go with the canvas's size.
-  for (const key of keys.filter((each) => !/^_|^(context|frameState|view|defaultView)$|Texture$/.test(each))) {
+  for (const key of keys.filter(
+    (each) => !/^_|^(context|frameState|view|defaultView)$|Texture$/.test(each),
+  )) {
     const value = attempt(() => object[key]);
     if (shared.has(value) && !found.has(value) && !(value instanceof Node)) publicParts(value, found);
   }

@@ -62,7 +62,8 @@ export async function presentLayer(id) {
 
 /** @param {Layer} layer */
 function changesWithTime(layer) {
-  if (settings.hasWritten(layer, clock, "startTime") || settings.hasWritten(layer, clock, "multiplier")) return true;
+  if (settings.hasWritten(layer, clock, "startTime") || settings.hasWritten(layer, clock, "multiplier"))
+    return true;
   if (layer.content.primitives.some(hasParticles)) return true;
   const varies = (/** @type {any} */ value) => value?.isConstant === false;
   return layer.entities.some((entity) => {
@@ -79,9 +80,14 @@ function hasParticles(collection) {
 /** @param {Layer} layer */
 async function built(layer) {
   const until = performance.now() + BUILD_WAIT_MS;
-  const isBuilding = (/** @type {any} */ collection) => membersOf(collection).some((each) => each.ready === false && each.show);
+  const isBuilding = (/** @type {any} */ collection) =>
+    membersOf(collection).some((each) => each.ready === false && each.show);
   do await nextFrame();
-  while (!layer.disposed && (!clock.canAnimate || layer.content.primitives.some(isBuilding)) && performance.now() < until);
+  while (
+    !layer.disposed &&
+    (!clock.canAnimate || layer.content.primitives.some(isBuilding)) &&
+    performance.now() < until
+  );
 }
 
 /** @param {string} id */
@@ -120,7 +126,9 @@ export async function countEntities(id) {
  * @returns {boolean} whether frames can be drawn again
  */
 export function traceRenderError(error) {
-  const suspects = liveLayers().filter((layer) => layer.visible).reverse();
+  const suspects = liveLayers()
+    .filter((layer) => layer.visible)
+    .reverse();
   const newest = suspects.find((layer) => performance.now() - layer.addedAt < SUSPECT_MS);
   let culprit = mendCamera() ? suspects.find((layer) => layer.movedCamera) : newest;
   let failing = draw();
@@ -144,7 +152,10 @@ export function traceRenderError(error) {
  */
 export function traceFailedRequest(url, status) {
   const problem = requestFailure(url, status);
-  const mention = problem.cause === "ion" ? /Ion|World|Osm|Google/ : URL.parse(url)?.hostname.split(".").slice(-2).join(".");
+  const mention =
+    problem.cause === "ion"
+      ? /Ion|World|Osm|Google/
+      : URL.parse(url)?.hostname.split(".").slice(-2).join(".");
   const layer = liveLayers().findLast(({ source }) => mention && source.match(mention));
   if (problem.cause !== "script") layer?.report({ ...problem, line: null });
 }
@@ -157,7 +168,11 @@ export function describeLayers() {
   };
   return {
     selected: entity
-      ? { layer: liveLayers().find((layer) => layer.owns(entity))?.id ?? null, id: String(entity.id).slice(0, 200), name: String(entity.name ?? "").slice(0, 200) }
+      ? {
+          layer: liveLayers().find((layer) => layer.owns(entity))?.id ?? null,
+          id: String(entity.id).slice(0, 200),
+          name: String(entity.name ?? "").slice(0, 200),
+        }
       : null,
     entities: Object.fromEntries(liveLayers().map(summary)),
   };

@@ -18,9 +18,12 @@ export class Timers {
     const clear = (/** @type {number} */ id) => this.#clear(id);
     /** @type {Record<string, (...args: any[]) => unknown>} */
     const globals = {
-      setTimeout: (callback, delay, ...args) => this.#add(callback, args, false, (fire) => setTimeout(fire, delay), clearTimeout),
-      setInterval: (callback, delay, ...args) => this.#add(callback, args, true, (fire) => setInterval(fire, delay), clearInterval),
-      requestAnimationFrame: (callback) => this.#add(callback, null, false, requestAnimationFrame, cancelAnimationFrame),
+      setTimeout: (callback, delay, ...args) =>
+        this.#add(callback, args, false, (fire) => setTimeout(fire, delay), clearTimeout),
+      setInterval: (callback, delay, ...args) =>
+        this.#add(callback, args, true, (fire) => setInterval(fire, delay), clearInterval),
+      requestAnimationFrame: (callback) =>
+        this.#add(callback, null, false, requestAnimationFrame, cancelAnimationFrame),
       clearTimeout: clear,
       clearInterval: clear,
       cancelAnimationFrame: clear,
@@ -47,7 +50,8 @@ export class Timers {
    */
   #add(callback, args, repeats, schedule, cancel) {
     if (typeof callback !== "function") throw new TypeError("A timer needs a function to call.");
-    if (this.size >= LIMITS.timers) throw new LimitError(`The script has more than ${LIMITS.timers} timers running.`);
+    if (this.size >= LIMITS.timers)
+      throw new LimitError(`The script has more than ${LIMITS.timers} timers running.`);
     const id = ++this.#lastId;
     const fire = () => {
       if (this.#paused) return void this.#due.set(id, fire);

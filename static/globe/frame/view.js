@@ -12,10 +12,16 @@ const [EARLIEST, LATEST] = ["0001-01-02", "9999-01-01"].map((date) => JulianDate
 
 export function getView() {
   const { longitude, latitude, height } = camera.positionCartographic;
-  const [heading, pitch, roll] = [camera.heading, camera.pitch, camera.roll].map((angle) => toDegrees(angle ?? 0));
+  const [heading, pitch, roll] = [camera.heading, camera.pitch, camera.roll].map((angle) =>
+    toDegrees(angle ?? 0),
+  );
   return {
     camera: { longitude: toDegrees(longitude), latitude: toDegrees(latitude), height, heading, pitch, roll },
-    clock: { time: JulianDate.toIso8601(clock.currentTime, 3), playing: clock.shouldAnimate, multiplier: clock.multiplier },
+    clock: {
+      time: JulianDate.toIso8601(clock.currentTime, 3),
+      playing: clock.shouldAnimate,
+      multiplier: clock.multiplier,
+    },
     lighting: scene.globe?.enableLighting ?? false,
     baseMap: baseMapName,
   };
@@ -48,10 +54,15 @@ export function setClock({ playing, multiplier, time }) {
 /** @param {import("cesium").JulianDate} time */
 function moveTo(time) {
   clock.currentTime = time;
-  if (JulianDate.lessThanOrEquals(clock.startTime, time) && JulianDate.lessThanOrEquals(time, clock.stopTime)) return;
+  if (JulianDate.lessThanOrEquals(clock.startTime, time) && JulianDate.lessThanOrEquals(time, clock.stopTime))
+    return;
   // Outside a layer's span, a looping clock would jump straight back.
   if (hasWriter(clock, "startTime")) clock.clockRange = Cesium.ClockRange.UNBOUNDED;
-  else Object.assign(clock, { startTime: time.clone(), stopTime: JulianDate.addDays(time, 1, new JulianDate()) });
+  else
+    Object.assign(clock, {
+      startTime: time.clone(),
+      stopTime: JulianDate.addDays(time, 1, new JulianDate()),
+    });
   fitTimeline();
 }
 
@@ -67,9 +78,12 @@ export function setLighting(enabled) {
  */
 export function boundedSpan(wanted) {
   const [start, stop, current] = [wanted.startTime, wanted.stopTime, wanted.currentTime].map((time) =>
-    time && JulianDate.lessThan(EARLIEST, time) && JulianDate.lessThan(time, LATEST) ? time.clone() : undefined,
+    time && JulianDate.lessThan(EARLIEST, time) && JulianDate.lessThan(time, LATEST)
+      ? time.clone()
+      : undefined,
   );
-  const currentTime = current ?? start ?? (stop ? JulianDate.addDays(stop, -1, new JulianDate()) : clock.currentTime);
+  const currentTime =
+    current ?? start ?? (stop ? JulianDate.addDays(stop, -1, new JulianDate()) : clock.currentTime);
   return {
     startTime: start ?? currentTime.clone(),
     stopTime: stop ?? JulianDate.addDays(currentTime, 1, new JulianDate()),
@@ -98,5 +112,6 @@ export function announceView() {
 
 export function watchView() {
   camera.moveEnd.addEventListener(announceView);
-  for (const widget of [viewer.animation, viewer.timeline]) widget.container.addEventListener("pointerup", announceView);
+  for (const widget of [viewer.animation, viewer.timeline])
+    widget.container.addEventListener("pointerup", announceView);
 }

@@ -42,7 +42,9 @@ export const { camera, clock, scene } = viewer;
 
 // Without a graphics card, multisampling takes most of each frame's time.
 const gl = scene.canvas.getContext("webgl2");
-const renderer = gl?.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+const renderer = gl?.getParameter(
+  gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER,
+);
 if (/SwiftShader|llvmpipe|Software|Basic Render/i.test(renderer)) scene.msaaSamples = 1;
 
 // A ripple starts at radius 0. The release build draws nothing for that frame; the checks that we keep would throw.

@@ -19,7 +19,6 @@ const MATERIALS = Reflect.get(Cesium.Material, "_materialCache")._materials;
 const SKY = [Cesium.Moon, Cesium.SkyAtmosphere, Cesium.SkyBox, Cesium.Sun];
 const CONSTANT_NAME = /^[A-Z][A-Z0-9_]*$/;
 
-/** @implements {import("../../sandbox/operations.js").World} */
 export class World {
   #layer;
   #calls = 0;
@@ -49,7 +48,8 @@ export class World {
     const value = object[key];
     if (Object(value) !== value) return value;
     // It follows a path of names, private ones too, so only a property may come of it.
-    if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue) return undefined;
+    if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue)
+      return undefined;
     const isOwn = () => this.#made.has(value) || this.#layer.isScripts(value) || this.#layer.owns(value);
     // The clock makes a new time on each tick, which nothing keeps.
     if (shared.has(object) && key !== "currentTime" && !shared.has(value) && !isOwn()) shared.add(value);
@@ -63,7 +63,13 @@ export class World {
    */
   isConstant(object, key, value) {
     if (object === membrane.namespace) return true;
-    if (object === viewer || object === scene) return this.#layer.own.substitutes.has(Object(value)) || value === scene || value === camera || value === viewer.clock;
+    if (object === viewer || object === scene)
+      return (
+        this.#layer.own.substitutes.has(Object(value)) ||
+        value === scene ||
+        value === camera ||
+        value === viewer.clock
+      );
     if (!shared.has(object) || !Object.getOwnPropertyDescriptor(object, key)?.value) return false;
     if (typeof value === "function" || key === "prototype") return true;
     return CONSTANT_NAME.test(String(key)) && (typeof value !== "object" || Object.isFrozen(value));
@@ -88,7 +94,8 @@ export class World {
       if (value) this.#layer.adoptClock(value);
       return true;
     }
-    const [, , target = () => object, name = key] = FORWARDED.find(([from, alias]) => from === object && alias === key) ?? [];
+    const [, , target = () => object, name = key] =
+      FORWARDED.find(([from, alias]) => from === object && alias === key) ?? [];
     return settings.record(this.#layer, target(), name, assign);
   }
 
@@ -132,7 +139,8 @@ export class World {
     const build = () => Reflect.construct(type, args);
     // A material's type is registered for good on first use, and a revised script may define it afresh.
     const fabric = type === Cesium.Material && args[0]?.fabric?.type;
-    const instance = typeof fabric === "string" ? settings.record(this.#layer, MATERIALS, fabric, build) : build();
+    const instance =
+      typeof fabric === "string" ? settings.record(this.#layer, MATERIALS, fabric, build) : build();
     if (instance instanceof Cesium.ScreenSpaceEventHandler) {
       this.#layer.own.handlers.add(instance);
       this.#layer.own.checkAttachments();
@@ -146,7 +154,8 @@ export class World {
    * @param {() => unknown} proceed
    */
   #withResult(result, proceed) {
-    if (!shared.has(result) || !result.equals || Object.isFrozen(result) || this.#isPose(result, "")) return proceed();
+    if (!shared.has(result) || !result.equals || Object.isFrozen(result) || this.#isPose(result, ""))
+      return proceed();
     const before = { ...result };
     const value = proceed();
     for (const [key, after] of Object.entries(result)) {
@@ -162,7 +171,9 @@ export class World {
    * @param {string} key
    */
   #isPose(object, key) {
-    return object === camera ? CAMERA_POSE.includes(key) : CAMERA_POSE.some((part) => Reflect.get(camera, part) === object);
+    return object === camera
+      ? CAMERA_POSE.includes(key)
+      : CAMERA_POSE.some((part) => Reflect.get(camera, part) === object);
   }
 
   /**
@@ -171,7 +182,8 @@ export class World {
    * @param {string} key
    */
   #checkReplaceable(object, key) {
-    const holder = membrane.holderOf(object, key) ?? (key in object ? Object.getPrototypeOf(object) : undefined);
+    const holder =
+      membrane.holderOf(object, key) ?? (key in object ? Object.getPrototypeOf(object) : undefined);
     const { value } = (holder && Object.getOwnPropertyDescriptor(holder, key)) ?? {};
     const isMethod = typeof value === "function" && !this.#layer.isScripts(value) && key !== "makeLabel";
     const isConstant = CONSTANT_NAME.test(key) && value !== undefined && !key.startsWith("DEFAULT_");

@@ -1,7 +1,16 @@
 // Runs in the interpreter: the globals that a script finds.
 import { hostId } from "./identity.js";
 
-const LEVELS = { log: "log", info: "info", debug: "log", dir: "log", table: "log", group: "log", warn: "warn", error: "error" };
+const LEVELS = {
+  log: "log",
+  info: "info",
+  debug: "log",
+  dir: "log",
+  table: "log",
+  group: "log",
+  warn: "warn",
+  error: "error",
+};
 const LOCALE_METHODS = /** @type {const} */ ([
   [Date, "toLocaleString"],
   [Date, "toLocaleDateString"],
@@ -24,7 +33,9 @@ function show(value, depth = 0) {
   if (!isList && value.toString && value.toString !== Object.prototype.toString) return String(value);
   if (depth > 2) return isList ? "[…]" : "{…}";
   const keys = Object.keys(value);
-  const members = keys.slice(0, SHOWN_MEMBERS).map((key) => (isList ? "" : `${key}: `) + show(value[key], depth + 1));
+  const members = keys
+    .slice(0, SHOWN_MEMBERS)
+    .map((key) => (isList ? "" : `${key}: `) + show(value[key], depth + 1));
   if (keys.length > SHOWN_MEMBERS) members.push("…");
   return isList ? `[${members.join(", ")}]` : `{${members.join(", ")}}`;
 }
@@ -81,10 +92,15 @@ export function installGlobals(host) {
   });
   // QuickJS has no locale data.
   for (const [type, method] of LOCALE_METHODS) {
-    Reflect.set(type.prototype, method, function (/** @type {unknown[]} */ ...args) {
-      return localize(type === Date ? this : this.valueOf(), method, args);
-    });
+    Reflect.set(
+      type.prototype,
+      method,
+      /** @this {object} */ function (/** @type {unknown[]} */ ...args) {
+        return localize(type === Date ? this : this.valueOf(), method, args);
+      },
+    );
   }
   const { freeze } = Object;
-  Object.freeze = (/** @type {any} */ value) => (Object(value) === value && hostId(value) ? value : freeze(value));
+  Object.freeze = (/** @type {any} */ value) =>
+    Object(value) === value && hostId(value) ? value : freeze(value);
 }

@@ -59,7 +59,7 @@ export class Remote {
 
   /**
    * @param {string | symbol} key
-   * @param {unknown} value
+   * @param {any} value
    * @param {number} scope
    */
   remember(key, value, scope) {
@@ -68,7 +68,7 @@ export class Remote {
       if (key === "pack") value = packInPlace(value, this);
       if (key === "unpack") value = unpackInPlace(value, this);
     }
-    if (key === "raiseEvent") value = withoutCopying(/** @type {Function} */ (value));
+    if (key === "raiseEvent") value = withoutCopying(value);
     (scope === P.FOR_OBJECT ? this.ownKnown() : this.known).set(key, value);
     return value;
   }
@@ -87,12 +87,14 @@ export class Remote {
    */
   set(_, key, value, receiver) {
     const local = this.subclass && subclassHolder(this.subclass, key);
-    if (local && Object.getOwnPropertyDescriptor(local, key)?.set) return Reflect.set(local, key, value, receiver);
+    if (local && Object.getOwnPropertyDescriptor(local, key)?.set)
+      return Reflect.set(local, key, value, receiver);
     if (receiver && hostId(receiver) !== this.id) return Reflect.set({}, key, value, receiver);
     if (typeof key !== "string") return false;
     if (this.known.has(key) || typeof value === "function") this.ownKnown().delete(key);
     // A script's own field on an entity keeps the very object, as it does natively.
-    const keep = isLocal(value) && this.kind !== ARRAY && (key === "id" || request(P.IS_SCRIPTS_FIELD, this.id, key));
+    const keep =
+      isLocal(value) && this.kind !== ARRAY && (key === "id" || request(P.IS_SCRIPTS_FIELD, this.id, key));
     return request(P.SET, this.id, key, [keep ? new Kept(value) : value]);
   }
 
@@ -103,7 +105,8 @@ export class Remote {
    */
   apply(_, receiver, args) {
     releaseDropped();
-    const self = typeof receiver === "function" || (typeof receiver === "object" && receiver) ? hostId(receiver) : 0;
+    const self =
+      typeof receiver === "function" || (typeof receiver === "object" && receiver) ? hostId(receiver) : 0;
     const result = request(CALL, this.id, self, args);
     const returned = reply.code === RETURNED ? result : args[reply.number];
     if (reply.rest !== undefined) copyBack(args, reply.rest);
@@ -132,7 +135,8 @@ export class Remote {
     this.ownKnown();
     for (let holder = prototype; !hostId(holder); holder = Object.getPrototypeOf(holder)) {
       for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
-        if (value && key !== "constructor" && subclassHolder(prototype, key) === holder) instance[key] = value;
+        if (value && key !== "constructor" && subclassHolder(prototype, key) === holder)
+          instance[key] = value;
       }
     }
     this.subclass = prototype;
@@ -165,7 +169,12 @@ export class Remote {
   getOwnPropertyDescriptor(target, key) {
     if (typeof key !== "string" || !request(P.HAS_OWN, this.id, key)) return undefined;
     const ordinary = this.kind !== ARRAY || key !== "length";
-    return { value: this.get(target, key, target), writable: true, enumerable: ordinary, configurable: ordinary };
+    return {
+      value: this.get(target, key, target),
+      writable: true,
+      enumerable: ordinary,
+      configurable: ordinary,
+    };
   }
 
   /**
@@ -233,7 +242,11 @@ function isLocal(value) {
 function withoutCopying(method) {
   /** @this {unknown} */
   return function (/** @type {unknown[]} */ ...args) {
-    return Reflect.apply(method, this, args.map((value) => (isLocal(value) ? new Kept(value) : value)));
+    return Reflect.apply(
+      method,
+      this,
+      args.map((value) => (isLocal(value) ? new Kept(value) : value)),
+    );
   };
 }
 
@@ -244,7 +257,9 @@ function withoutCopying(method) {
 function packInPlace(pack, type) {
   if (!type.has(type, "packedLength")) return pack;
   return (/** @type {unknown} */ value, /** @type {number[]} */ array, start = 0) => {
-    pack(value, []).forEach((/** @type {number} */ item, /** @type {number} */ i) => (array[start + i] = item));
+    pack(value, []).forEach(
+      (/** @type {number} */ item, /** @type {number} */ i) => (array[start + i] = item),
+    );
     return array;
   };
 }

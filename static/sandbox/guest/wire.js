@@ -248,7 +248,13 @@ function read() {
       const kind = tape[at++];
       const classId = tape[at++];
       const known = imported[payload]?.deref();
-      return known ?? adopt(payload, kind === P.PROMISE ? HostPromise.expect(payload) : Remote.create(payload, kind, classId));
+      return (
+        known ??
+        adopt(
+          payload,
+          kind === P.PROMISE ? HostPromise.expect(payload) : Remote.create(payload, kind, classId),
+        )
+      );
     }
     case UNDEFINED:
       return undefined;
