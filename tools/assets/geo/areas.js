@@ -60,10 +60,12 @@ function atlas(scale) {
  */
 export function outlines(townsOf, continents) {
   const [coarse, fine] = [atlas("50m"), atlas("10m")];
-  const found = new Map(fine);
-  for (const [code, polygons] of coarse) {
-    const enough = Math.min(FEW_POINTS, fine.get(code)?.flat(2).length ?? 0);
-    if (polygons.flat(2).length >= enough) found.set(code, polygons);
+  const found = new Map();
+  for (const [code, detailed] of fine) {
+    const simple = coarse.get(code) ?? [];
+    const isEnough = simple.flat(2).length >= Math.min(FEW_POINTS, detailed.flat(2).length);
+    // The union untangles islets that rounding in the source has twisted.
+    found.set(code, isEnough ? simple : clipping.union(detailed));
   }
   for (const [code, parent] of Object.entries(DRAWN_WITHIN)) {
     const towns = boxOf(townsOf(code));

@@ -8,6 +8,8 @@ import polylabel from "polylabel";
 // A part belongs to the mainland if it is this near to it (degrees), or this large a share of it.
 const NEAR = 2.7;
 const LARGE = 0.3;
+// Rounding in the source has flattened some islets into lines. In square degrees, about a hectare.
+const SPECK = 1e-6;
 
 /** @param {Box} box @returns {Polygon} */
 export const boxPolygon = ([west, south, east, north]) => [
@@ -96,7 +98,7 @@ export function cutAtAntimeridian(polygon) {
 export function survey(polygons) {
   const parts = polygons
     .map((rings) => ({ rings, area: areaOf(rings), box: boxOf(rings[0]) }))
-    .filter((part) => part.area > 0)
+    .filter((part) => part.area > SPECK)
     .sort((a, b) => b.area - a.area);
   const mainland = new Set(parts.filter((part) => part.area >= LARGE * parts[0].area));
   for (const reached of mainland) {
