@@ -17,7 +17,8 @@ ASSET_SOURCES = (
     "tools/assets",
     "codegen/czml/probe",
     "static/sandbox",
-    "static/workspace/editor",
+    "static/common",
+    "static/workspace",
 )
 
 

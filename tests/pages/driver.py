@@ -152,5 +152,7 @@ class Workspace:
         return self.card.get_by_role("link", name="Open its record").get_attribute("href")
 
     def _note_refusal(self, message):
-        if "Content Security Policy" in message.text and "/globe/" not in message.location["url"]:
+        # The frame has its own tests, and axe-core, which has no address, is refused a stylesheet.
+        url = message.location["url"]
+        if "Content Security Policy" in message.text and url and "/globe/" not in url:
             self.errors.append(message.text)

@@ -1,4 +1,4 @@
-// CodeMirror, set up for scripts and CZML. This module is bundled, and fetched when first needed.
+// CodeMirror, set up for scripts and CZML. This module is fetched when first needed.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { javascript } from "@codemirror/lang-javascript";
 import { json } from "@codemirror/lang-json";

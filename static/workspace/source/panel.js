@@ -11,7 +11,6 @@ import { kindOf } from "./kind.js";
 
 /** @import { Generation, Kind } from "../types.js" */
 
-const BUNDLE = new URL("../../vendor/editor.js", import.meta.url).href;
 const CHECK_MS = 600;
 
 export class SourcePanel {
@@ -97,7 +96,7 @@ export class SourcePanel {
   }
 
   async #reveal() {
-    const { Editor } = await loadBundle();
+    const { Editor } = await import("../editor/editor.js");
     this.#editor ??= new Editor(byId("div", "editor"), {
       edited: () => this.#edited(),
       run: () => this.#run.click(),
@@ -195,15 +194,10 @@ export class SourcePanel {
   }
 }
 
-/** @returns {Promise<typeof import("../editor/editor.js")>} */
-function loadBundle() {
-  return import(BUNDLE);
-}
-
 /** @param {string} id */
 async function sourceOf(id) {
   const [{ readable }, { kind, source }] = await Promise.all([
-    loadBundle(),
+    import("../editor/editor.js"),
     api("GET", apiUrl(`generations/${id}`)),
   ]);
   return readable(kind, source);
