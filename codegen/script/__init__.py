@@ -4,6 +4,7 @@ from codegen.options import Options
 from codegen.script import rules
 from codegen.script.checks.assets import check_assets
 from codegen.script.checks.calls import check_calls
+from codegen.script.checks.dates import check_dates
 from codegen.script.checks.fitting import Fitter
 from codegen.script.checks.language import check_language
 from codegen.script.checks.members import check_members
@@ -72,4 +73,5 @@ def _check(script: Script, options: Options, findings: Findings) -> None:
     check_members(flow, fitter, findings)
     check_calls(flow, fitter, findings)
     check_texts(flow, fitter.texts, findings)
+    check_dates(flow, fitter.texts, findings)
     check_assets(flow, fitter.texts, options, findings)

@@ -33,3 +33,8 @@ def infer(code: str) -> Inference:
     return Inference(
         {(start, end): read_types(types) for start, end, types in facts["types"]}, facts["diagnostics"]
     )
+
+
+def is_date(text: str) -> bool:
+    """Whether JavaScript's `new Date` can read it."""
+    return ENGINE.call("isDate", text)

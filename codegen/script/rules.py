@@ -86,7 +86,7 @@ COORDINATE_LIST = Rule(
 )
 INVALID_TEXT = Rule(
     "invalid-text",
-    "Dates are ISO 8601, and CSS colours, fonts, material types and uniforms are ones that Cesium knows.",
+    "Dates, CSS colours, style colours, fonts, material types and uniforms are ones that Cesium can read.",
 )
 REPEATED_ENTITY = Rule("repeated-entity", "No entity id is added twice.")
 

@@ -128,3 +128,13 @@ def test_the_true_signature_goes_with_a_misused_call():
     assert verify_script("viewer.camera.lookAt(Cesium.Cartesian3.UNIT_X);").signatures == (
         "Camera.lookAt(target: Cartesian3, offset: Cartesian3 | HeadingPitchRange): void",
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "culprit"),
+    [("point: {}", "`position`"), ("position: new Cesium.SampledPositionProperty(), path: {}", "`leadTime`")],
+)
+def test_a_graphic_that_is_never_drawn_is_a_warning(options, culprit):
+    verdict = verify_script(f"viewer.entities.add({{ {options} }});")
+    assert verdict.violations == ()
+    assert [culprit in warning.message for warning in verdict.warnings] == [True]

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from codegen.script import catalogue, rules
-from codegen.script.catalogue import Shape, Signature, title
+from codegen.script.catalogue import Shape, Signature, Type, title
 from codegen.script.checks import hints, wording
 from codegen.script.checks.fitting import Fitter
 from codegen.script.findings import Findings
 from codegen.script.flow.expressions import Flow
-from codegen.script.flow.value import present
+from codegen.script.flow.value import NUMBER, only, present
 from codegen.script.syntax import CALLS, LOOPS, Node, enclosing, key_name
 from codegen.violations import Rule
 
@@ -29,7 +29,7 @@ def check_calls(flow: Flow, fitter: Fitter, findings: Findings) -> None:
             arguments, complete = flow.spread(call.arguments)
             if complete:
                 _check_count(flow, call, signatures[0], len(arguments), findings)
-            fitter.fit_arguments(arguments, _merged(signatures))
+            fitter.fit_arguments(arguments, _for_samples(flow, call, _merged(signatures)))
     if not any(name in flow.usage.read for name in FREEING):
         _check_ids(flow, findings)
 
@@ -85,6 +85,22 @@ def _merged(overloads: tuple[Signature, ...]) -> Signature:
     columns = zip(*(signature.parameters for signature in overloads), strict=False)
     slots = (replace(column[0], accepts=sum((slot.accepts for slot in column), ())) for column in columns)
     return replace(overloads[0], parameters=tuple(slots))
+
+
+def _for_samples(flow: Flow, call: Node, signature: Signature) -> Signature:
+    """A SampledProperty takes samples of the type that it was made with, which its typings cannot say."""
+    if not signature.result.owner.startswith("SampledProperty#addSample") or not call.callee.object:
+        return signature
+    made = only(flow.values(call.callee.object))
+    given = only(flow.values(made.node.arguments[0])) if made and made.node and made.node.arguments else None
+    name = given.type.name if given and made and made.node.type == "NewExpression" else ""
+    # Rotation packs plain numbers, and so has nothing to clone.
+    if name != "NumberConstructor" and "clone" not in catalogue.members(name):
+        return signature
+    sample = NUMBER if name == "NumberConstructor" else Type(title(name))
+    accepts = {"value": (sample,), "values": (Type("Array", (sample,)),)}
+    slots = (replace(slot, accepts=accepts.get(slot.name, slot.accepts)) for slot in signature.parameters)
+    return replace(signature, parameters=tuple(slots))
 
 
 def _check_count(flow: Flow, call: Node, signature: Signature, given: int, findings: Findings) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from codegen.script import catalogue, rules
 from codegen.script.catalogue import Shape, Signature, Slot, Type, title
 from codegen.script.checks import hints, wording
+from codegen.script.checks.entities import check_entity
 from codegen.script.checks.lists import Lists
 from codegen.script.checks.matching import accepts, best_shape, data_fields
 from codegen.script.checks.quantities import Given, Quantities
@@ -77,6 +78,7 @@ class Fitter:
                 self.fit(node, values, slot)
         self._quantities.check_together(owner, given)
         self._lists.check_together(owner, given)
+        check_entity(self._flow, owner, given, self._findings)
 
     def _go_into(self, at: Node, value: Value, slot: Slot) -> None:
         if value.type == OBJECT:

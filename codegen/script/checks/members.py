@@ -7,8 +7,14 @@ from codegen.script.checks.fitting import Fitter
 from codegen.script.checks.policy import BANNED_MEMBERS, NO_PAGE
 from codegen.script.findings import Findings
 from codegen.script.flow.expressions import Flow
-from codegen.script.flow.value import ARITHMETIC, OBJECT, Value, Values, only, present
+from codegen.script.flow.value import ARITHMETIC, OBJECT, Value, Values, is_number, only, present
 from codegen.script.syntax import Node, is_assigned, key_name
+
+#: What scripts try to calculate with, and what to use instead.
+NOT_NUMBERS = {
+    "JulianDate": "`Cesium.JulianDate.secondsDifference` or `addSeconds`",
+    "Cartesian3": "`Cesium.Cartesian3.add`, `subtract`, `multiplyByScalar` or `distance`",
+}
 
 
 def check_members(flow: Flow, fitter: Fitter, findings: Findings) -> None:
@@ -31,15 +37,27 @@ def check_members(flow: Flow, fitter: Fitter, findings: Findings) -> None:
     for call in script.nodes("CallExpression"):
         if len(call.arguments) > 1 and script.text(call.callee) == "Object.assign":
             members.assign(call)
-    _check_operands(flow, fitter)
+    _check_operands(flow, fitter, findings)
 
 
-def _check_operands(flow: Flow, fitter: Fitter) -> None:
+def _check_operands(flow: Flow, fitter: Fitter, findings: Findings) -> None:
     for node in flow.script.nodes("BinaryExpression", "TemplateLiteral"):
         is_arithmetic = node.operator in (*ARITHMETIC, "<", ">", "<=", ">=")
         for operand in (node.left, node.right) if is_arithmetic else node.expressions or ():
             if (value := only(flow.values(operand))) and value.type.name == "Promise":
                 fitter.report_promise(operand, value)
+            elif value and value.type.name in NOT_NUMBERS and _is_calculation(flow, node):
+                message = f"In {flow.script.quote(node)}, {flow.script.quote(operand)} is a {value.type}."
+                hint = f"Operators do not work on it. Use {NOT_NUMBERS[value.type.name]}."
+                findings.add(rules.WRONG_ARGUMENT, node, message, hint)
+
+
+def _is_calculation(flow: Flow, node: Node) -> bool:
+    """A `+` may instead be joining text."""
+    if node.operator != "+":
+        return node.operator in ARITHMETIC
+    sides = flow.values(node.left) + flow.values(node.right)
+    return all(is_number(side) or side.type.name in NOT_NUMBERS for side in sides)
 
 
 class _Members:

@@ -74,7 +74,8 @@ class Quantities:
             self._findings.add(rules.ANGLE_UNIT, at, message, hint)
 
     def _check_constant(self, at: Node, number: float, slot: Slot) -> None:
-        if slot.owner == "typeof Color" and 1 < number < CLEARLY_OVER and self._may_outshine_white:
+        is_bright = slot.owner == "typeof Color" and number > 1 and self._may_outshine_white
+        if (is_bright or units.forgives(slot)) and abs(number) < CLEARLY_OVER:
             return
         for rule, demand, hint in _demands(number, slot):
             written, plain = self._script.quote(at), f"{number:.10g}"
@@ -117,6 +118,8 @@ def _demands(number: float, slot: Slot) -> Iterator[tuple[Rule, str, str]]:
         yield rules.ANGLE_UNIT, "in radians, not degrees", f"Write `Cesium.Math.toRadians({number:.10g})`."
     if slot.owner == "Color.fromBytes" and 0 < number < 1:
         yield rules.VALUE_RANGE, "a byte from 0 to 255", "For 0 to 1, use `new Cesium.Color` or `.withAlpha`."
+    if slot.name == "julianDayNumber" and 1000 < number < 10_000:
+        yield rules.VALUE_RANGE, "a count of days, not a year", "Use `Cesium.JulianDate.fromIso8601(text)`."
     if (span := units.limits(slot)) and not span.low <= number <= span.high:
         upper = f" and at most {span.high:g}" if span.high < math.inf else ""
         yield rules.VALUE_RANGE, f"at least {span.low:g}{upper}", span.hint

@@ -1,7 +1,6 @@
-"""Strings that Cesium parses: dates, colours, material types, uniforms and shaders."""
+"""Strings that Cesium parses: colours, styles, material types, uniforms and shaders."""
 
 import re
-from collections.abc import Collection
 from functools import cache
 
 from codegen.script import catalogue, rules
@@ -12,7 +11,7 @@ from codegen.script.flow.expressions import Flow
 from codegen.script.flow.value import Value
 from codegen.script.syntax import Node, key_name
 
-LOCAL_DATE = re.compile(r"to(Date|Time|UTC|Locale\w*)String")
+FONT_SIZE = re.compile(r"\d|small|medium|large")
 CSS_COLOUR = re.compile(r"#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|(rgb|hsl)a?\s*\(.*\)", re.I)
 #: Cesium has compiled shaders as GLSL 3.00 since 1.102.
 OLD_GLSL = {"gl_FragColor": "out_FragColor", "varying": "in", "attribute": "in", "texture2D": "texture"}
@@ -24,43 +23,16 @@ Fault = tuple[str, str] | None
 
 def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Findings) -> None:
     keys = {key_name(node) for node in flow.script.nodes("Property")}
-    known = [(at, value.constant, slot) for at, value, slot in texts if isinstance(value.constant, str)]
-    valid_dates = _valid_dates({date for _, text, slot in known for date in _dates(text, slot)})
-    for at, text, slot in known:
-        if fault := _date(text, slot, valid_dates) or _colour(text, slot) or _name(text, slot, keys):
-            findings.add(rules.INVALID_TEXT, at, *fault)
     for at, value, slot in texts:
-        method = value.node and value.node.callee and key_name(value.node.callee)
-        if slot.name == "iso8601String" and LOCAL_DATE.fullmatch(method or ""):
-            message = f"{flow.script.quote(value.node)} does not give ISO 8601 for {title(slot.owner)}."
-            findings.add(rules.INVALID_TEXT, at, message, "Use `Cesium.JulianDate.fromDate(date)`.")
+        text = value.constant
+        if isinstance(text, str) and (
+            fault := _colour(text, slot) or _style(text, slot) or _name(text, slot, keys)
+        ):
+            findings.add(rules.INVALID_TEXT, at, *fault)
         # Where some of a shader is computed, the rest is still written out.
         source = value.constant or (flow.script.text(value.node) if value.node else "")
         if fault := _old_shader(str(source), slot):
             findings.add(rules.REMOVED_API, at, *fault)
-
-
-def _dates(text: str, slot: Slot) -> list[str]:
-    if slot.name == "iso8601":
-        # The start and stop of an interval. A step may follow them.
-        return [*text.split("/"), ""][:2]
-    return [text] if slot.name in ("iso8601String", "iso8601Dates[]") else []
-
-
-def _valid_dates(dates: set[str]) -> Collection[str]:
-    if not dates:
-        return ()
-    # Cesium's own parser is the judge, and is only loaded for a script that has dates.
-    from codegen.czml.cesium import parse_times
-
-    return parse_times(sorted(dates))
-
-
-def _date(text: str, slot: Slot, valid_dates: Collection[str]) -> Fault:
-    if all(date in valid_dates for date in _dates(text, slot)):
-        return None
-    example = "2025-06-21T12:00:00Z" + ("/2025-06-22T12:00:00Z" if slot.name == "iso8601" else "")
-    return f'"{text[:80]}" is not valid ISO 8601 for {title(slot.owner)}.', f'Write it like "{example}".'
 
 
 def _colour(text: str, slot: Slot) -> Fault:
@@ -74,6 +46,16 @@ def _colour(text: str, slot: Slot) -> Fault:
     return message, f'Write it like "{name.lower()}", "#rrggbb" or "rgb(r, g, b)".'
 
 
+def _style(text: str, slot: Slot) -> Fault:
+    is_bare = re.fullmatch(r"#\w+", text) or text.upper() in catalogue.members("typeof Color")
+    if (slot.owner, slot.name) != ("Cesium3DTileStyle.style", "color") or not is_bare:
+        return None
+    return (
+        f'The `color` of a style is an expression, which "{text[:80]}" is not.',
+        f"Write `color('{text[:80]}')`.",
+    )
+
+
 def _name(text: str, slot: Slot, keys: set[str | None]) -> Fault:
     """`keys` are those of all the script's objects, where its own materials and uniforms are declared."""
     is_material = slot.owner.startswith("Material.fromType") and slot.name == "type"
@@ -81,7 +63,7 @@ def _name(text: str, slot: Slot, keys: set[str | None]) -> Fault:
         return f'There is no material of type "{text[:80]}".', f"Use one of: {', '.join(_material_types())}."
     if (slot.owner, slot.name) == ("CustomShader#setUniform", "uniformName") and text not in keys:
         return f'setUniform is given "{text[:80]}", which is not declared.', "Declare it in `uniforms`."
-    if slot.name == "font" and not re.search(r"\d", text):
+    if slot.name == "font" and not FONT_SIZE.search(text):
         return f'The `font` "{text[:80]}" has no size, so it is ignored.', 'Write it like "16px sans-serif".'
     if slot.name in SHADER_MAINS and SHADER_MAINS[slot.name] not in text:
         return f"`{slot.name}` does not define `{SHADER_MAINS[slot.name]}`.", "Cesium writes `main` itself."

@@ -13,6 +13,7 @@ DOCUMENTED_RANGE = re.compile(
 ANGLES = re.compile(r"(start|end)?heading|pitch|roll|(st)?rotation|(min|max)imum(Cone|Clock|TiltAngle)", re.I)
 SIZES = re.compile(r"pixelSize|(outline)?width|(top|bottom)?radius|semiM..orAxis|length|emissionRate", re.I)
 FRACTIONS = re.compile(r"alpha|(day|night|cell|frontFace|backFace)Alpha|colorBlendAmount|darkness")
+SHIFTS = re.compile(r"(atmosphere)?(hue|saturation|brightness)Shift", re.I)
 LATITUDES = ("latitude", "south", "north")
 GEO_PLACES = ("GeoPlace", "GeoBoundary", "GeoRow")
 ROUNDING = 0.02
@@ -43,6 +44,11 @@ def most_radians(slot: Slot) -> float:
     return (math.pi if slot.name in ("pitch", "fov") else 2 * math.pi) + ROUNDING
 
 
+def forgives(slot: Slot) -> bool:
+    """Whether a number a little past its range wraps round or is clamped."""
+    return slot.name == "hue" or bool(SHIFTS.fullmatch(slot.name))
+
+
 def limits(slot: Slot) -> Range | None:
     owner = title(slot.owner)
     if unit(slot) == "degrees" and slot.name in LATITUDES:
@@ -55,6 +61,8 @@ def limits(slot: Slot) -> Range | None:
         return Range(0, 1, "For 0 to 255, use `Cesium.Color.fromBytes`.")
     if owner == "Color.fromHsl":
         return Range(0, 1, "Divide a hue in degrees by 360, and a percentage by 100.")
+    if SHIFTS.fullmatch(slot.name):
+        return Range(-1, 1, "It is a fraction: 0 changes nothing.")
     if slot.name == "duration" and ".fly" in owner:
         return Range(0, 600, "It is in seconds.")
     if FRACTIONS.fullmatch(slot.name):

@@ -15,6 +15,8 @@ from codegen.script.flow.value import (
     Values,
     awaited,
     elements,
+    is_number,
+    loosen,
     numbered,
     only,
     typed,
@@ -41,7 +43,21 @@ class Callers:
 
     def argument(self, function: Node, parameter: Node) -> Values:
         position = function.params.index(parameter)
-        return union(self._given(use, position) for use in self._uses(function))
+        return union(
+            loosen(typed([NUMBER]))
+            if self._counts_on(use, position, parameter)
+            else self._given(use, position)
+            for use in self._uses(function)
+        )
+
+    def _counts_on(self, use: Node, position: int, parameter: Node) -> bool:
+        """As in `visit(i + 1)` inside `visit(i)`, which adds no type to those that other callers give."""
+        arguments = use.parent.arguments if use.parent.callee is use else []
+        if position >= len(arguments) or arguments[position].operator != "+" or not arguments[position].left:
+            return False
+        step, binding = arguments[position], self._flow.scopes.binding
+        is_itself = parameter in binding and binding.get(step.left) is binding[parameter]
+        return is_itself and all(map(is_number, self._flow.values(step.right)))
 
     def _uses(self, function: Node) -> Iterator[Node]:
         """Each expression that stands for the function."""
@@ -82,6 +98,9 @@ class Callers:
                 union([numbered(range(len(single.items)))]) if single and single.items else typed([NUMBER])
             )
             return [elements(receiver), indexes]
+        if method in ELEMENT_FIRST and kinds == {"any"}:
+            # Such as a list in loaded JSON. A Map's forEach gives keys, but a Map is seldom of unknown type.
+            return [UNKNOWN, loosen(typed([NUMBER]))]
         if method == "then" and kinds == {"Promise"}:
             return [awaited(receiver)]
         if method == "addEventListener" and single and single.source:

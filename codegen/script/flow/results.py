@@ -16,6 +16,7 @@ from codegen.script.flow.value import (
     awaited,
     columns,
     elements,
+    is_unknown,
     loosen,
     only,
     own_function,
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from codegen.script.flow.expressions import Flow
 
 RETURN_THEIR_ARGUMENT = ("PrimitiveCollection#add", "PostProcessStageCollection#add")
+#: Whatever they are called on, these give a string.
+MAKE_TEXT = ("join", "toString", "toFixed", "toLowerCase", "toUpperCase", "trim", "substring", "replaceAll")
 FLAT_LIST = re.compile(r"Cartesian3\.from(Degrees|Radians)Array(Heights)?")
 
 
@@ -57,6 +60,8 @@ class Results:
             key_name(call.callee),
             self._flow.values(call.arguments[0]) if call.arguments else UNKNOWN,
         )
+        if method in MAKE_TEXT and is_unknown(self._flow.values(call.callee.object)):
+            return loosen(typed([STRING], call))
         if call.callee.object.name == "Object" and method in ("entries", "values"):
             return self._of_entries(call, only(given), with_keys=method == "entries")
         return self._of_list(call, self._flow.values(call.callee.object), method, own_function(given))

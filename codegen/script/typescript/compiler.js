@@ -52,4 +52,9 @@ function expressionTypes(/** @type {ts.SourceFile} */ file, /** @type {ts.TypeCh
   return found;
 }
 
-Object.assign(globalThis, { loadDeclarations, readScript });
+/** @param {string} text */
+function isDate(text) {
+  return !Number.isNaN(Date.parse(text));
+}
+
+Object.assign(globalThis, { loadDeclarations, readScript, isDate });

@@ -179,7 +179,8 @@ function isAbstract(node, type) {
   const throws = members.some(({ value, get }) =>
     /throwInstantiationError|should not be instantiated/.test(value ?? get),
   );
-  return ts.isInterfaceDeclaration(node) || throws;
+  // DeveloperError matches only because it defines what the others throw with.
+  return ts.isInterfaceDeclaration(node) || (throws && !type.throwInstantiationError);
 }
 
 /**
