@@ -1,13 +1,11 @@
-// The page's handle on the globe. Everything that the frame says is untrusted, and is checked here.
+// The page's handle on the globe. Everything that the frame says is untrusted.
+import { checkedError, checkedJson, checkedResult, count, text } from "./untrusted.js";
 import { FrameLost, WatchedFrame } from "./watched-frame.js";
 
-const CAUSES = ["script", "render", "limit", "network", "ion"];
 const LEVELS = ["log", "info", "warn", "error"];
-const MAX_TEXT = 2000;
-const MAX_JSON = 100_000;
 const EARLY_MS = 10_000;
-/** A globe that is lost more often than this in a minute is not rebuilt again. */
-const MAX_REBUILDS = 5;
+/** A WebGL context may be lost by chance, but not more often than this in a minute. */
+const BLAMELESS_LOSSES = 2;
 const HUNG = "The layer froze the globe, which has been restarted without it.";
 
 /**
@@ -31,7 +29,7 @@ export class Globe extends EventTarget {
   /** @type {unknown} */
   #view;
   /** @type {number[]} */
-  #rebuiltAt = [];
+  #lostAt = [];
 
   /**
    * @param {HTMLElement} container
@@ -231,13 +229,14 @@ export class Globe extends EventTarget {
   /** @param {{ hung: boolean, running: unknown }} loss */
   #rebuild({ hung, running }) {
     const now = performance.now();
-    this.#rebuiltAt = [...this.#rebuiltAt.filter((time) => now - time < 60_000), now];
-    if (hung) {
-      // A hang outside any script is put down to the newest layer that is shown.
-      const shown = [...this.#layers.values()].filter((entry) => entry.visible && !entry.blamed);
-      this.#blame(this.#layers.get(String(running)) ?? shown.sort((a, b) => a.addedAt - b.addedAt).at(-1));
+    if (!hung) this.#lostAt = [...this.#lostAt.filter((time) => now - time < 60_000), now];
+    // Trouble outside any script is put down to the newest layer that is shown.
+    const shown = [...this.#layers.values()].filter((entry) => entry.visible && !entry.blamed);
+    const suspect = this.#layers.get(String(running)) ?? shown.sort((a, b) => a.addedAt - b.addedAt).at(-1);
+    if (hung || this.#lostAt.length > BLAMELESS_LOSSES) {
+      if (!suspect && !hung) return this.#stop("The globe keeps failing. Reload the page.");
+      this.#blame(suspect);
     }
-    if (this.#rebuiltAt.length > MAX_REBUILDS) return this.#stop("The globe keeps failing. Reload the page.");
     this.#frame.close("The globe was restarted.");
     this.#frame = this.#open();
     const settled = [...this.#layers.values()].filter((entry) => !entry.starting && !entry.blamed);
@@ -274,51 +273,6 @@ export class Globe extends EventTarget {
 /** @param {Entry} entry */
 function isEarly(entry) {
   return entry.starting || performance.now() - entry.addedAt < EARLY_MS;
-}
-
-/** @param {unknown} value */
-function text(value) {
-  return String(value).slice(0, MAX_TEXT).toWellFormed();
-}
-
-/** @param {unknown} value */
-function count(value) {
-  return typeof value === "number" && value >= 0 && value < 2 ** 31 ? value : 0;
-}
-
-/**
- * @param {any} error
- * @returns {LayerError}
- */
-function checkedError({ message, line, cause }) {
-  return {
-    message: text(message),
-    line: Math.floor(count(line)) || null,
-    cause: CAUSES.includes(cause) ? cause : "script",
-  };
-}
-
-/**
- * @param {any} result
- * @returns {LayerResult}
- */
-function checkedResult({ entityCount, ms, error }) {
-  return {
-    ok: !error,
-    entityCount: Math.floor(count(entityCount)),
-    ms: count(ms),
-    error: error ? checkedError(error) : null,
-  };
-}
-
-/**
- * @param {unknown} value
- * @returns {any}
- */
-function checkedJson(value) {
-  const json = JSON.stringify(value);
-  if (json.length > MAX_JSON) throw new Error("The globe's answer is too large.");
-  return JSON.parse(json);
 }
 
 /**

@@ -25,6 +25,7 @@ export const WITHHELD_METHODS = [
   "CesiumWidget.showErrorPanel",
   "Resource.fetchJsonp",
   "Viewer.extend",
+  "buildModuleUrl.getCesiumBaseUrl",
   "buildModuleUrl.setBaseUrl",
 ];
 

@@ -108,7 +108,11 @@ export class Sandbox {
     if (full || /out of memory|string too long|invalid string length/i.test(text))
       error = new LimitError(TOO_BIG);
     else if (/stack overflow|call stack size/i.test(text)) error = new LimitError(TOO_DEEP);
-    this.#owner.onError(this.#exceeded ?? error, line || errorLines.get(this.#exceeded ?? error) || null, fatal);
+    this.#owner.onError(
+      this.#exceeded ?? error,
+      line || errorLines.get(this.#exceeded ?? error) || null,
+      fatal,
+    );
   }
 
   #shouldStop(now = performance.now()) {

@@ -100,6 +100,16 @@ def test_two_layers_may_be_removed_in_either_order(globe, order, between):
     assert globe.inside(density) == original
 
 
+def test_clipping_survives_being_hidden(globe):
+    script = """const planes = [new Cesium.ClippingPlane(Cesium.Cartesian3.UNIT_X, 0)];
+        viewer.scene.globe.clippingPlanes = new Cesium.ClippingPlaneCollection({ planes });"""
+    globe.add("a", script, visible=False)
+    globe.call("showLayer", "a", True)
+    globe.call("countEntities", "a")
+    assert globe.inside("return viewer.scene.globe.clippingPlanes.length") == 1
+    assert globe.events("layer-error") == []
+
+
 def test_the_users_later_choice_outlives_a_layer(globe):
     globe.add("a", "viewer.clock.multiplier = 50;")
     globe.call("setClock", {"multiplier": 7})

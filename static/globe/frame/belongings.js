@@ -139,7 +139,8 @@ function styleFor(layer) {
  * @returns {number}
  */
 function count(primitive) {
-  if (!(primitive instanceof Cesium.PrimitiveCollection))
-    return primitive.isDestroyed?.() ? 0 : (primitive.length ?? 1);
-  return membersOf(primitive).reduce((sum, member) => sum + count(member), 1);
+  if (primitive instanceof Cesium.PrimitiveCollection) {
+    return membersOf(primitive).reduce((sum, member) => sum + count(member), 1);
+  }
+  return primitive.get && !primitive.isDestroyed?.() ? primitive.length : 1;
 }

@@ -90,8 +90,10 @@ export class Layer {
    * @param {LayerError} error
    */
   report(error, off = false) {
-    if (!off && (this.#reported.has(error.message) || this.#reported.size >= MAX_REPORTS)) return;
-    this.#reported.add(error.message);
+    // One unreachable tile server fails a request for every tile.
+    const key = error.cause === "network" ? error.cause : error.message;
+    if (!off && (this.#reported.has(key) || this.#reported.size >= MAX_REPORTS)) return;
+    this.#reported.add(key);
     page.tell("layerError", this.id, error, off);
   }
 

@@ -21,7 +21,7 @@ function snapshot(object, key) {
   if (!(key in object)) return ABSENT;
   const value = object[key];
   const isCopied = value?.equals && value.clone && !Object.getOwnPropertyDescriptor(object, key)?.writable;
-  return isCopied ? value.clone() : value;
+  return isCopied && !Object.isFrozen(value) ? value.clone() : value;
 }
 
 /**
@@ -32,6 +32,16 @@ function overtaken({ object, key, applied }) {
   if (object === clock && key === "currentTime") return false;
   const value = /** @type {any} */ (snapshot(object, key));
   return !Object.is(value, applied) && !value?.equals?.(applied);
+}
+
+/**
+ * Cesium destroys the clipping that it replaces, but a hidden or covered layer may need it again.
+ * @param {unknown} value
+ */
+function keepReusable(value) {
+  if (value instanceof Cesium.ClippingPlaneCollection || value instanceof Cesium.ClippingPolygonCollection) {
+    value.destroy = () => void Reflect.set(value, "_owner", undefined);
+  }
 }
 
 /** @param {Setting} setting */
@@ -60,6 +70,7 @@ export function record(writer, object, key, change) {
   const result = change();
   settings.set(object, ofObject.set(key, setting));
   setting.applied = snapshot(object, key);
+  keepReusable(setting.applied);
   setting.values.delete(writer);
   setting.values.set(writer, setting.applied);
   if (!writer.visible) apply(setting);

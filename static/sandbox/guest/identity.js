@@ -68,7 +68,7 @@ export function sweep() {
 /** The script's objects that the host refers to. @type {Map<number, any>} */
 export const exported = new Map();
 /** @type {WeakMap<object, number>} */
-const exportIds = new WeakMap();
+export const exportIds = new WeakMap();
 let lastExportId = 0;
 
 /** @param {object} object */

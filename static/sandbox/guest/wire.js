@@ -1,6 +1,6 @@
 // Runs in the interpreter: writes and reads messages. This is the hot path, so it allocates little.
 import * as P from "../protocol.js";
-import { adopt, exportId, exported, hostId, imported, sweep } from "./identity.js";
+import { adopt, exportId, exportIds, exported, hostId, imported, sweep } from "./identity.js";
 import { HostPromise } from "./promise.js";
 import { Remote } from "./remote.js";
 
@@ -168,7 +168,8 @@ function write(value) {
     if (id !== 0) return put(HOST, id);
     const prototype = getPrototypeOf(value);
     if (prototype !== PLAIN && prototype !== LIST && prototype !== null) return writeInstance(value);
-    if (parents.includes(value)) return refer(value);
+    // What was referred to once, as an `id` is, must be the same object to Cesium every time.
+    if (parents.includes(value) || exportIds.has(value)) return refer(value);
     parents.push(value);
     if (prototype === LIST) writeList(value);
     else writeRecord(value);

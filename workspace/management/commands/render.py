@@ -31,6 +31,8 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, files: list[str], screenshots: Path | None, **flags: Any) -> None:
+        from playwright.sync_api import Error as BrowserError
+
         from workspace.globe.chromium import ChromiumMissing, chromium
 
         current, geo, worst = policy.current(), Geo(sites=sites.current()), 0
@@ -52,6 +54,8 @@ class Command(BaseCommand):
                     self._print(name, outcome, flags["json"])
         except ChromiumMissing as missing:
             raise CommandError(missing) from None
+        except BrowserError as error:
+            raise CommandError(f"The browser failed: {error.message.splitlines()[0]}") from None
         if worst:
             sys.exit(worst)
 
