@@ -18,6 +18,8 @@ PUBLIC = r"/(healthz|join/.*|(admin/)?log(in|out)/)$"
 # The first pattern that fits names the roles that may get in. Every id in a URL is a member's.
 MAY_ENTER = {
     r"/(c|api/conversations|api/generations|api/tokens|account/tokens)/<": NOBODY,
+    r"/globe/hosted/": NOBODY,
+    r"/api/audit/export": EVERYONE,
     r"/($|shared/|account/|globe/)": EVERYONE,
     r"/api/(conversations|generations|verify|examples|places|schema|docs|account|tokens)/": EVERYONE,
     r"/(review|api/audit/generations)/$": EVERYONE,
@@ -61,9 +63,7 @@ def filled(url, ids):
 
 def is_refused(response):
     # The admin sends on, to its login or to a page that is itself in URLS, without doing anything.
-    sent_on = re.search(
-        r"/login/|^/admin/.*/change/$|^/account/password/$", response.headers.get("Location", "")
-    )
+    sent_on = re.search(r"/login/|^/admin/(.*/change/)?$|^/account/$", response.headers.get("Location", ""))
     return response.status_code in (401, 403, 404) or bool(sent_on)
 
 

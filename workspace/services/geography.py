@@ -113,7 +113,7 @@ def answer(generation: Generation, *, function: str, args: list[Any], keep: bool
 def _notes_in(answer: Any) -> list[str]:
     """How names were read, and the like."""
     items = answer if isinstance(answer, list) else [answer]
-    return [item["note"] for item in items if isinstance(item, dict) and item.get("note")]
+    return [f"Computed: {item['note']}" for item in items if isinstance(item, dict) and item.get("note")]
 
 
 def stored_answers(generation: Generation) -> list[dict[str, Any]]:
