@@ -23,7 +23,7 @@ const load = serial(async () => {
   if (!page) return;
   draw(page.results.map((request) => ({ key: request.id, data: request.id, render: () => card(request) })));
   for (const time of queue.querySelectorAll("time")) time.textContent = fromNow(time.dateTime);
-  fill(byId("span", "waiting"), `${count(page.count, "request")} waiting`);
+  fill(byId("span", "waiting"), page.count > 0 && `${count(page.count, "request")} waiting`);
   byId("div", "queue-empty").hidden = page.count > 0;
   document.title = `${page.count ? `(${page.count}) ` : ""}Approvals · Globewright`;
 });

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.support.browser import accessibility_violations
 from tests.support.scripted_model import Say
 from tests.support.server import wait_for
 
@@ -74,6 +75,16 @@ def pixels(target, colour):
     """How many pixels of a page or an element have about this colour."""
     page = getattr(target, "page", target)
     return page.evaluate(COUNT_PIXELS, [b64encode(target.screenshot()).decode(), colour])
+
+
+def axe_faults(page):
+    """What axe-core finds on the page as it stands, in either theme."""
+    found = []
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        found += [f"{page.url} ({theme}): {fault}" for fault in accessibility_violations(page)]
+    return found
 
 
 class Workspace:

@@ -5,20 +5,10 @@ from urllib.parse import urlsplit
 from django.urls import resolve
 from playwright.sync_api import expect
 
-from tests.pages.driver import calls, point_script
-from tests.support.browser import accessibility_violations
+from tests.pages.driver import axe_faults, calls, point_script
 from tests.support.scripted_model import Fail
 
 LINKS = "links => links.filter(link => link.origin === location.origin).map(link => link.href)"
-
-
-def faults(page):
-    found = []
-    for theme in ("light", "dark"):
-        page.emulate_media(color_scheme=theme)
-        expect(page.locator("html")).to_have_attribute("data-theme", theme)
-        found += [f"{page.url} ({theme}): {fault}" for fault in accessibility_violations(page)]
-    return found
 
 
 def crawl(page):
@@ -42,7 +32,7 @@ def test_the_workspace_in_each_of_its_states(open_as, model):
     workspace = open_as()
     page = workspace.page
     expect(workspace.button("Send")).to_be_enabled()
-    found = faults(page)
+    found = axe_faults(page)
 
     workspace.say("hello")
     expect(workspace.log.get_by_role("link")).to_be_visible()
@@ -58,12 +48,12 @@ def test_the_workspace_in_each_of_its_states(open_as, model):
     workspace.expect_card("Waiting for approval")
     page.get_by_role("combobox", name="Find a place").fill("Paris")
     expect(page.get_by_role("listbox")).to_be_visible()
-    found += faults(page)
+    found += axe_faults(page)
 
     for control, role in (("Conversations", "link"), ("Share", "heading")):
         workspace.press(control)
         expect(page.get_by_role("dialog").get_by_role(role).last).to_be_visible()
-        found += faults(page)
+        found += axe_faults(page)
         page.keyboard.press("Escape")
     assert found == []
 
@@ -76,15 +66,15 @@ def test_every_other_page(open_as, server, model):
     page = workspace.page
     page.goto(f"{server.url}/account/")
 
-    results = {name: faults(page) for name in crawl(page)}
+    results = {name: axe_faults(page) for name in crawl(page)}
     assert {"audit:generation", "audit:dashboard", "admin:skills_app_skill_change", "api-docs"} <= set(
         results
     )
     page.goto(f"{server.url}/no-such-page/")
-    results["404"] = faults(page)
+    results["404"] = axe_faults(page)
     page.context.clear_cookies()
     page.goto(f"{server.url}/login/")
-    results["login"] = faults(page)
+    results["login"] = axe_faults(page)
     assert [fault for found in results.values() for fault in found] == []
 
 

@@ -1,8 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.driver import point_script
-from tests.support.browser import accessibility_violations
+from tests.pages.driver import axe_faults, point_script
 
 SET_POLICY = "from team.models import TeamPolicy\nTeamPolicy(reviewer_approval={}).save()\n"
 # Requests that other tests left unanswered would join the queue.
@@ -28,7 +27,7 @@ def test_a_reviewer_decides_requests_in_a_live_queue(reviewers_approve, open_as,
     member.expect_card("Waiting for a reviewer")
     expect(member.button("Approve")).to_have_count(0)
     requests.get_by_role("textbox").fill("a small point")
-    assert accessibility_violations(queue.page) == []
+    assert axe_faults(queue.page) == []
     queue.press("Approve")
     member.expect_card("Verified", "a small point")
 

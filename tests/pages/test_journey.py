@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.driver import GREEN, RED, YELLOW, calls, orbit, pixels
+from tests.pages.driver import GREEN, RED, YELLOW, axe_faults, calls, orbit, pixels
 from tests.support.browser import new_page
 from tests.support.server import wait_for
 from tests.support.shared import ROOT
@@ -98,6 +98,7 @@ def test_a_revoked_link_opens_nothing(open_as):
     guest = open_as("teammate", "/shared/" + link.input_value().split("/shared/")[1])
     guest.expect_card("Waiting for approval")
     expect(guest.button("Approve")).to_have_count(0)
+    assert axe_faults(guest.page) == []
 
     owner.press("Revoke the link")
     expect(owner.button("Create a link")).to_be_visible()

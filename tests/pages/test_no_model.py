@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.pages.driver import RED, point_script
+from tests.pages.driver import RED, axe_faults, point_script
 from tests.support.server import Server
 
 
@@ -10,6 +10,7 @@ def test_with_no_model_examples_and_pasted_code_take_the_same_path(open_as, serv
         page = workspace.page
         expect(page.get_by_text("No model is configured")).to_be_visible()
         expect(page.get_by_role("link", name="Add a model connection")).to_be_visible()
+        assert axe_faults(page) == []
 
         workspace.type("add a polygon over France")
         page.get_by_role("region", name="Examples").locator(".choice").first.click()

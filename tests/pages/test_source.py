@@ -21,7 +21,7 @@ def test_an_edit_is_checked_as_it_is_typed_and_becomes_a_version(open_as):
     workspace.editor.press("Control+Enter")
     expect(workspace.layers).to_contain_text(["version 2 of 2"])
 
-    source.get_by_label("Compare with").select_option(label="Version 1")
+    source.get_by_label("Compare with").select_option(label="Against version 1")
     expect(source.locator(".cm-deletedChunk")).to_contain_text("Color.RED")
     expect(source.locator(".cm-changedLine")).to_contain_text("Color.BLUE")
 

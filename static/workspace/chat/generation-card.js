@@ -46,7 +46,7 @@ function headlineOf({ scene }, generation) {
   if (status !== "verified") return ENDINGS[status];
   if (run?.ok) return { text: "Ran on the globe", tone: "success", icon: "circle-check" };
   if (run) return { text: "Problem on the globe", tone: "warning", icon: "triangle-alert" };
-  if (scene.isLoading(generation)) return { text: "Verified; running on the globe", tone: "info" };
+  if (scene.isLoading(generation)) return { text: "Verified; loading", tone: "info" };
   return { text: "Verified; not yet run", tone: "neutral", icon: "check" };
 }
 

@@ -67,7 +67,10 @@ export class Editor {
 
   /** @param {{ text: string, kind: Kind, readOnly: boolean, original?: string }} content */
   show({ text, kind, readOnly, original }) {
-    const comparison = original === undefined ? [] : unifiedMergeView({ original, mergeControls: false });
+    const comparison =
+      original === undefined
+        ? []
+        : unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 2 } });
     const extensions = [
       this.#common,
       this.#language.of(LANGUAGES[kind]),

@@ -24,5 +24,6 @@ export const THEME = EditorView.theme({
     maxWidth: "480px",
   },
   "&.cm-merge-b .cm-changedLine": { background: "var(--success-soft)" },
+  "& .cm-collapsedLines": { background: "var(--surface-2)", color: "var(--muted)" },
   ".cm-deletedChunk": { background: "var(--danger-soft)" },
 });

@@ -174,16 +174,19 @@ export class SourcePanel {
     const versions = open ? this.#conversation.versions(open.layer) : [];
     const shown = open && this.#conversation.entry(open.layer)?.version;
     const isVersion = versions.some(({ id }) => id === open?.id);
-    const options = versions.map(({ id }, index) => [
+    const choices = versions.map(({ id }, index) => [
       id,
       `Version ${index + 1}${id === shown ? " (shown)" : ""}`,
     ]);
+    const others = versions
+      .map(({ id }, index) => [id, `Against version ${index + 1}`])
+      .filter(([id]) => id !== open?.id);
     setOptions(
       this.#versions,
-      isVersion ? options : [[open?.id ?? "", "Failed attempt"], ...options],
+      isVersion ? choices : [[open?.id ?? "", "Failed attempt"], ...choices],
       open?.id,
     );
-    setOptions(this.#against, [["", "Compare with…"], ...options.filter(([id]) => id !== open?.id)], against);
+    setOptions(this.#against, [["", "Compare with…"], ...others], against);
     fill(byId("h2", "source-title"), open?.name ?? "New layer");
     this.#versions.hidden = this.#against.hidden = this.#versions.length < 2;
     this.#kind.hidden = Boolean(open);

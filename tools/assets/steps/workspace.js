@@ -21,7 +21,6 @@ export default async function workspace() {
     bundle: true,
     splitting: true,
     minify: true,
-    sourcemap: true,
     format: "esm",
     plugins: [globeApart],
   });
