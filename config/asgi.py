@@ -1,16 +1,17 @@
 import os
 from typing import Any
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-pages = get_asgi_application()
+django.setup()
 
+from config.handler import Handler  # noqa: E402
 from workspace.jobs import sweeper  # noqa: E402
 from workspace.sockets.consumers import routes  # noqa: E402
 
-router = ProtocolTypeRouter({"http": pages, "websocket": URLRouter(routes)})
+router = ProtocolTypeRouter({"http": Handler(), "websocket": URLRouter(routes)})
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:

@@ -59,6 +59,8 @@ class Server(daphne.server.Server):
         # Each socket takes a descriptor, and the usual soft limit is 1,024.
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        # A transaction gives up the interpreter at each statement, and by default waits 5 ms to go on.
+        sys.setswitchinterval(0.0005)
         self.ports: list[Any] = []
         self.stopping = False
 

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from config.caching import cache_versioned_files
 from config.environment import codegen_options
 from config.keys import KEY_FILES, stored_key
+from config.static_files import add_headers
 from workspace.monitoring import add_subject
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -88,8 +88,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "config.middleware.compress_static",
-    "servestatic.middleware.ServeStaticMiddleware",
     "config.middleware.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -180,11 +178,12 @@ USE_I18N = False
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
+# config/handler.py serves these ahead of all middleware.
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 # The globe's frame has an opaque origin, so it needs CORS even for our own files.
 SERVESTATIC_ALLOW_ALL_ORIGINS = True
-SERVESTATIC_ADD_HEADERS_FUNCTION = cache_versioned_files
+SERVESTATIC_ADD_HEADERS_FUNCTION = add_headers
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -17,11 +17,11 @@ _threads = ThreadPoolExecutor(4, thread_name_prefix="database")
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    work = partial(contextvars.copy_context().run, _with_connection, partial(function, *args, **kwargs))
+    work = partial(contextvars.copy_context().run, with_connection, partial(function, *args, **kwargs))
     return await asyncio.get_running_loop().run_in_executor(_threads, work)
 
 
-def _with_connection(work: Callable[[], Any]) -> Any:
+def with_connection(work: Callable[[], Any]) -> Any:
     try:
         return work()
     finally:

@@ -13,7 +13,7 @@ from workspace import background
 
 APPROVALS = "approvals"
 # Channel layers drop messages that pile up, so streamed text goes out in batches.
-BATCH_SECONDS = 0.15
+BATCH_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 

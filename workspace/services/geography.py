@@ -113,7 +113,8 @@ def answer(generation: Generation, *, function: str, args: list[Any], keep: bool
 def _notes_in(answer: Any) -> list[str]:
     """How names were read, and the like."""
     items = answer if isinstance(answer, list) else [answer]
-    return [f"Computed: {item['note']}" for item in items if isinstance(item, dict) and item.get("note")]
+    notes = [item["note"] for item in items if isinstance(item, dict) and item.get("note")]
+    return [note if note.startswith("Computed") else f"Computed from the gazetteer: {note}" for note in notes]
 
 
 def stored_answers(generation: Generation) -> list[dict[str, Any]]:

@@ -20,6 +20,8 @@ from workspace.errors import Invalid, TooLarge, exception_handler
 
 LOGGED_OUT, NOT_FOUND, FLOODING = 4401, 4404, 4429
 MAX_FRAME_LENGTH = 256_000
+# Pings do nothing and outnumber all else, so only some of them look for a session that has expired.
+IDLE_CHECK_SECONDS = 120
 FRAMES_PER_SECOND, FRAME_BURST = 20, 100
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         raise Invalid(f"There is no action {action[:40]!r}.")
 
-    def state(self, user: User) -> dict[str, Any]:
+    def state(self) -> dict[str, Any]:
         """What a client needs to tell whether it has missed anything."""
         return {}
 
@@ -62,7 +64,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
             self.groups = [group, sessions.user_group(user.pk)]
             for group in self.groups:
                 await self.channel_layer.group_add(group, self.channel_name)
-            await self.send_json({"type": "changed", **await in_database(self.state, user)})
+            await self.send_json({"type": "changed", **await in_database(self.state)})
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any) -> None:
         if not self.open:
@@ -87,7 +89,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
 
     async def _admit(self) -> tuple[User, str] | None:
         try:
-            if user := await in_database(sessions.session_user, self.session_key):
+            if user := await in_database(self._user):
                 return user, await in_database(self.follow, user)
             await self._end(LOGGED_OUT)
         except Http404:
@@ -100,9 +102,11 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
         try:
             body = _parse(text)
             ref, action = body.pop("ref", None), body.pop("action")
-            if not (user := sessions.session_user(self.session_key)):
+            if action == "ping" and time.monotonic() < self.checked + IDLE_CHECK_SECONDS:
+                return {"ref": ref, "ok": True, "result": self.state()}
+            if not (user := self._user()):
                 return None
-            result = self.state(user) if action == "ping" else self.act(user, action, body)
+            result = self.state() if action == "ping" else self.act(user, action, body)
             return {"ref": ref, "ok": True, "result": result}
         except Exception as error:
             if refusal := exception_handler(error, {}):
@@ -119,6 +123,10 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
                 "status": 500,
                 "detail": "The server could not do that. Try again.",
             }
+
+    def _user(self) -> User | None:
+        self.checked = time.monotonic()
+        return sessions.session_user(self.session_key)
 
     def _is_flooding(self) -> bool:
         now = time.monotonic()

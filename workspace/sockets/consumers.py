@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.urls import path
 
 from workspace import announce
@@ -22,8 +23,9 @@ class ConversationConsumer(SessionConsumer):
     def follow(self, user: User) -> str:
         return announce.group_of(self.conversation(user).id)
 
-    def state(self, user: User) -> dict[str, Any]:
-        return {"revision": self.conversation(user).revision}
+    def state(self) -> dict[str, Any]:
+        found = Conversation.objects.filter(pk=self.scope["url_route"]["kwargs"]["id"]).order_by()
+        return get_object_or_404(found.values("revision"))
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         if action in ("approve", "reject") or (action in ("stop", "retry") and body.get("generation")):

@@ -1,0 +1,33 @@
+"""Django over ASGI, with one trip to a worker thread for each request."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest
+from servestatic.middleware import ServeStaticMiddleware
+
+from config.static_files import compress_static
+from team.database import with_connection
+
+THREADS = 16
+
+
+class Handler(ASGIHandler):
+    """Django's own changes threads twice for each middleware, and opens the database anew for each request.
+
+    Each change of thread waits for the interpreter's lock, which a busy event loop seldom lets go.
+    """
+
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        threads = ThreadPoolExecutor(THREADS, thread_name_prefix="request")
+        in_thread = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
+        self.files_or_pages = compress_static(ServeStaticMiddleware(in_thread))
+
+    async def get_response_async(self, request: HttpRequest) -> Any:
+        return await self.files_or_pages(request)
+
+    def _respond(self, request: HttpRequest) -> Any:
+        return with_connection(lambda: self.get_response(request))
