@@ -7,6 +7,7 @@ from codegen.script.checks.calls import check_calls
 from codegen.script.checks.dates import check_dates
 from codegen.script.checks.fitting import Fitter
 from codegen.script.checks.language import check_language
+from codegen.script.checks.lists import check_geojson
 from codegen.script.checks.members import check_members
 from codegen.script.checks.policy import check_policy
 from codegen.script.checks.texts import check_texts
@@ -74,4 +75,5 @@ def _check(script: Script, options: Options, findings: Findings) -> None:
     check_calls(flow, fitter, findings)
     check_texts(flow, fitter.texts, findings)
     check_dates(flow, fitter.texts, findings)
+    check_geojson(flow, findings)
     check_assets(flow, fitter.texts, options, findings)

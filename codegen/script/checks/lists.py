@@ -1,4 +1,7 @@
-"""Lists that have the right type and the wrong length."""
+"""Lists that have the right type and the wrong length or order."""
+
+import re
+from collections.abc import Iterator
 
 from codegen.script import rules
 from codegen.script.catalogue import Slot, title
@@ -6,8 +9,8 @@ from codegen.script.checks.quantities import Given, Quantities
 from codegen.script.findings import Findings
 from codegen.script.flow.expressions import Flow
 from codegen.script.flow.results import FLAT_LIST
-from codegen.script.flow.value import NUMBER, Value, only
-from codegen.script.syntax import Node
+from codegen.script.flow.value import NUMBER, Value, constant, only
+from codegen.script.syntax import Node, key_name
 
 SAME_LENGTH = (
     ("times", "points"),
@@ -17,6 +20,30 @@ SAME_LENGTH = (
     ("positions", "maximumHeights"),
 )
 FEWEST_IN_A_POLYGON = 3
+GEOMETRY = re.compile("(Multi)?(Point|LineString|Polygon)")
+
+
+def check_geojson(flow: Flow, findings: Findings) -> None:
+    """A geometry written in the script with latitude first. Cesium's typings take any object here."""
+    for entry in flow.script.nodes("Property"):
+        if key_name(entry) != "coordinates" or entry.parent.type != "ObjectExpression":
+            continue
+        kind = flow.properties(entry.parent)[0].get("type")
+        if not kind or not GEOMETRY.fullmatch(str(constant(flow.values(kind.value)))):
+            continue
+        if latitude := next(_swapped(flow, entry.value), None):
+            message = f"GeoJSON `coordinates` have a latitude of {latitude:.10g}."
+            findings.add(rules.VALUE_RANGE, entry, message, "Longitude comes first, then latitude.")
+
+
+def _swapped(flow: Flow, node: Node) -> Iterator[float]:
+    """Each second number that could only be a longitude, in nested array literals."""
+    parts = [part for part in node.elements or () if part]
+    match [constant(flow.values(part)) for part in parts[:2]]:
+        case [float(first), float(second)] if abs(first) <= 90 < abs(second) <= 180:
+            yield second
+    for part in parts:
+        yield from _swapped(flow, part)
 
 
 class Lists:

@@ -133,8 +133,10 @@ def _check_computed(flow: Flow, node: Node, options: Options, findings: Findings
     # What indexes an array, and is not known to be anything else, is all but surely a number.
     indexes_array = all(value.type.name == "Array" for value in present(flow.values(node.object)))
     likely = indexes_array and all(is_number(key) or key.type == ANY for key in keys)
+    if likely:
+        message, hint = f"The index in {flow.script.quote(node)} may not be a number.", ""
     hint += " An index must be known to be a number: write `list[+i]`."
-    findings.add(rules.COMPUTED_ACCESS, node, message, hint, sure=not likely)
+    findings.add(rules.COMPUTED_ACCESS, node, message, hint.strip(), sure=not likely)
 
 
 def _is_always_true(flow: Flow, loop: Node) -> bool:

@@ -49,7 +49,10 @@ class Quantities:
         self._has_local_camera = bool(re.search("lookAtTransform|endTransform", flow.script.code))
 
     def check(self, at: Node, value: Value, slot: Slot) -> None:
-        if value.type.name == "Cartesian3" and self._is_as_made(value):
+        if slot.name == "direction" and value.source and value.source.name == "ZERO":
+            message = f"{wording.place(self._script, at, slot)} is a vector of no length."
+            self._findings.add(rules.VALUE_RANGE, at, message, "Give it a unit vector.")
+        elif value.type.name == "Cartesian3" and self._is_as_made(value):
             self._check_vector(at, value.node, slot)
         elif value.type == NUMBER and value.certain:
             self._check_unit(at, value, slot)
@@ -95,9 +98,12 @@ class Quantities:
     def _check_vector(self, at: Node, made: Node, slot: Slot) -> None:
         parts = [[value.constant for value in values] for _, values in self._flow.spread(made.arguments)[0]]
         numbers = [[part for part in axis if isinstance(part, float)] for axis in parts]
+        text = self._script.quote(made)
+        if slot.name in ("radii", "dimensions") and _is_no_size(numbers, made, slot):
+            message = f"`{slot.name}` needs a positive x, y and z, but is {text}."
+            self._findings.add(rules.VALUE_RANGE, at, message, "Give all three, in metres.")
         if len(parts) < 2 or numbers != parts:
             return
-        text = self._script.quote(made)
         if ON_THE_GLOBE.fullmatch(f"{slot.owner}/{slot.name}") and not self._has_local_camera:
             if all(0 < abs(number) <= 180 for number in numbers[0] + numbers[1]):
                 message = f"{text} is in metres from the Earth's centre, not in degrees."
@@ -105,6 +111,12 @@ class Quantities:
         elif (slot.owner, slot.name) == ("typeof Plane", "normal") and _is_not_unit(numbers):
             message = f"The `normal` of a Plane must have length 1, but is {text}."
             self._findings.add(rules.VALUE_RANGE, at, message, "Use `Cesium.Cartesian3.normalize`.")
+
+
+def _is_no_size(axes: list[list[float]], made: Node, slot: Slot) -> bool:
+    """A box with no depth is still drawn, as a sheet; an ellipsoid is not."""
+    is_short = slot.name == "radii" and 0 < len(axes) == len(made.arguments) < 3
+    return is_short or any(len(axis) == 1 and axis[0] < 0 for axis in axes)
 
 
 def _is_not_unit(axes: list[list[float]]) -> bool:
