@@ -91,7 +91,7 @@ class Index:
         known, edits = self._spellings.get(word[0], []), 1 if len(word) < 9 else 2
         for near, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=edits):
             # In a short word another letter usually makes another word; slips drop, double or swap them.
-            plausible = len(word) >= 7 or (len(word) >= 3 and set(word) <= set(near))
+            plausible = len(word) >= 7 or (len(word) >= 5 and set(word) <= set(near))
             if plausible and stem(near) not in WEAK_TERMS:
                 return near
         return None
