@@ -1,9 +1,10 @@
 """The sandbox beside native execution, in the same frame of headless Chromium.
 
 A sandboxed run is timed from the request for a layer to the end of its script, so it includes making the
-interpreter. The native run executes the same text against a data source on the same Viewer. Each figure is
-the median of several alternating runs after a warm-up. Callback cost is the time of one update of all
-entities, without drawing. Restoring is timed from the page, one layer after another, as the workspace does.
+layer, and its interpreter unless the frame was idle long enough to prepare one. The native run executes the
+same text against a data source on the same Viewer. Each figure is the median of several alternating runs
+after a warm-up. Callback cost is the time of one update of all entities, without drawing. Restoring is timed
+from the page, one layer after another, as the workspace does.
 """
 
 import json
@@ -44,9 +45,8 @@ for (let i = 0; i < 100; i++) {
   viewer.entities.add({ position, point: { pixelSize: 6 } });
 }"""
 SANDBOXED = """
-const began = performance.now();
-const { error } = await stage.addLayer({ id: "timed", kind: "script", source: argument, visible: false });
-const ms = performance.now() - began;
+const spec = { id: "timed", kind: "script", source: argument, visible: false };
+const { error, ms } = await stage.addLayer(spec);
 stage.removeLayer("timed");
 if (error) throw new Error(error.message);
 return ms;"""
@@ -154,7 +154,7 @@ def main() -> None:
             row("Opening the globe, cold", f"{(time.perf_counter() - began) * 1000:.0f} ms")
             scenes(globe)
             beside_native(globe, "One entity", ENTITIES.replace("COUNT", "1"), 15, "25 ms")
-            beside_native(globe, "1,000 entities", ENTITIES.replace("COUNT", "1000"), 9, "6 times")
+            beside_native(globe, "1,000 entities", ENTITIES.replace("COUNT", "1000"), 15, "6 times")
             beside_native(globe, "10,000 entities", ENTITIES.replace("COUNT", "10000"), 3, "6 times")
             beside_native(globe, "50,000 point primitives", POINTS, 1, "within the limits")
             callbacks(globe)

@@ -35,13 +35,20 @@ export async function loadEngine(download, wasmUrl) {
     download(wasmUrl).then(async (blob) => WebAssembly.compile(await blob.arrayBuffer())),
     Promise.all(GUEST_MODULES.map(read)),
   ]);
-  return { wasm, sources: new Map(sources) };
+  const engine = { wasm, sources: new Map(sources) };
+  Interpreter.prepare(engine);
+  return engine;
 }
 
 /** The guest threw where it could not reply: it was interrupted, or is out of memory or stack. */
 export class GuestFailure extends Error {}
 
+/** @type {Promise<Interpreter> | undefined} */
+let spare;
+
 export class Interpreter {
+  /** @type {Host | undefined} */
+  #host;
   #c;
   #memory;
   #runtime;
@@ -54,10 +61,26 @@ export class Interpreter {
   #run;
 
   /**
+   * An interpreter that has run no script. The next one is made while the frame is idle.
    * @param {Engine} engine
    * @param {Host} host
    */
-  static async create({ wasm, sources }, host) {
+  static async take(engine, host) {
+    const fresh = spare ?? Interpreter.#create(engine);
+    spare = undefined;
+    Interpreter.prepare(engine);
+    const interpreter = await fresh;
+    interpreter.#host = host;
+    return interpreter;
+  }
+
+  /** @param {Engine} engine */
+  static prepare(engine) {
+    (globalThis.requestIdleCallback ?? setTimeout)(() => void (spare ??= Interpreter.#create(engine)));
+  }
+
+  /** @param {Engine} engine */
+  static async #create({ wasm, sources }) {
     const memory = new WebAssembly.Memory({
       initial: INITIAL_PAGES,
       maximum: LIMITS.memoryBytes / PAGE_BYTES,
@@ -67,16 +90,15 @@ export class Interpreter {
       instantiateWasm: (/** @type {WebAssembly.Imports} */ imports, /** @type {Function} */ done) =>
         done(new WebAssembly.Instance(wasm, imports)),
     });
-    return new Interpreter(c, memory, sources, host);
+    return new Interpreter(c, memory, sources);
   }
 
   /**
    * @param {any} c the Emscripten module
    * @param {WebAssembly.Memory} memory
    * @param {Map<string, string>} sources
-   * @param {Host} host
    */
-  constructor(c, memory, sources, host) {
+  constructor(c, memory, sources) {
     this.#c = c;
     this.#memory = memory;
     this.#runtime = c._QTS_NewRuntime();
@@ -86,12 +108,12 @@ export class Interpreter {
     /** @type {Record<string, (...args: any[]) => unknown>} */
     const callbacks = {
       callFunction: (_, _context, _this, count, args) => {
-        const strings = host.answer(
+        const strings = this.#host?.answer(
           count ? this.#readString(c._QTS_ArgvGetJSValueConstPointer(args, 0)) : undefined,
         );
         return strings === undefined ? 0 : this.#newString(strings);
       },
-      shouldInterrupt: () => Number(host.shouldStop()),
+      shouldInterrupt: () => Number(this.#host?.shouldStop()),
       loadModuleSource: (_, _runtime, _context, name) => this.#allocate(sources.get(name) ?? ""),
       freeHostRef() {},
     };

@@ -72,7 +72,7 @@ export class Sandbox {
    */
   async run(engine, source, services) {
     /** @type {Interpreter} */
-    const interpreter = await Interpreter.create(engine, {
+    const interpreter = await Interpreter.take(engine, {
       answer: (strings) => this.#answer(interpreter, strings),
       shouldStop: () => this.#shouldStop(),
     });

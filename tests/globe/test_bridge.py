@@ -87,3 +87,21 @@ def test_an_animation_runs_in_flat_memory(globe):
     assert globe.events("layer-error") == []
     assert after["handles"] < 3000
     assert after["memoryBytes"] == before["memoryBytes"]
+
+
+def test_functions_that_cesium_drops_are_released(globe):
+    script = """const watched = [];
+        for (let i = 0; i < 100; i++) {
+          const callback = () => i;
+          watched.push(new WeakRef(callback));
+          Cesium.defined(callback);
+        }
+        const timer = setInterval(() => {
+          if (watched.some((each) => each.deref())) return;
+          clearInterval(timer);
+          console.log("released");
+        }, 20);"""
+    globe.add("a", script)
+    session = globe.page.context.new_cdp_session(globe.page.main_frame.child_frames[0])
+    session.send("HeapProfiler.collectGarbage")
+    assert globe.wait_for("console")["text"] == "released"

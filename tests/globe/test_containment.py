@@ -109,6 +109,13 @@ def test_a_runaway_is_stopped_and_the_next_script_runs(globe, name):
     assert globe.events("rebuilt") == []
 
 
+def test_a_layer_may_add_only_so_much(globe):
+    script = """const points = new Cesium.PointPrimitiveCollection();
+        for (let i = 0; i < 500; i++) points.add();
+        for (let i = 0; i < 2000; i++) viewer.scene.primitives.add(points);"""
+    assert "more than 200,000 entities and primitives" in globe.add("a", script)["error"]["message"]
+
+
 def test_indirect_damage_does_not_reach_other_layers(globe):
     script = """
         const trap = new Cesium.PrimitiveCollection();

@@ -5,7 +5,6 @@ const SLICE = 1000;
 
 export class CzmlLayer extends Layer {
   async load() {
-    const began = performance.now();
     const packets = [JSON.parse(this.source)].flat();
     const source = new Cesium.CzmlDataSource();
     for (let i = 0; i < packets.length && !this.disposed; i += SLICE) {
@@ -15,6 +14,6 @@ export class CzmlLayer extends Layer {
     if (this.disposed) return;
     this.adoptClock(source);
     await this.attach(source);
-    this.ms = performance.now() - began;
+    this.ms = performance.now() - this.addedAt;
   }
 }

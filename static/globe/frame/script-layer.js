@@ -85,7 +85,6 @@ export class ScriptLayer extends Layer {
   }
 
   async load() {
-    const began = performance.now();
     await this.attach(this.own.defaultSource);
     if (this.disposed) return;
     const body = this.#sandbox.run(await engine, this.source, this.#services()).then(() => {
@@ -95,7 +94,7 @@ export class ScriptLayer extends Layer {
     });
     body.catch((error) => this.fail(explain(error, null, "script")));
     await Promise.race([body, this.#patience()]);
-    this.ms = performance.now() - began;
+    this.ms = performance.now() - this.addedAt;
   }
 
   async #patience() {

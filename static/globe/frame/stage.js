@@ -24,11 +24,14 @@ export const liveLayers = () => [...layers.values()].filter((layer) => !layer.di
 export async function addLayer(spec) {
   const { id, kind } = spec;
   removeLayer(id);
-  const began = performance.now();
   const layer = kind === "czml" ? new CzmlLayer(spec) : new ScriptLayer(spec);
   layers.set(id, layer);
   const error = await layer.start(run(layer, spec.visible));
-  return { entityCount: error ? 0 : layer.entityCount, ms: layer.ms || performance.now() - began, error };
+  return {
+    entityCount: error ? 0 : layer.entityCount,
+    ms: layer.ms || performance.now() - layer.addedAt,
+    error,
+  };
 }
 
 /**

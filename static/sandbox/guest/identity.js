@@ -35,6 +35,7 @@ export const hostId = HostId.of;
 export const imported = [undefined];
 let importedCount = 0;
 let nextSweep = FIRST_SWEEP;
+export let sweepIsDue = false;
 
 /**
  * @param {number} id
@@ -43,13 +44,13 @@ let nextSweep = FIRST_SWEEP;
 export function adopt(id, standIn) {
   new HostId(standIn, id);
   imported[id] = new WeakRef(standIn);
-  importedCount++;
+  sweepIsDue = ++importedCount >= nextSweep;
   return standIn;
 }
 
-/** The ids of the host objects that the script has dropped, when it is time to look for them. */
+/** The ids of the host objects that the script has dropped. */
 export function sweep() {
-  if (importedCount < nextSweep) return undefined;
+  sweepIsDue = false;
   const dropped = [];
   importedCount = 0;
   for (let id = 1; id < imported.length; id++) {

@@ -3,7 +3,7 @@ import * as P from "../protocol.js";
 import { installGlobals } from "./globals.js";
 import { exported } from "./identity.js";
 import { HostPromise } from "./promise.js";
-import { connect, releaseDropped, serve } from "./wire.js";
+import { connect, serve } from "./wire.js";
 
 /** @type {{ finished(): void, failed(error: unknown, line: number, inBody?: boolean): void }} */
 let host;
@@ -30,7 +30,6 @@ const rejectedAt = new WeakMap();
 /** By code. @type {Record<number, (id: number, values: any[]) => unknown>} */
 const operations = {
   [P.CALL](id, values) {
-    releaseDropped();
     const receiver = values.pop();
     return Reflect.apply(exported.get(id), receiver, values);
   },

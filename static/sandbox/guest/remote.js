@@ -1,7 +1,7 @@
 // Runs in the interpreter: the proxies and promises that stand for the host's objects.
 import * as P from "../protocol.js";
 import { hostId } from "./identity.js";
-import { Kept, releaseDropped, reply, request } from "./wire.js";
+import { Kept, reply, request } from "./wire.js";
 
 const { ARRAY, CALL, FUNCTION, GET, INHERITED, RETURNED } = P;
 // By kind. The proxies' targets are never changed, so all share them; a bound function has no `prototype`.
@@ -50,7 +50,6 @@ export class Remote {
     if (local) return Reflect.get(local, key, receiver);
     const name = key === Symbol.iterator && this.kind !== ARRAY ? P.ITERATOR_KEY : key;
     if (typeof name === "string" && !(this.kind === ARRAY && name !== "length" && name in Array.prototype)) {
-      releaseDropped();
       const value = request(GET, this.id, name);
       if (reply.code !== INHERITED) return reply.number ? this.remember(key, value, reply.number) : value;
     }
@@ -104,7 +103,6 @@ export class Remote {
    * @param {any[]} args
    */
   apply(_, receiver, args) {
-    releaseDropped();
     const self =
       typeof receiver === "function" || (typeof receiver === "object" && receiver) ? hostId(receiver) : 0;
     const result = request(CALL, this.id, self, args);
@@ -119,7 +117,6 @@ export class Remote {
    * @param {Function} newTarget
    */
   construct(_, args, newTarget) {
-    releaseDropped();
     const instance = request(P.CONSTRUCT, this.id, 0, args);
     if (!hostId(newTarget)) newest.becomeSubclass(instance, newTarget.prototype);
     return instance;

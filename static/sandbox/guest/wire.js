@@ -1,6 +1,6 @@
 // Runs in the interpreter: writes and reads messages. This is the hot path, so it allocates little.
 import * as P from "../protocol.js";
-import { adopt, exportId, exportIds, exported, hostId, imported, sweep } from "./identity.js";
+import { adopt, exportId, exportIds, exported, hostId, imported, sweep, sweepIsDue } from "./identity.js";
 import { HostPromise } from "./promise.js";
 import { Remote } from "./remote.js";
 
@@ -52,6 +52,8 @@ export function connect(buffer, sender) {
  * @returns {any}
  */
 export function request(code, id, first = 0, values) {
+  // Only outside other messages, which may name an object that nothing else refers to.
+  if (sweepIsDue && at === 1) releaseDropped();
   const start = at;
   const mark = outgoing.length;
   const depth = parents.length;
@@ -62,7 +64,10 @@ export function request(code, id, first = 0, values) {
     tape[start + 2] = count + 1;
     at += HEADER_SLOTS;
     if (typeof first === "string") writeName(first);
-    else write(first);
+    else {
+      tape[at++] = NUMBER;
+      tape[at++] = first;
+    }
     for (let i = 0; i < count; i++) write(/** @type {unknown[]} */ (values)[i]);
     if (at > TAPE_SLOTS) throw new RangeError("That is too much data to pass to Cesium at once.");
     tape[0] = at = start;
@@ -91,9 +96,8 @@ function readReply(start) {
 }
 
 /** Lets go of the host objects that the script has dropped. */
-export function releaseDropped() {
-  const dropped = sweep();
-  if (dropped !== undefined) request(P.RELEASE, 0, 0, [dropped.join()]);
+function releaseDropped() {
+  request(P.RELEASE, 0, 0, [sweep().join()]);
 }
 
 /**
@@ -107,10 +111,13 @@ export function serve(answer, strings) {
   const depth = parents.length;
   if (strings !== undefined) incoming = parse(strings);
   at = start + HEADER_SLOTS;
+  const code = tape[start];
+  const id = tape[start + 1];
   const values = readValues(tape[start + 2]);
   at = start;
   try {
-    writeReply(start, P.RETURNED, 0, answer(tape[start], tape[start + 1], values));
+    if (sweepIsDue && at === 1) releaseDropped();
+    writeReply(start, P.RETURNED, 0, answer(code, id, values));
   } catch (/** @type {any} */ error) {
     outgoing.length = mark;
     parents.length = depth;
@@ -165,7 +172,11 @@ function write(value) {
     tape[at++] = value;
   } else if ((typeof value === "object" && value !== null) || typeof value === "function") {
     const id = hostId(value);
-    if (id !== 0) return put(HOST, id);
+    if (id !== 0) {
+      tape[at++] = HOST;
+      tape[at++] = id;
+      return;
+    }
     const prototype = getPrototypeOf(value);
     if (prototype !== PLAIN && prototype !== LIST && prototype !== null) return writeInstance(value);
     // What was referred to once, as an `id` is, must be the same object to Cesium every time.
@@ -174,8 +185,11 @@ function write(value) {
     if (prototype === LIST) writeList(value);
     else writeRecord(value);
     parents.pop();
-  } else if (typeof value === "string" || typeof value === "bigint") {
-    put(typeof value === "string" ? STRING : P.BIGINT, 0);
+  } else if (typeof value === "string") {
+    put(STRING, 0);
+    outgoing.push(value);
+  } else if (typeof value === "bigint") {
+    put(P.BIGINT, 0);
     outgoing.push(String(value));
   } else if (typeof value === "boolean") put(P.BOOLEAN, Number(value));
   else put(value === null ? P.NULL : UNDEFINED, 0);
