@@ -15,6 +15,8 @@ from codegen.czml.wording import label, show
 
 # Intervals with no start begin in the year 0.
 NO_START = -62e9
+#: In real seconds, for the first thing to happen on a clock that has no interval.
+LONGEST_WAIT = 3600
 START = "Use the interval's start, or its stop with a negative multiplier."
 ADD_CLOCK = 'Give the document packet a "clock": {"interval": "START/STOP", "currentTime": "START"}.'
 
@@ -56,6 +58,8 @@ def _written_clock(path: Path, clock: dict[str, Any], times: Times, report: Repo
         return None
     elif animated and clock.get("multiplier") == 0:
         refuse("multiplier", "is 0, so nothing moves", "Give the simulated seconds for each real second.")
+    elif not span and current is not None and _is_long_wait(clock, current, times):
+        refuse("currentTime", f"is {show(given)}, long before anything happens", ADD_CLOCK)
     elif animated and span and clock.get("step") == "SYSTEM_CLOCK" and not span.holds(time.time()):
         sentence = f"is SYSTEM_CLOCK, which jumps to the real time, outside {span.text}"
         refuse("step", sentence, "Use SYSTEM_CLOCK_MULTIPLIER.")
@@ -67,6 +71,13 @@ def _written_clock(path: Path, clock: dict[str, Any], times: Times, report: Repo
         # It comes to rest on its last instant, so what begins then is seen.
         return replace(span, after=inf)
     return span or (None if current is None else Span(path, current, inf, f"from {given}"))
+
+
+def _is_long_wait(clock: dict[str, Any], current: float, times: Times) -> bool:
+    multiplier = clock.get("multiplier")
+    speed = abs(multiplier) if isinstance(multiplier, int | float) else 1
+    starts = [span.start for span in (*times.intervals, *times.sampled)]
+    return bool(starts) and min(starts) - current > speed * LONGEST_WAIT
 
 
 def _dead_end(clock: dict[str, Any], span: Span) -> float:

@@ -137,10 +137,10 @@ def _check_sample_times(entry: Entry, path: Path, times: list[Any], report: Repo
 
 def _check_columns(entry: Entry, path: Path, key: str, columns: list[list[float]], report: Report) -> None:
     for part, column in zip(entry.kind.carriers[key], columns, strict=True):
-        low, high = min(column), max(column)
-        if low < part.low or high > part.high:
+        if min(column) < part.low or max(column) > part.high:
+            first = next(number for number in column if not part.low <= number <= part.high)
             subject = label(path) if key == "number" else f"The {part.name} in {label(path)}"
-            message = f"{subject} is {show(low if low < part.low else high)}, but must be {_range(part)}."
+            message = f"{subject} is {show(first)}, but must be {_range(part)}."
             report.fault(rules.RANGE, path, message, RANGE_HINTS.get(key, ""))
             return
     check_units(entry, path, key, columns, report)
