@@ -49,7 +49,7 @@ class Quantities:
         self._has_local_camera = bool(re.search("lookAtTransform|endTransform", flow.script.code))
 
     def check(self, at: Node, value: Value, slot: Slot) -> None:
-        if slot.name == "direction" and value.source and value.source.name == "ZERO":
+        if title(slot.owner) == "DirectionalLight" and value.source and value.source.name == "ZERO":
             message = f"{wording.place(self._script, at, slot)} is a vector of no length."
             self._findings.add(rules.VALUE_RANGE, at, message, "Give it a unit vector.")
         elif value.type.name == "Cartesian3" and self._is_as_made(value):

@@ -98,8 +98,8 @@ class Callers:
                 union([numbered(range(len(single.items)))]) if single and single.items else typed([NUMBER])
             )
             return [elements(receiver), indexes]
-        if method in ELEMENT_FIRST and kinds == {"any"}:
-            # Such as a list in loaded JSON. A Map's forEach gives keys, but a Map is seldom of unknown type.
+        if method in ELEMENT_FIRST and kinds == {"any"} and self._only_arrays_have(method):
+            # Such as a list in loaded JSON.
             return [UNKNOWN, loosen(typed([NUMBER]))]
         if method == "then" and kinds == {"Promise"}:
             return [awaited(receiver)]
@@ -110,6 +110,12 @@ class Callers:
             if event and event.source and event.type.name == "ScreenSpaceEventType":
                 return [typed([OTHER_INPUTS.get(event.source.name, CLICK)])]
         return []
+
+    def _only_arrays_have(self, method: str) -> bool:
+        """A Map, a Set or the script's own method may give its callback a key in place of an index."""
+        flow = self._flow
+        is_own = method in flow.usage.defined or method in flow.usage.written
+        return not is_own and not any(name.name in ("Map", "Set") for name in flow.scopes.free)
 
     def _from_cesium(self, callback: Node) -> list[Values]:
         slot = self._slot(callback)
