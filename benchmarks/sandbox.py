@@ -3,8 +3,9 @@
 A sandboxed run is timed from the request for a layer to the end of its script, so it includes making the
 layer, and its interpreter unless the frame was idle long enough to prepare one. The native run executes the
 same text against a data source on the same Viewer. Each figure is the median of several alternating runs
-after a warm-up. Callback cost is the time of one update of all entities, without drawing. Restoring is timed
-from the page, one layer after another, as the workspace does.
+after a warm-up. Callback cost is the time of one update of all entities. Drawing is paused for all these, as
+software WebGL would compete for the processor. Restoring is timed from the page, one layer after another, as
+the workspace does.
 """
 
 import json
@@ -101,7 +102,7 @@ def beside_native(globe: "Globe", case: str, script: str, runs: int, target: str
 
 
 def callbacks(globe: "Globe") -> None:
-    globe.add("moving", CALLBACKS)
+    globe.add("moving", CALLBACKS, focus=False)
     first, later = globe.inside(UPDATES, 200), globe.inside(UPDATES, 2000)
     row("100 CallbackProperty positions, a frame", f"{statistics.median(later['times']):.1f} ms", "8 ms")
     memory = " then ".join(
@@ -153,6 +154,7 @@ def main() -> None:
         with open_globe(browser) as globe:
             row("Opening the globe, cold", f"{(time.perf_counter() - began) * 1000:.0f} ms")
             scenes(globe)
+            globe.inside("viewer.targetFrameRate = 0.001;")
             beside_native(globe, "One entity", ENTITIES.replace("COUNT", "1"), 15, "25 ms")
             beside_native(globe, "1,000 entities", ENTITIES.replace("COUNT", "1000"), 15, "6 times")
             beside_native(globe, "10,000 entities", ENTITIES.replace("COUNT", "10000"), 3, "6 times")
