@@ -4,12 +4,11 @@ import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 const OUT = "static/vendor/design";
 const INTER = "node_modules/@fontsource-variable/inter";
 const LUCIDE = "node_modules/lucide-static";
-const ICONS = `archive archive-restore arrow-left arrow-right arrow-up book-open camera chart-column check
-  chevron-down chevron-left chevron-right circle-alert circle-check circle-stop clock code copy download earth ellipsis
-  external-link eye eye-off file-code file-up git-fork inbox info key-round layers link locate-fixed log-out
-  map map-pin menu message-square moon orbit panel-left panel-right paperclip pencil plane play plus redo-2
-  rotate-ccw search settings share-2 shield-check sun table thumbs-down thumbs-up trash-2
-  triangle-alert undo-2 user wrench x`.split(/\s+/);
+const ICONS = `archive archive-restore arrow-up camera check circle-alert circle-check circle-stop clock
+  code copy download earth external-link eye eye-off file-code file-up git-fork inbox info
+  layers link locate-fixed log-out map map-pin menu message-square moon orbit panel-left
+  panel-right paperclip pencil plane play plus redo-2 rotate-ccw search share-2 shield-check
+  table thumbs-down thumbs-up trash-2 triangle-alert undo-2 user wrench x`.split(/\s+/);
 
 /** @param {string} name */
 async function iconRule(name) {
