@@ -36,7 +36,8 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 @admin.register(Event)
 class EventAdmin(ReadOnlyAdmin):
     list_display = ["seq", "at", "type", "actor_name", "generation_id"]
-    list_filter = ["type", "actor_name"]
+    list_filter = ["type"]
+    search_fields = ["=actor_name"]
     fields = ["seq", "at", "type", "actor_name", "generation_id", "conversation_id", "recorded", "hash"]
 
     def get_queryset(self, request: HttpRequest) -> EventQuerySet:
