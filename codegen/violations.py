@@ -8,6 +8,11 @@ Kind = Literal["script", "czml"]
 KINDS = {"script": "Script", "czml": "CZML"}
 
 
+def pointer(*steps: str | int) -> str:
+    """The JSON Pointer for these keys and indexes."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
 @dataclass(frozen=True)
 class Violation:
     """One fault. A script's has a line and column, both from 1; a document's has a JSON Pointer."""

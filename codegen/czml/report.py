@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from codegen.czml import rules
 from codegen.czml.document import Document, Path
 from codegen.czml.wording import label
-from codegen.violations import Rule, Violation
+from codegen.violations import Rule, Violation, pointer
 
 MAX_REPORTED = 30
 
@@ -84,7 +84,7 @@ class Report:
         key = rule, (written[0], label(written)) if rule is rules.UNKNOWN else written
         finding = self._findings.get(key)
         if finding is None or (certain and not finding.certain):
-            violation = rule.violation(_storable(message), _storable(hint), path=_storable(pointer(written)))
+            violation = rule.violation(_storable(message), _storable(hint), path=_storable(pointer(*written)))
             finding = Finding(rule, violation, written[0] if written else None, certain)
             self._findings[key] = finding
         finding.packets.update(path[:1])
@@ -99,10 +99,6 @@ class Report:
 
 
 ALWAYS = frozenset(rule.id for rule in rules.RULES if rule.always)
-
-
-def pointer(path: Path) -> str:
-    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in path)
 
 
 def _storable(text: str) -> str:

@@ -64,10 +64,6 @@ def repointed(value: Any, old: str, new: str) -> Any:
     return value
 
 
-def pointer(*steps: str | int) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
-
-
 class Ids:
     """Hands out ids that no other packet has: Cesium would merge two packets with one id."""
 
