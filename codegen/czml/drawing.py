@@ -34,7 +34,7 @@ def judge_entity(document: Document, index: int, facts: Facts, clocked: bool, re
         if not report.cause(path):
             _judge_geometry(path, found, report)
         if clocked and not report.cause(path) and not report.cause((index, "availability")):
-            _judge_visibility(document, path, found, facts, report)
+            _judge_visibility(path, found, facts, report)
 
 
 def _judge_position(document: Document, index: int, facts: Facts, report: Report) -> None:
@@ -86,7 +86,7 @@ def _judge_geometry(path: Path, found: Facts, report: Report) -> None:
         )
 
 
-def _judge_visibility(document: Document, path: Path, found: Facts, facts: Facts, report: Report) -> None:
+def _judge_visibility(path: Path, found: Facts, facts: Facts, report: Report) -> None:
     name = path[1]
     if found["lacking"]:
         message = (
