@@ -28,6 +28,10 @@ UNSHOWABLE = re.compile("[\0\ud800-\udfff]")
 CLIPPED = mark_safe('<span class="line gap">The rest is too long to show.</span>')
 
 
+def showable(text: str) -> str:
+    return UNSHOWABLE.sub("\ufffd", text)
+
+
 def highlight(source: str, kind: str, *, marked: Collection[int] = ()) -> SafeString:
     """A `pre.highlight` with a `span.line` for each line. Lines in `marked`, from 1, also get `.marked`.
 
@@ -99,14 +103,14 @@ def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
 def _lines(text: str, times: int = 1) -> tuple[list[str], bool]:
     """The lines within `times` the limits, and whether there are more."""
     characters, count = times * MAX_CHARACTERS, times * MAX_LINES
-    lines = LINE_BREAK.split(UNSHOWABLE.sub("\ufffd", text[:characters]), count)
+    lines = LINE_BREAK.split(showable(text[:characters]), count)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
     return lines[:count], len(text) > characters or len(lines) > count
 
 
 def _shortened(text: str, limit: int) -> str:
-    return html.escape(UNSHOWABLE.sub("\ufffd", text[:limit])) + "…" * (len(text) > limit)
+    return html.escape(showable(text[:limit])) + "…" * (len(text) > limit)
 
 
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:
