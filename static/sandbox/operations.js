@@ -140,14 +140,15 @@ export class Operations {
   #call(callee, self, args) {
     membrane.checkConstructor(callee);
     const copies = args.map((value) => this.#handles.isCopy(value) && shallowCopy(value));
-    const result = this.#world.call(this.#current(callee, self), membrane.receiverFor(callee, self), [
-      ...args,
-    ]);
+    const receiver = membrane.receiverFor(callee, self);
+    const result = this.#world.call(this.#current(callee, self), receiver, [...args]);
     const reply = returned(result);
     copies.forEach((before, i) => {
       if (!before) return;
-      if (args[i] === result)
-        Object.assign(reply, { code: P.RETURNED_ARGUMENT, number: i }).values[0] = undefined;
+      if (args[i] === result) {
+        Object.assign(reply, { code: P.RETURNED_ARGUMENT, number: i });
+        reply.values[0] = undefined;
+      }
       for (const change of changes(before, args[i])) reply.values.push(i, ...change);
     });
     return reply;

@@ -4,9 +4,9 @@ import { adopt, exportId, exportIds, exported, hostId, imported, sweep, sweepIsD
 import { HostPromise } from "./promise.js";
 import { Remote } from "./remote.js";
 
-const { getPrototypeOf, keys, prototype: PLAIN } = Object;
+const { getPrototypeOf, prototype: PLAIN } = Object;
 const { parse, stringify } = JSON;
-const { HEADER_SLOTS, HOST, NAME, NUMBER, STRING, TAPE_SLOTS, THREW, UNDEFINED } = P;
+const { HEADER_SLOTS, HOST, NAME, NUMBER, RECORD, STRING, TAPE_SLOTS, THREW, UNDEFINED } = P;
 const LIST = Array.prototype;
 
 /** @type {Float64Array} */
@@ -18,8 +18,9 @@ let at = 1;
 /** The strings of the messages being written, and of the one being read, last first. @type {string[]} */
 const outgoing = [];
 let incoming = outgoing;
-/** @type {Map<string, number>} */
-const names = new Map();
+/** The index of each property name that the host knows. @type {Record<string, number | undefined>} */
+const names = Object.create(null);
+let nameCount = 0;
 /** The plain data being copied, so that a cycle ends. @type {object[]} */
 const parents = [];
 
@@ -68,10 +69,16 @@ export function request(code, id, first = 0, values) {
       tape[at++] = NUMBER;
       tape[at++] = first;
     }
-    for (let i = 0; i < count; i++) write(/** @type {unknown[]} */ (values)[i]);
+    for (let i = 0; i < count; i++) {
+      const value = /** @type {unknown[]} */ (values)[i];
+      if (typeof value === "number") {
+        tape[at++] = NUMBER;
+        tape[at++] = value;
+      } else write(value);
+    }
     if (at > TAPE_SLOTS) throw new RangeError("That is too much data to pass to Cesium at once.");
     tape[0] = at = start;
-    const strings = outgoing.length > mark ? send(stringify(outgoing.splice(mark))) : send();
+    const strings = outgoing.length > mark ? send(takeStrings(mark)) : send();
     if (strings !== undefined) incoming = parse(strings);
     return readReply(start);
   } catch (error) {
@@ -81,6 +88,13 @@ export function request(code, id, first = 0, values) {
   } finally {
     at = start;
   }
+}
+
+/** @param {number} mark how many strings belong to messages further out */
+function takeStrings(mark) {
+  const strings = stringify(mark === 0 ? outgoing : outgoing.slice(mark));
+  outgoing.length = mark;
+  return strings;
 }
 
 /** @param {number} start */
@@ -123,7 +137,7 @@ export function serve(answer, strings) {
     parents.length = depth;
     writeReply(start, THREW, P.lineIn(error?.stack), error);
   }
-  return outgoing.length > mark ? stringify(outgoing.splice(mark)) : "";
+  return outgoing.length > mark ? takeStrings(mark) : "";
 }
 
 /**
@@ -152,11 +166,11 @@ function put(tag, payload) {
 
 /** @param {string} name */
 function writeName(name) {
-  let index = names.get(name);
+  let index = names[name];
   if (index === undefined) {
-    if (names.size >= P.MAX_NAMES || name < ":") return write(name);
+    if (nameCount >= P.MAX_NAMES || name < ":") return write(name);
     request(P.DEFINE_NAME, 0, 0, [name]);
-    names.set(name, (index = names.size));
+    index = names[name] = nameCount++;
   }
   tape[at++] = NAME;
   tape[at++] = index;
@@ -206,21 +220,32 @@ function writeList(list) {
 function writeRecord(record) {
   const start = at;
   const mark = outgoing.length;
-  const members = keys(record);
-  put(P.RECORD, members.length);
-  for (let i = 0; i < members.length; i++) {
-    const name = members[i];
+  let count = 0;
+  tape[start] = RECORD;
+  at += 2;
+  // Quicker here than Object.keys; a plain object inherits nothing that it would list.
+  for (const name in record) {
     const value = record[name];
-    if (typeof value === "function" && hostId(value) === 0) {
+    const index = names[name];
+    count++;
+    if (index === undefined) writeName(name);
+    else {
+      tape[at++] = NAME;
+      tape[at++] = index;
+    }
+    if (typeof value === "number") {
+      tape[at++] = NUMBER;
+      tape[at++] = value;
+    } else if (typeof value === "function" && hostId(value) === 0) {
       at = start;
       outgoing.length = mark;
       return refer(record);
-    }
-    writeName(name);
-    // Cesium hands an `id` back when something is picked, and scripts compare it with their own.
-    if (name === "id" && Object(value) === value && hostId(value) === 0) refer(value);
-    else write(value);
+    } else if (name === "id" && Object(value) === value && hostId(value) === 0) {
+      // Cesium hands an `id` back when something is picked, and scripts compare it with their own.
+      refer(value);
+    } else write(value);
   }
+  tape[start + 1] = count;
 }
 
 /** @param {any} value */
