@@ -3,9 +3,10 @@
     python -m benchmarks.load [--cluster] [--minutes 10] [--users 100] [--sockets 1000]
 
 Each user acts as the page does: proposes and approves over the socket, reads the conversation after each
-announcement, fetches the artifact and reports an outcome. Idle sockets ping every 10 s. Overhead is the
-time from sending the approval to having read `verified`, less the time that the model took. The load
-generator and the scripted model share the machine with the server. --cluster runs two processes on
+announcement, fetches the artifact and reports an outcome. Idle sockets ping every 20 s. Overhead is the
+time from sending the approval to having read `verified`, less the time that the model took. The model
+sends ten pieces a second. The load generator
+and the scripted model share the machine with the server. --cluster runs two processes on
 throwaway PostgreSQL and Redis servers.
 """
 
@@ -28,7 +29,7 @@ from tests.support import services
 from tests.support.scripted_model import Say, ScriptedModel
 from tests.support.server import Server
 
-PING_SECONDS = 10
+PING_SECONDS = 20
 CHUNKS_PER_SECOND = 10
 # Logging in is slow by design, so the sessions are made directly.
 MAKE_SESSIONS = """

@@ -1,6 +1,7 @@
 """Daphne, with a limit on request bodies and a graceful stop."""
 
 import asyncio
+import gc
 import json
 import resource
 import signal
@@ -61,6 +62,8 @@ class Server(daphne.server.Server):
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         # A transaction gives up the interpreter at each statement, and by default waits 5 ms to go on.
         sys.setswitchinterval(0.0005)
+        # Requests make many short-lived objects; by default a collection starts after every 700.
+        gc.set_threshold(20_000)
         self.ports: list[Any] = []
         self.stopping = False
 

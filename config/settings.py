@@ -173,7 +173,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # How long an invitation link works.
 PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+TIME_ZONE = env.str("TIME_ZONE", "") or "UTC"
 USE_I18N = False
 
 STATIC_URL = "/static/"

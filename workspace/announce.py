@@ -13,7 +13,13 @@ from workspace import background
 
 APPROVALS = "approvals"
 # Channel layers drop messages that pile up, so streamed text goes out in batches.
-BATCH_SECONDS = 0.25
+BATCH_SECONDS = 0.1
+# Across all streams. With many at once, each one's batches grow instead.
+BATCHES_PER_SECOND = 100
+# A step of progress that is over sooner than this is not worth a read by every client.
+PROGRESS_SECONDS = 0.2
+
+_waiting: dict[str, asyncio.TimerHandle] = {}
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +28,9 @@ def group_of(conversation_id: UUID) -> str:
     return f"conversation.{conversation_id}"
 
 
-def changed(group: str, **details: Any) -> None:
-    """Announces a change once the current transaction has committed."""
-    transaction.on_commit(partial(_post, group, {"type": "changed", **details}))
+def changed(group: str, *, urgent: bool = True, **details: Any) -> None:
+    """Announces a change once the current transaction has committed. A later one replaces any not urgent."""
+    transaction.on_commit(partial(background.soon, _announce, group, {"type": "changed", **details}, urgent))
 
 
 class TextStream:
@@ -40,7 +46,8 @@ class TextStream:
 
     def add(self, chunk: str) -> None:
         if len(self.text) == self.sent:
-            asyncio.get_running_loop().call_later(BATCH_SECONDS if self.sent else 0, self._flush)
+            wait = max(BATCH_SECONDS, background.count() / BATCHES_PER_SECOND)
+            asyncio.get_running_loop().call_later(wait if self.sent else 0, self._flush)
         self.text += chunk
 
     def _flush(self) -> None:
@@ -49,6 +56,17 @@ class TextStream:
             self.sent = len(self.text)
             # Offsets count UTF-16 units, as a browser's strings do.
             self.offset += len(batch.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _announce(group: str, frame: dict[str, Any], urgent: bool) -> None:
+    if timer := _waiting.pop(group, None):
+        timer.cancel()
+    if urgent:
+        _post(group, frame)
+    else:
+        _waiting[group] = asyncio.get_running_loop().call_later(
+            PROGRESS_SECONDS, _announce, group, frame, True
+        )
 
 
 def _post(group: str, frame: dict[str, Any]) -> None:

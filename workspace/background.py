@@ -19,11 +19,19 @@ def attach() -> bool:
     return previous is not _loop
 
 
-def spawn(name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Starts a task, from any thread. A process that has no loop has no sockets or jobs, and skips it."""
-    # An empty context, or the task would inherit its request's database connection and thread.
+def soon(function: Callable[..., None], *args: Any) -> None:
+    """Calls it on the loop, from any thread. A process with no loop has no sockets or jobs, and skips it."""
+    # An empty context, or a task would inherit its request's database connection and thread.
     if _loop and not _loop.is_closed():
-        _loop.call_soon_threadsafe(_start, name, work, context=contextvars.Context())
+        _loop.call_soon_threadsafe(function, *args, context=contextvars.Context())
+
+
+def spawn(name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    soon(_start, name, work)
+
+
+def count() -> int:
+    return len(_tasks)
 
 
 def cancel(name: str) -> None:

@@ -74,6 +74,8 @@ class Generation(Item):
     layer = models.UUIDField()
     name = AnyText()
     revises = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # The version that this one took the place of in the scene, which comes back if this one fails there.
+    displaced = models.UUIDField(null=True)
     # The generation that Retry or Fix made from this one, so that a second click makes no other.
     successor = models.UUIDField(null=True)
 

@@ -7,7 +7,7 @@ import { readLive } from "./widgets/link-banner.js";
 
 /** @import { Generation, Message, State } from "./types.js" */
 
-const PING_MS = 10_000;
+const PING_MS = 20_000;
 // Longer requests go over HTTP, which explains a refusal where the socket would close.
 const MAX_FRAME_LENGTH = 8000;
 

@@ -57,3 +57,31 @@ def test_missing_webgl_is_explained_and_the_chat_still_works(open_as, model):
 
     workspace.ask("a point", "Script")
     workspace.expect_card("Verified; not yet run")
+
+
+def test_layer_buttons_and_the_other_chat_tools_act_on_the_globe(open_as, server, model):
+    workspace = open_as(globe=True)
+    workspace.paste(point_script())
+    workspace.expect_card("Ran on the globe")
+    workspace.page.keyboard.press("Escape")
+    for button, shown in (
+        ("Hide", False),
+        ("Show", True),
+        ("Remove", False),
+        ("Undo", True),
+        ("Redo", False),
+    ):
+        workspace.press(button)
+        workspace.wait_to_show(RED, shown)
+    workspace.press("Undo")
+
+    away = [("flyTo", {"place": "Sydney"}), ("setBaseMap", {"name": "Natural Earth"})]
+    zoom = [("setLayer", {"layer": "Pasted source", "action": "zoom"}), ("setLighting", {"enabled": True})]
+    model.script(Say(tools=away), Say(tools=zoom), Say(tools=away))
+    for words, shown in (("go away", False), ("come back, shaded", True), ("go away", False)):
+        workspace.say(words)
+        workspace.wait_to_show(RED, shown)
+    workspace.press("Zoom to")
+    workspace.wait_to_show(RED)
+    with closing(server.client("member")) as client:
+        wait_for(lambda: client.read(f"conversations/{workspace.path.split('/')[2]}")["view"]["lighting"])

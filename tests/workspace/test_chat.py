@@ -6,7 +6,7 @@ import pytest
 from team.policy import TOOLS
 from tests.support.samples import BLUE_POINT, DOCUMENT, POINT
 from tests.support.scripted_model import Fail, Say
-from tests.support.server import act, frame
+from tests.support.server import act, frame, wait_for
 
 TLE = (
     "1 25544U 98067A   19343.69339541  .00001764  00000-0  38792-4 0  9991\n"
@@ -177,3 +177,54 @@ def test_the_prompt_stops_growing(model, say):
     for _ in range(30):
         say("A question of some length?")
     assert len(model.requests[29].text) == len(model.requests[19].text)
+
+
+def test_a_stopped_reply_keeps_what_was_written(member, model, conversation):
+    model.script(Say("Well", hold=threading.Event()))
+    with member.socket(f"conversations/{conversation}") as socket:
+        act(socket, "message", text="hello")
+        frame(socket, type="delta")
+        act(socket, "stop")
+    wait_for(lambda: member.quiet(conversation)["messages"][-1]["text"] == "Well")
+
+
+def test_a_reply_that_spends_its_tokens_on_nothing_can_be_retried(model, say):
+    model.script(Say("", finish="length"))
+    assert say("hello")["messages"][-1]["state"] == "failed"
+
+
+def test_a_call_stays_next_to_its_result_when_something_is_added_during_a_reply(
+    member, model, say, conversation
+):
+    model.script(
+        Say("On it.", tools=[("setLighting", {"enabled": True})], hold=(release := threading.Event())), "Yes."
+    )
+    member.call(f"conversations/{conversation}/messages", text="shade it")
+    model.wait_for_requests(1)
+    member.call(f"conversations/{conversation}/messages", text="a point", kind="script")
+    release.set()
+    member.quiet(conversation)
+    say("done?")
+    turns = [(message["role"], "tool_calls" in message) for message in model.requests[1].messages]
+    assert turns[-3:] == [("assistant", True), ("tool", False), ("user", False)]
+
+
+def test_rejecting_an_older_request_ends_the_prompt_with_that_news(member, model, say, conversation):
+    model.script(calls("generateCzml", intent="an orbit"), "It is 400 km up.", "Dropped.")
+    id = say("orbit")["generations"][0]["id"]
+    say("how high is the ISS?")
+    member.call(f"generations/{id}/reject", reason="No need")
+    member.quiet(conversation)
+    assert (model.requests[2].messages[-1]["role"], "No need" in model.requests[2].last) == ("user", True)
+
+
+def test_two_changes_to_one_layer_build_on_each_other(member, model, say, layer):
+    model.script(Say(BLUE_POINT, hold=(release := threading.Event())), POINT)
+    say("blue", revises=layer)
+    first, second = (generation["id"] for generation in say("bigger", revises=layer)["generations"][1:])
+    member.call(f"generations/{first}/approve")
+    assert member.post(f"/api/generations/{second}/approve/").status_code == 409
+    release.set()
+    member.settled(first)
+    member.call(f"generations/{second}/approve")
+    assert (member.settled(second)["revises"], BLUE_POINT in model.requests[-1].text) == (first, True)

@@ -84,3 +84,21 @@ def test_a_revision_that_fails_on_the_globe_gives_way_to_the_earlier_version(mem
     edited = member.call(f"conversations/{generation['conversation']}/sources", **body)
     assert report(member, edited, error="boom", cause="script")["status"] == "failed"
     assert shown(member, generation) == [(generation["id"], True)]
+
+
+def test_a_layer_that_has_been_undone_is_not_repaired(member, model, generation):
+    member.call(f"conversations/{generation['conversation']}/scene", op="undo")
+    report(member, generation, error="boom", cause="script")
+    assert (len(model.requests), shown(member, generation)) == (1, [])
+
+
+def test_a_layer_that_freezes_the_globe_is_switched_off_each_time(member, generation):
+    for _ in range(2):
+        member.call(f"conversations/{generation['conversation']}/scene", op="show", layer=generation["layer"])
+        report(member, generation, error="It froze the globe.", cause="limit", late=True)
+        assert shown(member, generation) == [(generation["id"], False)]
+
+
+def test_loading_in_another_tab_does_not_clear_an_error_in_a_callback(member, generation):
+    report(member, generation, error="boom", cause="script", late=True)
+    assert report(member, generation)["run"]["error"] == "boom"

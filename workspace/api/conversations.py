@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.http import HttpResponse
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -22,8 +25,14 @@ class Conversations(Resource):
         return access.conversation(self.user, self.kwargs["id"], self.share)
 
     def snapshot(self, conversation: Conversation, since: int = 0, status: int = 200) -> Response:
-        conversation = conversations.with_changes(conversation, since)
-        return Response(outputs.SnapshotOut(conversation, context={"request": self.request}).data, status)
+        snapshot: Any = conversations.with_changes(conversation, since)
+        snapshot.share_url = self.share_url(snapshot)
+        return Response(outputs.render(outputs.SnapshotOut, snapshot), status)
+
+    def share_url(self, conversation: Conversation) -> str | None:
+        if not conversation.share_token or self.user.pk != conversation.owner_id:
+            return None
+        return self.request.build_absolute_uri(reverse("workspace:shared", args=[conversation.share_token]))
 
     @extend_schema(parameters=[inputs.ConversationQuery])
     def list(self, request: Request) -> Response:
@@ -44,13 +53,13 @@ class Conversations(Resource):
     def partial_update(self, request: Request, id: str) -> Response:
         """Rename or archive it, or save its view."""
         conversations.edit(self.own(), **self.body(inputs.ConversationEdit))
-        return Response(outputs.ConversationOut(self.own()).data)
+        return Response(outputs.render(outputs.ConversationOut, self.own()))
 
     @post(inputs.NewMessage, {201: outputs.MessageOut})
     def messages(self, request: Request, id: str) -> Response:
         """Say something to the chat model or, with a kind, straight to a generator."""
         return Response(
-            outputs.MessageOut(messages.send(self.own(), **self.body(inputs.NewMessage))).data, 201
+            outputs.render(outputs.MessageOut, messages.send(self.own(), **self.body(inputs.NewMessage))), 201
         )
 
     @post(None, {204: None})
@@ -75,7 +84,8 @@ class Conversations(Resource):
     def sources(self, request: Request, id: str) -> Response:
         """Verify your own script or CZML and add it to the scene, with no model."""
         return Response(
-            outputs.GenerationOut(sources.submit(self.own(), **self.body(inputs.NewSource))).data, 201
+            outputs.render(outputs.GenerationOut, sources.submit(self.own(), **self.body(inputs.NewSource))),
+            201,
         )
 
     @post(inputs.NewUpload, {201: outputs.UploadedOut})
@@ -85,14 +95,16 @@ class Conversations(Resource):
             upload, generation = uploads.add(self.own(), **self.body(inputs.NewUpload))
         except DataError as error:
             return Response({"detail": str(error), "question": error.question}, 400)
-        return Response(outputs.UploadedOut({"upload": upload, "generation": generation}).data, 201)
+        return Response(
+            outputs.render(outputs.UploadedOut, {"upload": upload, "generation": generation}), 201
+        )
 
     @extend_schema(request=None, responses={200: outputs.ShareOut})
     @action(detail=True, methods=["post", "delete"], url_path="share", url_name="share")
     def sharing(self, request: Request, id: str) -> Response:
         """Make, or revoke, a read-only link for teammates."""
         conversation = conversations.share(self.own(), enabled=request.method == "POST")
-        return Response(outputs.ShareOut(conversation, context={"request": request}).data)
+        return Response({"share_url": self.share_url(conversation)})
 
     @post(None, {201: outputs.SnapshotOut}, parameters=[inputs.ShareQuery])
     def fork(self, request: Request, id: str) -> Response:

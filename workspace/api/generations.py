@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from workspace.api import inputs
 from workspace.api.base import Resource, get, post, text_file
-from workspace.api.outputs import ApprovalOut, GenerationDetailOut, GenerationOut
+from workspace.api.outputs import ApprovalOut, GenerationDetailOut, GenerationOut, render
 from workspace.models import Generation
 from workspace.services import access, approvals, conversations, generations, geography, messages, outcomes
 
@@ -36,12 +36,12 @@ class Generations(Resource):
         id = body.pop("conversation", None)
         conversation = access.conversation(self.user, id) if id else conversations.create(self.user)
         message = messages.send(conversation, text=body.pop("intent"), origin="rest", **body)
-        return Response(GenerationOut(message.generation).data, 201)
+        return Response(render(GenerationOut, message.generation), 201)
 
     @extend_schema(parameters=[inputs.ShareQuery], responses=GenerationDetailOut)
     def retrieve(self, request: Request, id: str) -> Response:
         """Its state and its latest output, which is safe to use only once `status` is `verified`."""
-        return Response(GenerationDetailOut(self.readable()).data)
+        return Response(render(GenerationDetailOut, self.readable()))
 
     @post(inputs.Approval, GenerationOut)
     def approve(self, request: Request, id: str) -> Response:
@@ -110,4 +110,4 @@ class Approvals(Resource):
 
 
 def _out(generation: Generation) -> Response:
-    return Response(GenerationOut(generation).data)
+    return Response(render(GenerationOut, generation))

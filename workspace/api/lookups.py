@@ -22,7 +22,7 @@ def verify(request: Request) -> Response:
     user, share = cast(User, request.user), request.query_params.get("share", "")
     id = body.pop("conversation", None)
     geo = geography.geo_in(access.conversation(user, id, share)) if id else geography.gazetteer()
-    verdict = outputs.VerdictOut(sources.verify(geo=geo, **body)).data
+    verdict = outputs.render(outputs.VerdictOut, sources.verify(geo=geo, **body))
     for finding in (*verdict["violations"], *verdict["warnings"]):
         if finding["path"] is not None:
             finding["line"] = finding["line"] or line_of(body["source"], finding["path"])

@@ -1,6 +1,8 @@
 """What callers get back."""
 
-from django.urls import reverse
+from functools import cache
+from typing import Any
+
 from markdown_it import MarkdownIt
 from rest_framework import serializers as s
 
@@ -9,6 +11,16 @@ from workspace.models import Conversation, Generation, Message, Upload
 
 # Raw HTML stays text. Images are off because loading one would send the chat to its host.
 MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+def render(serializer: type[s.Serializer], value: Any) -> dict[str, Any]:
+    return _prepared(serializer).to_representation(value)
+
+
+@cache
+def _prepared(serializer: type[s.Serializer]) -> s.Serializer:
+    """Building a serializer's fields costs ten times as much as using them."""
+    return serializer()
 
 
 class ViolationOut(s.Serializer):
@@ -35,7 +47,7 @@ class GenerationOut(s.ModelSerializer):
 
     class Meta:
         model = Generation
-        exclude = ["job", "lease", "revision", "source", "artifact", "ran_at", "repaired_error"]
+        exclude = ["job", "lease", "revision", "source", "artifact", "ran_at", "repaired_error", "displaced"]
 
     def get_needs_reviewer(self, generation: Generation) -> bool:
         return generation.status == Generation.Status.PROPOSED and policy.current().reviewer_approval
@@ -80,13 +92,7 @@ class ConversationOut(s.ModelSerializer):
 
 
 class ShareOut(s.Serializer):
-    share_url = s.SerializerMethodField()
-
-    def get_share_url(self, conversation: Conversation) -> str | None:
-        request = self.context["request"]
-        if not conversation.share_token or request.user.pk != conversation.owner_id:
-            return None
-        return request.build_absolute_uri(reverse("workspace:shared", args=[conversation.share_token]))
+    share_url = s.URLField(allow_null=True, help_text="Given to the owner only.")
 
 
 class SnapshotOut(ShareOut, ConversationOut):

@@ -29,12 +29,19 @@ def prompt(conversation: Conversation) -> list[model.Message]:
     earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
     first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
     scene = json.dumps(_scene(conversation, current.context or {}), ensure_ascii=False, separators=(",", ":"))
-    return [
+    turns = [
         {"role": "system", "content": INSTRUCTIONS},
         *_turns(earlier[first:]),
         {"role": "user", "content": f"<scene>{scene}</scene>\n{current.text}"},
         *_turns(rows.filter(id__gt=current.id)),
     ]
+    # A prompt may not end on the model's own turn, as it would when an older request has been rejected.
+    if turns[-1]["role"] == Role.ASSISTANT:
+        rejected = (
+            conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision").last()
+        )
+        turns.append(_event(rejected) if rejected else {"role": "user", "content": "<event>Go on.</event>"})
+    return turns
 
 
 def last_words(conversation: Conversation) -> Message:
@@ -86,6 +93,10 @@ def _turns(rows: Iterable[Message]) -> list[model.Message]:
             reply = {"role": row.role, "content": _cut(row.text) or None}
             turns.append(reply)
         elif row.call:
+            # Something else was added during that reply, and a call must be next to its result.
+            if not turns or turns[-1]["role"] == Role.USER:
+                reply = {"role": Role.ASSISTANT.value, "content": None}
+                turns.append(reply)
             function = {"name": row.call["name"], "arguments": _replayable(row.call["arguments"])}
             reply.setdefault("tool_calls", []).append(
                 {"id": row.call["id"], "type": "function", "function": function}
@@ -95,9 +106,15 @@ def _turns(rows: Iterable[Message]) -> list[model.Message]:
                 {"role": "tool", "tool_call_id": row.call["id"], "content": _cut(result, TOOL_RESULT_LENGTH)}
             )
         elif row.generation:
-            news = f"<event>{row.generation.kind} “{row.generation.name}”: {_status(row.generation)}</event>"
-            turns.append({"role": "user", "content": news})
+            turns.append(_event(row.generation))
     return [turn for turn in turns if turn["content"] or "tool_calls" in turn]
+
+
+def _event(generation: Generation) -> model.Message:
+    return {
+        "role": "user",
+        "content": f"<event>{generation.kind} “{generation.name}”: {_status(generation)}</event>",
+    }
 
 
 def _status(generation: Generation) -> str:

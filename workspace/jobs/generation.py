@@ -58,7 +58,7 @@ class Recorder(Sink):
         if not (progress := _progress(type, data)):
             return note(self.generation, type, **data)
         try:
-            with changing_as_job(self.generation) as conversation:
+            with changing_as_job(self.generation, urgent=False) as conversation:
                 self.generation.update(conversation, **progress)
                 note(self.generation, type, **data)
         except Superseded:

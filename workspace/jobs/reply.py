@@ -15,7 +15,7 @@ from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.models import Message
 from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, note_in, post
+from workspace.services.changes import Superseded, changing_as_job, changing_item, note_in, post
 
 State = Message.State
 
@@ -49,7 +49,7 @@ class RecordedCall(Listener):
     """Streams the reply to the conversation, and records the call however it ends."""
 
     def __init__(self, message: Message, model: Model, call: Call) -> None:
-        self.conversation, self.model, self.call = message.conversation, model, call
+        self.message, self.model, self.call = message, model, call
         self.stream = announce.TextStream(message.conversation_id, message.id)
         self.start = time.perf_counter()
 
@@ -61,6 +61,7 @@ class RecordedCall(Listener):
             raise
         except asyncio.CancelledError:
             await self._record(Reply(self.stream.text, finish_reason="stopped"), "The call was stopped.")
+            await in_database(_keep_partial, self.message, self.stream.text)
             raise
         await self._record(reply, "")
         return reply
@@ -86,7 +87,7 @@ class RecordedCall(Listener):
         )
 
     async def _note(self, type: str, **data: Any) -> None:
-        await in_database(note_in, self.conversation, type, model=self.model.name, **data)
+        await in_database(note_in, self.message.conversation, type, model=self.model.name, **data)
         monitoring.observe(type, data)
 
 
@@ -101,6 +102,10 @@ def _request(message: Message) -> tuple[Model, Call]:
 def _end(message: Message, reply: Reply) -> None:
     """The model is asked again only if a tool gave it something to act on."""
     with changing_as_job(message) as conversation:
+        if not reply.text.strip() and not reply.tool_calls:
+            return messages.end_reply(
+                message, State.FAILED, "The model ran out of tokens before it answered."
+            )
         messages.end_reply(message, State.DONE, reply.text)
         outcomes = [tools.carry_out(conversation, call) for call in reply.tool_calls[:MAX_TOOL_CALLS]]
         if not any(outcome.needs_reply for outcome in outcomes):
@@ -110,6 +115,12 @@ def _end(message: Message, reply: Reply) -> None:
         else:
             error = "The model kept calling tools without an answer. Retry, or put it another way."
             post(conversation, Message.Role.ASSISTANT, error, state=State.FAILED)
+
+
+def _keep_partial(message: Message, text: str) -> None:
+    with changing_item(message) as conversation:
+        if message.state == State.STOPPED:
+            message.update(conversation, text=text)
 
 
 def _fail(message: Message, error: str) -> None:

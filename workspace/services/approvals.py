@@ -9,7 +9,7 @@ from team import connections, limits, policy
 from workspace import announce
 from workspace.errors import Conflict
 from workspace.models import Generation
-from workspace.services import generations, messages
+from workspace.services import generations, messages, scenes
 from workspace.services.changes import changing_item, note, start_job
 
 Status = Generation.Status
@@ -25,7 +25,7 @@ def approve(generation: Generation, user: User, *, intent: str = "") -> Generati
         _require_decider(generation, user, rules)
         if rules.reviewer_approval and user.pk == generation.conversation.owner_id:
             raise PermissionDenied("A reviewer other than you must approve this request.")
-        _admit(generation.conversation.owner)
+        admit(generation.conversation.owner)
         _start(generation, user, rules, intent or generation.intent)
     return generation
 
@@ -88,7 +88,7 @@ def _require_decider(generation: Generation, user: User, rules: policy.Policy) -
         raise Conflict(EXPIRED)
 
 
-def _admit(requester: User) -> None:
+def admit(requester: User) -> None:
     """Locks the user, so it comes before anything that is recorded, which locks the chain."""
     running = Generation.objects.filter(status=Status.RUNNING, conversation__owner=requester)
     limits.admit(requester, running=running.count)
@@ -97,13 +97,14 @@ def _admit(requester: User) -> None:
 def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:
     conversation = generation.conversation
     generations.require_generator(generation.kind, rules)
-    edited = intent != generation.intent and not generation.revises_id
+    if generation.revises_id:
+        _rebase(generation)
+    if intent != generation.intent:
+        _adopt_edit(generation, intent)
     generation.update(
         conversation,
         status=Status.RUNNING,
         stage="matching",
-        intent=intent,
-        name=generations.headline(intent) if edited else generation.name,
         max_attempts=rules.options.max_attempts,
         **start_job(RUNNER),
     )
@@ -112,12 +113,29 @@ def _start(generation: Generation, approver: User, rules: policy.Policy, intent:
     announce.changed(announce.APPROVALS)
 
 
+def _rebase(generation: Generation) -> None:
+    """A revision starts from the version shown now, so it undoes no change made since it was proposed."""
+    conversation = generation.conversation
+    if conversation.generations.filter(layer=generation.layer, status=Status.RUNNING).exists():
+        raise Conflict("Another change to this layer is running. Approve this one when it has finished.")
+    if generation.origin != "fix" and scenes.entry_of(conversation, generation.layer):
+        generation.update(conversation, revises=scenes.version_to_revise(conversation, generation.layer))
+
+
+def _adopt_edit(generation: Generation, intent: str) -> None:
+    """Lines that the approver added are a person's own words, and may hold a TLE."""
+    proposed = generation.intent.splitlines()
+    words = "\n".join([generation.words, *(line for line in intent.splitlines() if line not in proposed)])
+    name = generation.name if generation.revises_id else generations.headline(intent)
+    generation.update(generation.conversation, intent=intent, words=words, name=name)
+
+
 def _follow(generation: Generation, *, intent: str, revises: Generation | None, origin: str) -> Generation:
     """The click on Retry or Fix is the owner's approval; if a reviewer must approve, it is queued."""
     conversation = generation.conversation
     if generation.successor:
         return conversation.generations.get(pk=generation.successor)
-    _admit(conversation.owner)
+    admit(conversation.owner)
     successor = generations.propose(
         conversation,
         kind=generation.kind,

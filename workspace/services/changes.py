@@ -27,7 +27,7 @@ class Superseded(Exception):
 
 
 @contextmanager
-def changing(conversation_id: UUID) -> Iterator[Conversation]:
+def changing(conversation_id: UUID, *, urgent: bool = True) -> Iterator[Conversation]:
     """Whatever is read inside is current, in any number of processes. Fields set on it are saved."""
     with transaction.atomic():
         # SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
@@ -36,7 +36,7 @@ def changing(conversation_id: UUID) -> Iterator[Conversation]:
         conversation.revision += 1
         yield conversation
         conversation.save()
-        announce.changed(announce.group_of(conversation.id), revision=conversation.revision)
+        announce.changed(announce.group_of(conversation.id), urgent=urgent, revision=conversation.revision)
 
 
 @contextmanager
@@ -49,13 +49,19 @@ def changing_item(item: ItemT) -> Iterator[Conversation]:
 
 
 @contextmanager
-def changing_as_job(item: Item) -> Iterator[Conversation]:
+def changing_as_job(item: Item, *, urgent: bool = True) -> Iterator[Conversation]:
     """As `changing`, for the job that holds `item`."""
-    with changing(item.conversation_id) as conversation:
-        if not type(item)._default_manager.filter(pk=item.pk, job=item.job).exists():
-            raise Superseded
-        item.conversation = conversation
-        yield conversation
+    job = item.job
+    try:
+        with changing(item.conversation_id, urgent=urgent) as conversation:
+            if not type(item)._default_manager.filter(pk=item.pk, job=job).exists():
+                raise Superseded
+            item.conversation = conversation
+            yield conversation
+    except Exception:
+        # The change was rolled back, so the job still holds the row and can report its failure.
+        item.job = job
+        raise
 
 
 def post(conversation: Conversation, role: str, text: str = "", **fields: Any) -> Message:

@@ -83,10 +83,10 @@ def fork(original: Conversation, owner: User) -> Conversation:
     limits.admit(owner)
     title = f"Copy of {original.title}"[:200]
     with changing(Conversation.objects.create(owner=owner, title=title, view=original.view).id) as copy:
-        note_in(copy, "conversation.forked", original=str(original.id))
         for upload in original.uploads.iterator(chunk_size=1):
             upload.pk, upload.conversation = uuid4(), copy
             upload.save(force_insert=True)
+        note_in(copy, "conversation.forked", original=str(original.id))
         for version, visible in scenes.versions(original):
             layer = _copy_version(version, copy).layer
             copy.scene = scenes.with_visibility(copy.scene, layer, visible)

@@ -115,7 +115,13 @@ def conclude(generation: Generation, source: str, verdict: Verdict, *, error: st
         "notes": list(verdict.notes),
         "error": "",
     }
-    fresh = {"build": generation.build + 1, "run": None, "ran_at": None}
+    shown = scenes.entry_of(conversation, generation.layer)
+    fresh = {
+        "displaced": shown and shown["version"],
+        "build": generation.build + 1,
+        "run": None,
+        "ran_at": None,
+    }
     generation.update(
         conversation, status=Status.VERIFIED, stage="", **result, **fresh, **end_job(generation)
     )

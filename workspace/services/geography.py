@@ -78,7 +78,7 @@ def geo_in(conversation: Conversation, *, intent: str = "", now: datetime | None
 
 def geo_of(generation: Generation) -> Geo:
     """An intent that the chat model wrote is left out: a TLE in it has been retyped."""
-    intent = "" if generation.origin == "chat" else generation.intent
+    intent = generation.words if generation.origin == "chat" else generation.intent
     return geo_in(generation.conversation, intent=intent, now=generation.created)
 
 

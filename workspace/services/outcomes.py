@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from team import policy
+from team import limits, policy
 from workspace.models import Generation
 from workspace.services import approvals, generations, scenes
 from workspace.services.changes import changing_item, note, start_job
@@ -24,38 +24,54 @@ def report(
 ) -> Generation:
     """`run` holds ok, entity_count, error, line and cause. Reports that add nothing new are dropped."""
     with changing_item(generation) as conversation:
-        if generation.status != Status.VERIFIED or build != generation.build or not _is_news(generation, run):
+        if generation.status != Status.VERIFIED or build != generation.build:
             return generation
         now = timezone.now()
         late = not run["ok"] and (late or now - (generation.ran_at or now) > SETTLED_AFTER)
+        at_fault = (
+            not run["ok"] and run["cause"] not in OUTSIDE_CAUSES and scenes.shows(conversation, generation)
+        )
+        if at_fault and late and run["cause"] != "script":
+            conversation.scene = scenes.with_visibility(conversation.scene, generation.layer, False)
+        if not _is_news(generation.run, run):
+            return generation
+        obstacle = _obstacle_to_repair(generation, run["error"]) if at_fault and not late else None
         generation.update(conversation, run={**run, "late": late}, ran_at=generation.ran_at or now)
         note(generation, "generation.ran", actor=conversation.owner, ms=ms, thumbnail=thumbnail, **run)
-        if run["ok"] or run["cause"] in OUTSIDE_CAUSES:
-            return generation
-        if not late:
+        if at_fault and not late:
             scenes.withdraw(conversation, generation)
-            _repair_or_fail(generation, run["error"])
-        elif run["cause"] != "script":
-            conversation.scene = scenes.with_visibility(conversation.scene, generation.layer, False)
+            _repair_or_fail(generation, run["error"], obstacle)
     return generation
 
 
-def _is_news(generation: Generation, run: dict[str, Any]) -> bool:
-    return not generation.run or (generation.run["ok"], generation.run["error"]) != (run["ok"], run["error"])
+def _is_news(known: dict[str, Any] | None, run: dict[str, Any]) -> bool:
+    if known and run["ok"]:
+        # Loading in another tab shows that a download or a frame works now, but not that a callback does.
+        return not known["ok"] and known["cause"] != "script"
+    return not known or known["ok"] or known["error"] != run["error"]
 
 
-def _repair_or_fail(generation: Generation, error: str) -> None:
+def _obstacle_to_repair(generation: Generation, error: str) -> str | None:
     if not generation.uses_model:
-        reason = ""
-    elif error == generation.repaired_error:
-        reason = " The repair met the same error."
-    elif generation.attempt >= generation.max_attempts:
-        reason = " No attempts are left to repair it."
-    elif not generations.is_enabled(generations.TOOL_OF_KIND[generation.kind], policy.current()):
-        reason = " Its tool has been disabled, so it was not repaired."
+        return "Edit its source and run it again."
+    if error == generation.repaired_error:
+        return "The repair met the same error."
+    if generation.attempt >= generation.max_attempts:
+        return "No attempts are left to repair it."
+    if not generations.is_enabled(generations.TOOL_OF_KIND[generation.kind], policy.current()):
+        return "Its tool has been disabled, so it was not repaired."
+    try:
+        approvals.admit(generation.conversation.owner)
+    except limits.LimitExceeded as limit:
+        return f"It was not repaired. {limit}"
+    return None
+
+
+def _repair_or_fail(generation: Generation, error: str, obstacle: str | None) -> None:
+    if obstacle:
+        generations.finish(
+            generation, Status.FAILED, error=f"It failed on the globe: {error.rstrip('.')}. {obstacle}"
+        )
     else:
         repairing = {"status": Status.RUNNING, "stage": "repairing", "repaired_error": error}
-        return generation.update(generation.conversation, **repairing, **start_job(approvals.RUNNER))
-    generations.finish(
-        generation, Status.FAILED, error=f"It failed on the globe: {error.rstrip('.')}.{reason}"
-    )
+        generation.update(generation.conversation, **repairing, **start_job(approvals.RUNNER))

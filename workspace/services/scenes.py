@@ -47,6 +47,10 @@ def entry_of(conversation: Conversation, layer: UUID | None) -> dict[str, Any] |
     return next((entry for entry in conversation.scene if entry["layer"] == str(layer)), None)
 
 
+def shows(conversation: Conversation, version: Generation) -> bool:
+    return any(entry["version"] == str(version.id) for entry in conversation.scene)
+
+
 def version_to_revise(conversation: Conversation, layer: UUID) -> Generation:
     """The version that the scene shows, or the layer's latest if the scene has none."""
     entry = entry_of(conversation, layer)
@@ -74,8 +78,7 @@ def place(conversation: Conversation, version: Generation) -> None:
 
 def withdraw(conversation: Conversation, version: Generation) -> None:
     """Makes it as if `version` had never been placed, so that no undo or redo brings it back."""
-    gone, earlier = str(version.id), version.revises
-    fallback = str(earlier.id) if earlier and earlier.status == Generation.Status.VERIFIED else None
+    gone, fallback = str(version.id), version.displaced and str(version.displaced)
 
     def without(scene: Scene) -> Scene:
         entries = [{**entry, "version": fallback} if entry["version"] == gone else entry for entry in scene]

@@ -10,7 +10,7 @@ from django.urls import path
 from workspace import announce
 from workspace.api import inputs
 from workspace.api.inputs import validated
-from workspace.api.outputs import GenerationOut, MessageOut
+from workspace.api.outputs import GenerationOut, MessageOut, render
 from workspace.models import Conversation, Generation
 from workspace.services import access, approvals, generations, messages, scenes
 from workspace.sockets.base import SessionConsumer
@@ -29,11 +29,11 @@ class ConversationConsumer(SessionConsumer):
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         if action in ("approve", "reject") or (action in ("stop", "retry") and body.get("generation")):
-            return GenerationOut(_on_generation(user, action, body)).data
+            return render(GenerationOut, _on_generation(user, action, body))
         conversation = self.conversation(user)
         match action:
             case "message":
-                return MessageOut(messages.send(conversation, **validated(inputs.NewMessage, body))).data
+                return render(MessageOut, messages.send(conversation, **validated(inputs.NewMessage, body)))
             case "scene":
                 return scenes.change(conversation, **validated(inputs.SceneChange, body))
             case "stop":

@@ -1,7 +1,24 @@
-import { api } from "../../common/api.js";
+import { ApiError, api } from "../../common/api.js";
 import { byId, fill } from "../../common/dom.js";
 import { apiUrl, boot } from "../boot.js";
+import { persistently } from "../timing.js";
 import { messageOf } from "../widgets/toast.js";
+
+/**
+ * Only a 400 is the script's mistake. The frame knows a failed request by its words, and asks for no repair.
+ * @param {string | undefined} version
+ * @param {string} name
+ * @param {any[]} args
+ */
+async function askGeo(version, name, args) {
+  const ask = () => api("POST", apiUrl(`generations/${version}/geo`), { function: name, args });
+  try {
+    return (await persistently(ask)).answer;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 400) throw error;
+    throw new Error(`Request has failed: ${messageOf(error)}`);
+  }
+}
 
 /**
  * Loads the globe into the page, or explains there why it cannot be shown.
@@ -12,8 +29,7 @@ export async function loadGlobe(versionOf) {
     const { Globe } = await import("../../globe/globe.js");
     const globe = new Globe(byId("section", "globe"), {
       frameUrl: boot.frame_url,
-      geo: async (layer, name, args) =>
-        (await api("POST", apiUrl(`generations/${versionOf(layer)}/geo`), { function: name, args })).answer,
+      geo: (layer, name, args) => askGeo(versionOf(layer), name, args),
     });
     await globe.ready;
     return globe;
