@@ -5,9 +5,8 @@
 Each user acts as the page does: proposes and approves over the socket, reads the conversation after each
 announcement, fetches the artifact and reports an outcome. Idle sockets ping every 20 s. Overhead is the
 time from sending the approval to having read `verified`, less the time that the model took. The model
-sends ten pieces a second. The load generator
-and the scripted model share the machine with the server. --cluster runs two processes on
-throwaway PostgreSQL and Redis servers.
+sends ten pieces a second. The load generator and the scripted model share the machine with the server.
+--cluster runs two processes on throwaway PostgreSQL and Redis servers.
 """
 
 import argparse

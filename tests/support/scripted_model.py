@@ -177,9 +177,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.send(wire.start(say))
         pieces = say.pieces()
-        for piece in pieces:
+        start = time.monotonic()
+        for number, piece in enumerate(pieces, 1):
             self.send(wire.text(piece))
-            self.pause(say.seconds / len(pieces))
+            self.pause(start + say.seconds * number / len(pieces) - time.monotonic())
         while say.hold and not say.hold.is_set():
             self.pause(0.01)
         if say.cut == "drop":
