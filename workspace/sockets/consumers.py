@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from django.urls import path
 
 from workspace import announce
@@ -24,8 +23,8 @@ class ConversationConsumer(SessionConsumer):
         return announce.group_of(self.conversation(user).id)
 
     def state(self) -> dict[str, Any]:
-        found = Conversation.objects.filter(pk=self.scope["url_route"]["kwargs"]["id"]).order_by()
-        return get_object_or_404(found.values("revision"))
+        found = Conversation.objects.filter(pk=self.scope["url_route"]["kwargs"]["id"])
+        return {"revision": found.values_list("revision", flat=True).first() or 0}
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         if action in ("approve", "reject") or (action in ("stop", "retry") and body.get("generation")):
