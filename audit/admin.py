@@ -37,7 +37,6 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class EventAdmin(ReadOnlyAdmin):
     list_display = ["seq", "at", "type", "actor_name", "generation_id"]
     list_filter = ["type"]
-    search_fields = ["=actor_name"]
     fields = ["seq", "at", "type", "actor_name", "generation_id", "conversation_id", "recorded", "hash"]
 
     def get_queryset(self, request: HttpRequest) -> EventQuerySet:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 import daphne.server
+from autobahn.exception import Disconnected
 from daphne import endpoints, http_protocol
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
@@ -73,7 +74,9 @@ class Server(daphne.server.Server):
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         """Daphne would buffer a whole streamed export for a client that reads it slowly."""
-        await super().handle_reply(protocol, message)
+        # A frame for a socket that is already closing is nobody's error.
+        with suppress(Disconnected):
+            await super().handle_reply(protocol, message)
         # Twisted offers this state only as a flag.
         while message.get("more_body") and getattr(protocol.channel, "_waitingForTransport", False):  # noqa: ASYNC110
             await asyncio.sleep(0.01)
