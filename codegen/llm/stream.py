@@ -18,6 +18,7 @@ class Stream:
         self.usage: Any = None
         self._calls: dict[int, dict[str, str]] = {}
         self._chunks: Any = None
+        self._source: Any = None
 
     async def read(self) -> str | None:
         """The next piece of text, or None once a whole reply has arrived."""
@@ -47,19 +48,27 @@ class Stream:
                 self._chunks = await litellm().acompletion(
                     **self.arguments, stream=True, stream_options={"include_usage": True}
                 )
-            return await anext(self._chunks, None)
+                self._source = _cheapest_reader(self._chunks)
+            return await anext(self._source, None)
 
     def _take(self, chunk: Any) -> str | None:
-        self.usage = getattr(chunk, "usage", None) or self.usage
+        if usage := getattr(chunk, "usage", None):
+            self.usage = usage if self._source is self._chunks else litellm().Usage(**usage.model_dump())
         if not chunk.choices:
             return None
         choice = chunk.choices[0]
-        self.finish_reason = choice.finish_reason or self.finish_reason
+        if choice.finish_reason:
+            self.finish_reason = litellm().litellm_core_utils.core_helpers.map_finish_reason(
+                choice.finish_reason
+            )
+        if not choice.delta:
+            return None
         for part in choice.delta.tool_calls or ():
             call = self._calls.setdefault(part.index, {"id": "", "name": "", "arguments": ""})
             call["id"] = part.id or call["id"]
-            call["name"] = part.function.name or call["name"]
-            call["arguments"] += part.function.arguments or ""
+            if part.function:
+                call["name"] = part.function.name or call["name"]
+                call["arguments"] += part.function.arguments or ""
         return choice.delta.content
 
     def _forget(self, chunk: Any) -> None:
@@ -70,7 +79,15 @@ class Stream:
 
     def _check(self) -> None:
         # Where a stream just ends, litellm makes up the finish reason "stop" for most providers.
-        if not (self._chunks.received_finish_reason or self._chunks.intermittent_finish_reason):
+        translated = self._chunks.received_finish_reason or self._chunks.intermittent_finish_reason
+        if not (translated if self._source is self._chunks else self.finish_reason):
             raise CallFailed("cut")
         if not self.text.strip() and not self._calls and self.finish_reason != "length":
             raise CallFailed("filtered" if self.finish_reason == "content_filter" else "empty")
+
+
+def _cheapest_reader(chunks: Any) -> Any:
+    """OpenAI's own chunks need no translation, and rebuilding each one is most of what a stream costs us."""
+    from openai import AsyncStream
+
+    return chunks.completion_stream if isinstance(chunks.completion_stream, AsyncStream) else chunks

@@ -12,9 +12,7 @@ REVIEW = "audit.review"
 
 
 def conversations(user: User, share: str = "") -> QuerySet[Conversation]:
-    """The user's own, and the one that a share token opens."""
-    shared = Q(share_token=share) if share.isascii() and share.isalnum() else Q()
-    return Conversation.objects.filter(Q(owner=user) | shared)
+    return Conversation.objects.filter(_readable(user, share))
 
 
 def conversation(user: User, id: Any, share: str = "") -> Conversation:
@@ -22,7 +20,7 @@ def conversation(user: User, id: Any, share: str = "") -> Conversation:
 
 
 def generations(user: User, share: str = "") -> QuerySet[Generation]:
-    return Generation.objects.filter(conversation__in=conversations(user, share)).defer("source", "artifact")
+    return Generation.objects.filter(_readable(user, share, "conversation__")).defer("source", "artifact")
 
 
 def generation(user: User, id: Any, share: str = "") -> Generation:
@@ -32,3 +30,9 @@ def generation(user: User, id: Any, share: str = "") -> Generation:
 def generation_to_decide(user: User, id: Any) -> Generation:
     """Reviewers can reach anyone's; `approvals` says whether they may decide it."""
     return get_object_or_404(Generation.objects.all() if user.has_perm(REVIEW) else generations(user), pk=id)
+
+
+def _readable(user: User, share: str, prefix: str = "") -> Q:
+    """The user's own conversations, and the one that a share token opens."""
+    own = Q((f"{prefix}owner", user))
+    return own | Q((f"{prefix}share_token", share)) if share.isascii() and share.isalnum() else own

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.record import record
 from codegen.violations import Verdict, Violation
@@ -33,26 +33,21 @@ def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[C
     return found
 
 
-def with_changes(conversation: Conversation, since: int) -> Conversation:
+def with_changes(conversation: Any, since: int) -> Conversation:
     """The conversation with the rows that changed after a revision, all as they stood at one moment."""
-    changed = {"revision__gt": since}
-    parts = [
-        Prefetch("messages", Message.objects.filter(**changed).defer("context", "call"), "changed_messages"),
-        Prefetch(
-            "generations",
-            Generation.objects.filter(**changed).defer("source", "artifact"),
-            "changed_generations",
-        ),
-        Prefetch("uploads", Upload.objects.defer("content", "summary"), "listed_uploads"),
-    ]
     stored = Conversation.objects.filter(pk=conversation.pk)
+    changed = {"conversation": conversation.pk, "revision__gt": since}
     # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
-    for _ in range(SNAPSHOT_TRIES):
-        prefetch_related_objects([conversation], *parts)
-        if stored.filter(revision=conversation.revision).exists():
+    for tries_left in reversed(range(SNAPSHOT_TRIES)):
+        messages = list(Message.objects.filter(**changed).defer("context", "call"))
+        generations = list(Generation.objects.filter(**changed).defer("source", "artifact"))
+        if not tries_left or all(row.revision <= conversation.revision for row in (*messages, *generations)):
             break
         conversation = stored.get()
-    prefetch_related_objects([conversation], *parts)
+    conversation.changed_messages, conversation.changed_generations = messages, generations
+    conversation.listed_uploads = Upload.objects.filter(conversation=conversation.pk).defer(
+        "content", "summary"
+    )
     return conversation
 
 
