@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
+from codegen import czml, script
 from codegen.violations import KINDS, Violation
 from team.database import in_database
 from workspace.api import inputs
@@ -85,6 +86,8 @@ async def _run(generation: Generation, user: User) -> None:
     sweeper.start()
     try:
         await in_database(approvals.approve, generation, user)
+        # The verifier loads while the model writes.
+        await asyncio.to_thread(script.warm if generation.kind == "script" else czml.warm)
         await sweeper.drain()
     finally:
         await sweeper.shut_down()
