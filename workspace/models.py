@@ -18,9 +18,12 @@ class Conversation(models.Model):
     # Rises with every change. Rows carry the revision that last touched them, so clients can catch up.
     revision = models.PositiveIntegerField(default=0)
     # Ordered {"layer", "version", "visible"} entries; `undo` and `redo` are stacks of such lists.
-    scene = AnyJSON(default=list)
-    undo = AnyJSON(default=list)
-    redo = AnyJSON(default=list)
+    scene = models.JSONField(default=list)
+    undo = models.JSONField(default=list)
+    redo = models.JSONField(default=list)
+    # So that reading a conversation need not load the stacks.
+    can_undo = models.BooleanField(default=False)
+    can_redo = models.BooleanField(default=False)
     view = AnyJSON(null=True)
     share_token = models.CharField(max_length=64, blank=True)
     created = models.DateTimeField(auto_now_add=True)
@@ -29,6 +32,9 @@ class Conversation(models.Model):
     class Meta:
         ordering = ["-updated"]
         indexes = [models.Index(fields=["owner", "-updated"]), models.Index(fields=["share_token"])]
+
+    def set_history(self, *, undo: list[Any], redo: list[Any]) -> None:
+        self.undo, self.redo, self.can_undo, self.can_redo = undo, redo, bool(undo), bool(redo)
 
 
 class Item(models.Model):

@@ -99,8 +99,6 @@ class SnapshotOut(ShareOut, ConversationOut):
     """A conversation, with the messages and generations that changed after the revision in `since`."""
 
     owner = s.CharField(source="owner.username")
-    can_undo = s.SerializerMethodField()
-    can_redo = s.SerializerMethodField()
     messages = MessageOut(source="changed_messages", many=True)
     generations = GenerationOut(source="changed_generations", many=True)
     uploads = UploadOut(source="listed_uploads", many=True)
@@ -111,12 +109,6 @@ class SnapshotOut(ShareOut, ConversationOut):
             *("owner", "revision", "view", "scene", "share_url", "can_undo", "can_redo"),
             *("messages", "generations", "uploads"),
         ]
-
-    def get_can_undo(self, conversation: Conversation) -> bool:
-        return bool(conversation.undo)
-
-    def get_can_redo(self, conversation: Conversation) -> bool:
-        return bool(conversation.redo)
 
 
 class ExampleOut(s.Serializer):

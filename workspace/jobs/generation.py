@@ -12,16 +12,14 @@ from team.database import in_database
 from workspace import announce, monitoring
 from workspace.models import Generation
 from workspace.services import generations, geography
-from workspace.services.changes import Superseded, changing_as_job, note
+from workspace.services.changes import Superseded, changing_as_job, load_job, note
 
 logger = logging.getLogger(__name__)
 
 
 async def run(job: UUID) -> None:
     start = time.perf_counter()
-    generation = await in_database(
-        Generation.objects.filter(job=job).select_related("conversation__owner").first
-    )
+    generation = await in_database(load_job, Generation, job)
     if not generation:
         return
     monitoring.subject.set({"generation": str(generation.id)})

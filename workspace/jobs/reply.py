@@ -15,7 +15,7 @@ from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.models import Message
 from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, changing_item, note_in, post
+from workspace.services.changes import Superseded, changing_as_job, changing_item, load_job, note_in, post
 
 State = Message.State
 
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 
 async def run(job: UUID) -> None:
-    message = await in_database(Message.objects.filter(job=job).select_related("conversation__owner").first)
+    message = await in_database(load_job, Message, job)
     if not message:
         return
     monitoring.subject.set({"conversation": str(message.conversation_id)})

@@ -12,7 +12,7 @@ REVIEW = "audit.review"
 
 
 def conversations(user: User, share: str = "") -> QuerySet[Conversation]:
-    return Conversation.objects.filter(_readable(user, share))
+    return Conversation.objects.filter(_readable(user, share)).defer("undo", "redo")
 
 
 def conversation(user: User, id: Any, share: str = "") -> Conversation:

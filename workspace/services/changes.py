@@ -91,6 +91,11 @@ def start_job(runner: str) -> dict[str, Any]:
     return {"job": job, "lease": lease_end()}
 
 
+def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
+    rows = model._default_manager.filter(job=job).select_related("conversation__owner")
+    return rows.defer("conversation__undo", "conversation__redo").first()
+
+
 def end_job(item: Item, *, cancel: bool = False) -> dict[str, Any]:
     """The fields that take a row from its job. A job in another process learns of it at its next sweep."""
     if cancel and item.job:

@@ -35,7 +35,7 @@ def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[C
 
 def with_changes(conversation: Any, since: int) -> Conversation:
     """The conversation with the rows that changed after a revision, all as they stood at one moment."""
-    stored = Conversation.objects.filter(pk=conversation.pk)
+    stored = Conversation.objects.filter(pk=conversation.pk).defer("undo", "redo")
     changed = {"conversation": conversation.pk, "revision__gt": since}
     # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
     for tries_left in reversed(range(SNAPSHOT_TRIES)):
@@ -85,7 +85,7 @@ def fork(original: Conversation, owner: User) -> Conversation:
         for version, visible in scenes.versions(original):
             layer = _copy_version(version, copy).layer
             copy.scene = scenes.with_visibility(copy.scene, layer, visible)
-        copy.undo = []
+        copy.set_history(undo=[], redo=[])
     return copy
 
 

@@ -85,8 +85,11 @@ def withdraw(conversation: Conversation, version: Generation) -> None:
         return [entry for entry in entries if entry["version"]]
 
     conversation.scene = without(conversation.scene)
-    conversation.undo = _distinct([*map(without, conversation.undo), conversation.scene])[:-1]
-    conversation.redo = _distinct([*map(without, conversation.redo), conversation.scene])[:-1]
+    undo, redo = (
+        _distinct([*map(without, stack), conversation.scene])[:-1]
+        for stack in (conversation.undo, conversation.redo)
+    )
+    conversation.set_history(undo=undo, redo=redo)
 
 
 def with_visibility(scene: Scene, layer: UUID | None, visible: bool) -> Scene:
@@ -95,8 +98,7 @@ def with_visibility(scene: Scene, layer: UUID | None, visible: bool) -> Scene:
 
 def _push(conversation: Conversation, scene: Scene) -> None:
     if scene != conversation.scene:
-        conversation.undo = [*conversation.undo, conversation.scene][-UNDO_DEPTH:]
-        conversation.redo = []
+        conversation.set_history(undo=[*conversation.undo, conversation.scene][-UNDO_DEPTH:], redo=[])
         conversation.scene = scene
 
 
@@ -105,6 +107,7 @@ def _step(conversation: Conversation, source: list[Scene], target: list[Scene], 
         raise Conflict(f"There is nothing to {op}.")
     target.append(conversation.scene)
     conversation.scene = source.pop()
+    conversation.set_history(undo=conversation.undo, redo=conversation.redo)
 
 
 def _distinct(scenes: list[Scene]) -> list[Scene]:
