@@ -130,9 +130,9 @@ class Server(Installation):
         assert self.process.poll() is None, self.log
         try:
             socket.create_connection(("127.0.0.1", self.port)).close()
-        except ConnectionError:
+            return httpx.get(f"{self.url}/healthz", timeout=60, verify=False).status_code == 200
+        except (ConnectionError, httpx.TransportError):
             return False
-        return httpx.get(f"{self.url}/healthz", timeout=60, verify=False).status_code == 200
 
 
 class Client(httpx.Client):
