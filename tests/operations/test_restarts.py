@@ -61,9 +61,11 @@ def test_kill_9_at_every_stage_loses_nothing_and_runs_nothing_twice(server, mode
     client.call(f"generations/{matching}/approve")
 
     server.kill()
+    # Verification cannot be held as a model can, so on a busy machine it may beat the kill.
+    still_verifying = "generation.finished" not in dict(server.events(generation_id=verifying))
     server.start()
 
-    interrupted = [matching, waiting, writing, correcting, verifying, repairing]
+    interrupted = [matching, waiting, writing, correcting, repairing] + [verifying] * still_verifying
     for id in interrupted:
         generation = client.settled(id)
         assert (generation["status"], "Retry" in generation["error"]) == ("error", True)
