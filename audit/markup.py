@@ -12,6 +12,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
 from rapidfuzz.distance import Levenshtein
 
+from storage.text import storable
+
 LEXERS = {"script": "javascript", "czml": "json"}
 MAX_COLOURED = 30_000
 #: Unclosed strings and comments take Pygments quadratic time.
@@ -24,12 +26,7 @@ MAX_DIFF_LINE = 10_000
 MAX_NOTE = 500
 CONTEXT_LINES = 3
 LINE_BREAK = re.compile(r"\r\n?|\n")
-UNSHOWABLE = re.compile("[\0\ud800-\udfff]")
 CLIPPED = mark_safe('<span class="line gap">The rest is too long to show.</span>')
-
-
-def showable(text: str) -> str:
-    return UNSHOWABLE.sub("\ufffd", text)
 
 
 def highlight(source: str, kind: str, *, marked: Collection[int] = ()) -> SafeString:
@@ -103,14 +100,14 @@ def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
 def _lines(text: str, times: int = 1) -> tuple[list[str], bool]:
     """The lines within `times` the limits, and whether there are more."""
     characters, count = times * MAX_CHARACTERS, times * MAX_LINES
-    lines = LINE_BREAK.split(showable(text[:characters]), count)
+    lines = LINE_BREAK.split(storable(text[:characters]), count)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
     return lines[:count], len(text) > characters or len(lines) > count
 
 
 def _shortened(text: str, limit: int) -> str:
-    return html.escape(showable(text[:limit])) + "…" * (len(text) > limit)
+    return html.escape(storable(text[:limit])) + "…" * (len(text) > limit)
 
 
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:

@@ -10,8 +10,11 @@ from django.utils import timezone
 from audit import chain, projection, search, tallies
 from audit.models import Event, Generation
 from audit.redaction import redact
+from storage.prepared import Prepared
 
 Actor = User | AnonymousUser | None
+
+PROJECTED = Prepared(Generation.objects.all(), "id")
 
 
 def record(
@@ -58,8 +61,7 @@ def record_all(
 
 def _project(id: UUID, events: list[Event]) -> None:
     """Brings the events' generation, its search terms and the daily totals up to date."""
-    row = Generation.objects.filter(pk=id)
-    stored = next(iter(row), None)
+    stored = PROJECTED.first(id)
     before = projection.row(stored) if stored else {}
     generation, totals = tallies.replay(events, stored)
     tallies.add(totals)
@@ -67,7 +69,7 @@ def _project(id: UUID, events: list[Event]) -> None:
     if stored:
         search.add(generation.seq, terms)
         if changes := dict(projection.row(generation).items() - before.items()):
-            row.update(**changes)
+            generation.save(update_fields=changes)
     else:
         search.store(generation.seq, terms)
         generation.save(force_insert=True)

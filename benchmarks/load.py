@@ -1,12 +1,13 @@
 """Many open sockets, and users who generate without pause against a model that streams for 5 to 15 s.
 
-    python -m benchmarks.load [--cluster] [--minutes 10] [--users 100] [--sockets 1000]
+    python -m benchmarks.load [--cluster] [--reread] [--minutes 10] [--users 100] [--sockets 1000]
 
-Each user acts as the page does: proposes and approves over the socket, reads the conversation after each
-announcement, fetches the artifact and reports an outcome. Idle sockets ping every 20 s. Overhead is the
-time from sending the approval to having read `verified`, less the time that the model took. The model
+Each user acts as the page does: proposes and approves over the socket, follows the announcements, fetches
+the artifact, reports an outcome with a thumbnail and saves the view. Idle sockets ping every 20 s. Overhead
+is the time from sending the approval to knowing `verified`, less the time that the model took. The model
 sends ten pieces a second. The load generator and the scripted model share the machine with the server.
 --cluster runs two processes on throwaway PostgreSQL and Redis servers.
+--reread ignores the changes that announcements carry, and reads each one over REST.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from tests.support.server import Server
 
 PING_SECONDS = 20
 CHUNKS_PER_SECOND = 10
+OUTCOME = {"build": 1, "ok": True, "entity_count": 5, "thumbnail": "data:image/jpeg;base64," + "A" * 20_000}
 # Logging in is slow by design, so the sessions are made directly.
 MAKE_SESSIONS = """
 import json
@@ -57,8 +59,8 @@ class Run:
 
 
 class Tab:
-    def __init__(self, http: aiohttp.ClientSession) -> None:
-        self.http, self.revision = http, 0
+    def __init__(self, http: aiohttp.ClientSession, rereads: bool) -> None:
+        self.http, self.rereads, self.revision = http, rereads, 0
 
     async def open(self) -> "Tab":
         self.id = (await self.fetch("POST", "conversations/"))["id"]
@@ -70,17 +72,30 @@ class Tab:
             assert response.ok, await response.text()
             return await (response.json() if response.content_type.endswith("json") else response.text())
 
-    async def until(self, status: str) -> dict:
-        while True:
-            frame = await self.socket.receive_json(timeout=120)
-            assert frame.get("ok", True), frame
-            if frame["type"] == "changed" and frame["revision"] > self.revision:
-                snapshot = await self.fetch("GET", f"conversations/{self.id}/?since={self.revision}")
-                self.revision = snapshot["revision"]
-                for generation in snapshot["generations"]:
-                    assert generation["status"] in ("proposed", "running", "verified"), generation["error"]
-                    if generation["status"] == status and not generation["run"]:
-                        return generation
+    async def receive(self) -> dict:
+        """The next frame, once what it announces has been taken in."""
+        frame = await self.socket.receive_json(timeout=120)
+        assert frame.get("ok", True), frame
+        if frame["type"] == "changed" and frame["revision"] > self.revision:
+            follows = frame["revision"] == self.revision + 1 and not self.rereads
+            await self.take(follows and frame.get("changes"))
+        return frame
+
+    async def take(self, changes: dict | None) -> None:
+        changes = changes or await self.fetch("GET", f"conversations/{self.id}/?since={self.revision}")
+        self.revision = changes["revision"]
+        for self.generation in changes["generations"]:
+            assert self.generation["status"] in ("proposed", "running", "verified"), self.generation["error"]
+
+    async def act(self, action: str, **body) -> dict:
+        await self.socket.send_json({"action": action, **body})
+        while (frame := await self.receive())["type"] != "reply":
+            pass
+        return frame["result"]
+
+    async def sync(self) -> None:
+        if (await self.act("ping"))["revision"] > self.revision:
+            await self.take(None)
 
     async def generate(self, run: Run) -> None:
         await asyncio.sleep(random.uniform(0, 10))
@@ -88,24 +103,23 @@ class Tab:
             intent = f"request-{len(run.model_seconds)}"
             run.model_seconds[intent] = random.uniform(5, 15)
             kind = random.choice(["script", "czml"])
-            await self.socket.send_json(
-                {"action": "message", "text": f"points for {intent} now", "kind": kind}
-            )
-            id = (await self.until("proposed"))["id"]
+            id = (await self.act("message", text=f"points for {intent} now", kind=kind))["generation"]
+            await self.sync()
             start = time.monotonic()
-            await self.socket.send_json({"action": "approve", "generation": id})
-            await self.until("verified")
+            await self.act("approve", generation=id)
+            await self.sync()
+            while self.generation["status"] != "verified":
+                await self.receive()
             run.overheads.append(time.monotonic() - start - run.model_seconds[intent])
             await self.fetch("GET", f"generations/{id}/artifact/")
-            await self.fetch("POST", f"generations/{id}/outcome/", build=1, ok=True, entity_count=5)
+            await self.fetch("POST", f"generations/{id}/outcome/", **OUTCOME)
+            await self.sync()
+            await self.fetch("PATCH", f"conversations/{self.id}/", view={"camera": {"height": start}})
 
     async def idle(self, run: Run) -> None:
         await asyncio.sleep(random.uniform(0, PING_SECONDS))
         while time.monotonic() < run.ends:
-            await self.socket.send_json({"action": "ping"})
-            while (frame := await self.socket.receive_json(timeout=120))["type"] != "reply":
-                pass
-            assert frame["ok"], frame
+            await self.sync()
             await asyncio.sleep(PING_SECONDS)
 
 
@@ -128,10 +142,10 @@ async def watch(servers: list[Server], run: Run) -> None:
         print(f"{(minute := minute + 1):>6}{len(run.overheads):>10}{memory:>16}{cpu:>16}", flush=True)
 
 
-async def drive(servers: list[Server], keys: list[str], run: Run, sockets: int, minutes: int) -> None:
+async def drive(servers: list[Server], keys: list[str], run: Run, options: argparse.Namespace) -> None:
     sessions = [session(servers[n % len(servers)], key) for n, key in enumerate(keys)]
-    tabs = [await Tab(sessions[n % len(keys)]).open() for n in range(sockets)]
-    run.ends = time.monotonic() + minutes * 60
+    tabs = [await Tab(sessions[n % len(keys)], options.reread).open() for n in range(options.sockets)]
+    run.ends = time.monotonic() + options.minutes * 60
     work = [tab.generate(run) if n < len(keys) else tab.idle(run) for n, tab in enumerate(tabs)]
     results = await asyncio.gather(watch(servers, run), *work, return_exceptions=True)
     run.errors = [repr(result) for result in results if result]
@@ -154,6 +168,7 @@ def report(server: Server, run: Run) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cluster", action="store_true")
+    parser.add_argument("--reread", action="store_true")
     for name, default in (("minutes", 10), ("users", 100), ("sockets", 1000)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options, run = parser.parse_args(), Run()
@@ -167,7 +182,7 @@ def main() -> None:
             env["REDIS_URL"] = stack.enter_context(services.Redis()).url
         servers = [stack.enter_context(Server(folder, env)) for _ in range(1 + options.cluster)]
         keys = json.loads(servers[0].shell(MAKE_SESSIONS.format(users=options.users)))
-        asyncio.run(drive(servers, keys, run, options.sockets, options.minutes))
+        asyncio.run(drive(servers, keys, run, options))
         report(servers[0], run)
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from servestatic.middleware import ServeStaticMiddleware
 
 from config.static_files import compress_static
-from team.database import with_connection
+from storage.threads import with_connection
 
 THREADS = 16
 

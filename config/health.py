@@ -12,7 +12,7 @@ from rest_framework.decorators import api_view
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 
-from team.database import in_database
+from storage.threads import in_database
 
 TIMEOUT_SECONDS = 5
 

@@ -5,8 +5,8 @@ import gc
 
 from codegen import czml, llm, script
 from skills_app import library, schemas
+from storage.threads import in_database
 from team import connections
-from team.database import in_database
 
 
 async def run() -> None:

@@ -8,7 +8,10 @@ from functools import lru_cache
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
+from storage.prepared import Prepared
 from team.models import Connection
+
+STORED_KEYS = Prepared(Connection.objects.order_by().only("encrypted_key"))
 
 
 def encrypt(key: str) -> str:
@@ -21,7 +24,7 @@ def decrypt(encrypted: str) -> str | None:
 
 
 def secrets() -> list[str]:
-    stored = Connection.objects.order_by().values_list("encrypted_key", flat=True)
+    stored = [connection.encrypted_key for connection in STORED_KEYS.all()]
     return list(filter(None, [settings.AI_API_KEY, *settings.AI_KEYS.values(), *map(decrypt, stored)]))
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from codegen import llm
 from codegen.llm.pricing import MOST_TOKENS, prompt_tokens
 from codegen.model import Call, Listener, ModelError, Reply, Usage
+from storage.threads import in_database
 from team import budgets
-from team.database import in_database
 from team.limits import Limits
 from team.models import Reservation
 

@@ -1,25 +1,29 @@
 """Tells open sockets what has changed. The database is the truth, so a lost announcement loses nothing."""
 
 import asyncio
+import itertools
 import logging
 from functools import partial
-from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from channels.layers import get_channel_layer
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 
-from workspace import background
+from workspace import background, rows
+from workspace.api.outputs import ChangesOut, render
+from workspace.models import Conversation
 
 APPROVALS = "approvals"
 # Channel layers drop messages that pile up, so streamed text goes out in batches.
 BATCH_SECONDS = 0.1
 # Across all streams. With many at once, each one's batches grow instead.
 BATCHES_PER_SECOND = 100
-# A step of progress that is over sooner than this is not worth a read by every client.
-PROGRESS_SECONDS = 0.2
+# Larger changes are left for each client to read, since a frame over 1 MiB would close its socket.
+MAX_CARRIED_LENGTH = 200_000
 
-_waiting: dict[str, asyncio.TimerHandle] = {}
+_numbers = itertools.count()
+_json = DjangoJSONEncoder(separators=(",", ":")).encode
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +32,20 @@ def group_of(conversation_id: UUID) -> str:
     return f"conversation.{conversation_id}"
 
 
-def changed(group: str, *, urgent: bool = True, **details: Any) -> None:
-    """Announces a change once the current transaction has committed. A later one replaces any not urgent."""
-    transaction.on_commit(partial(background.soon, _announce, group, {"type": "changed", **details}, urgent))
+def queue_changed() -> None:
+    """Tells reviewers, once the current transaction has committed."""
+    transaction.on_commit(partial(_post, APPROVALS, _json({"type": "changed"})))
+
+
+def changed(conversation: Conversation, *, carry: bool) -> None:
+    """Announces the revision being made once it has committed and, with `carry`, what it changes."""
+    frame = {"type": "changed", "revision": conversation.revision}
+    text = _json(frame)
+    if carry:
+        rows.attach_changes(conversation, conversation.revision - 1)
+        whole = _json({**frame, "changes": render(ChangesOut, conversation)})
+        text = whole if len(whole) <= MAX_CARRIED_LENGTH else text
+    transaction.on_commit(partial(_post, group_of(conversation.id), text))
 
 
 class TextStream:
@@ -52,28 +67,18 @@ class TextStream:
 
     def _flush(self) -> None:
         if batch := self.text[self.sent :]:
-            _post(self.group, {**self.header, "attempt": self.attempt, "offset": self.offset, "text": batch})
+            delta = {**self.header, "attempt": self.attempt, "offset": self.offset, "text": batch}
+            _post(self.group, _json(delta))
             self.sent = len(self.text)
             # Offsets count UTF-16 units, as a browser's strings do.
             self.offset += len(batch.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def _announce(group: str, frame: dict[str, Any], urgent: bool) -> None:
-    if timer := _waiting.pop(group, None):
-        timer.cancel()
-    if urgent:
-        _post(group, frame)
-    else:
-        _waiting[group] = asyncio.get_running_loop().call_later(
-            PROGRESS_SECONDS, _announce, group, frame, True
-        )
+def _post(group: str, frame: str) -> None:
+    background.spawn(f"announce.{next(_numbers)}", partial(_send, group, frame))
 
 
-def _post(group: str, frame: dict[str, Any]) -> None:
-    background.spawn(f"announce.{uuid4()}", partial(_send, group, frame))
-
-
-async def _send(group: str, frame: dict[str, Any]) -> None:
+async def _send(group: str, frame: str) -> None:
     try:
         await get_channel_layer().group_send(group, {"type": "relay", "frame": frame})
     except Exception as error:

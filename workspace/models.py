@@ -6,8 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
+from audit.models import Outcome
 from codegen.violations import KINDS
-from workspace.fields import AnyJSON, AnyText
+from storage.text import AnyJSON, AnyText
 
 
 class Conversation(models.Model):
@@ -17,11 +18,9 @@ class Conversation(models.Model):
     archived = models.BooleanField(default=False)
     # Rises with every change. Rows carry the revision that last touched them, so clients can catch up.
     revision = models.PositiveIntegerField(default=0)
-    # Ordered {"layer", "version", "visible"} entries; `undo` and `redo` are stacks of such lists.
+    # Ordered {"layer", "version", "visible"} entries.
     scene = models.JSONField(default=list)
-    undo = models.JSONField(default=list)
-    redo = models.JSONField(default=list)
-    # So that reading a conversation need not load the stacks.
+    # Whether it has saved scenes in either direction, so that reading it needs no second query.
     can_undo = models.BooleanField(default=False)
     can_redo = models.BooleanField(default=False)
     view = AnyJSON(null=True)
@@ -33,8 +32,16 @@ class Conversation(models.Model):
         ordering = ["-updated"]
         indexes = [models.Index(fields=["owner", "-updated"]), models.Index(fields=["share_token"])]
 
-    def set_history(self, *, undo: list[Any], redo: list[Any]) -> None:
-        self.undo, self.redo, self.can_undo, self.can_redo = undo, redo, bool(undo), bool(redo)
+
+class SavedScene(models.Model):
+    """A scene that undo or redo goes to. Each direction is a stack, with the highest id on top."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="saved_scenes")
+    direction = models.CharField(max_length=4)
+    scene = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]
 
 
 class Item(models.Model):
@@ -61,15 +68,7 @@ class Item(models.Model):
 class Generation(Item):
     """One request for a script or a document. Once verified it is a version of a layer."""
 
-    class Status(models.TextChoices):
-        PROPOSED = "proposed"
-        RUNNING = "running"
-        VERIFIED = "verified"
-        FAILED = "failed"
-        ERROR = "error"
-        STOPPED = "stopped"
-        REJECTED = "rejected"
-        EXPIRED = "expired"
+    Status = Outcome
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kind = models.CharField(max_length=8, choices=KINDS)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django import template
 
-from audit.markup import showable
 from audit.projection import amount, line
 from codegen.violations import KINDS
+from storage.text import storable
 
 register = template.Library()
 
@@ -24,7 +24,7 @@ def text(value: Any, limit: int = 100_000) -> str:
     """Any recorded value, at a length that a page can bear."""
     whole = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
     more = f"\n… and {len(whole) - limit:,} more characters, which the API and exports give."
-    return showable(whole[:limit]) + more * (len(whole) > limit)
+    return storable(whole[:limit]) + more * (len(whole) > limit)
 
 
 @register.filter

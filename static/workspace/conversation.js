@@ -6,14 +6,15 @@ import { serial } from "./timing.js";
 import { readLive } from "./widgets/link-banner.js";
 
 /** @import { Generation, Message, State } from "./types.js" */
+/** @typedef {Partial<State> & { messages: Message[], generations: Generation[] }} Changes */
 
 const PING_MS = 20_000;
 // Longer requests go over HTTP, which explains a refusal where the socket would close.
 const MAX_FRAME_LENGTH = 8000;
 
 /**
- * The page's copy of one conversation. The server's is the truth: the socket says that it has changed,
- * and this reads what is new. A new conversation is stored only once something happens in it.
+ * The page's copy of one conversation. The server's is the truth: the socket brings each change, and this
+ * reads whatever it has missed. A new conversation is stored only once something happens in it.
  *
  * @extends {Emitter<{ change: void, stream: string | number, action: NonNullable<Message["action"]> }>}
  */
@@ -46,8 +47,17 @@ export class Conversation extends Emitter {
   #creation;
 
   refresh = serial(async () => {
-    const changes = await readLive(this.url("", { since: `${this.state.revision}` }));
-    if (changes) this.#merge(changes);
+    const since = this.state.revision;
+    const changes = await readLive(this.url("", { since: `${since}` }));
+    // The socket may have brought later changes meanwhile.
+    const isOvertaken = this.state.revision > Math.max(since, changes?.revision);
+    if (changes && !isOvertaken) this.#merge(changes);
+  });
+
+  /** Brings this copy up to date. The socket has mostly done so already, which a ping shows cheaply. */
+  #sync = serial(async () => {
+    const pong = this.#socket?.open && (await this.#socket.request("ping").catch(() => null));
+    if (!pong || pong.revision !== this.state.revision) await this.refresh();
   });
 
   start() {
@@ -73,7 +83,7 @@ export class Conversation extends Emitter {
    */
   async request(method, resource, body) {
     await this.#store();
-    return this.#thenRefresh(api(method, this.url(resource), body));
+    return this.#thenSync(api(method, this.url(resource), body));
   }
 
   /**
@@ -82,7 +92,7 @@ export class Conversation extends Emitter {
    * @param {object} [body]
    */
   post(generation, action, body = {}) {
-    return this.#thenRefresh(api("POST", apiUrl(`generations/${generation}/${action}`), body));
+    return this.#thenSync(api("POST", apiUrl(`generations/${generation}/${action}`), body));
   }
 
   /**
@@ -92,7 +102,7 @@ export class Conversation extends Emitter {
    */
   act(action, body = {}) {
     if (this.#socket?.open && JSON.stringify(body).length < MAX_FRAME_LENGTH) {
-      return this.#thenRefresh(this.#socket.request(action, body));
+      return this.#thenSync(this.#socket.request(action, body));
     }
     if (body.generation) return this.post(body.generation, action, body);
     return this.request("POST", action === "message" ? "messages" : action, body);
@@ -119,9 +129,9 @@ export class Conversation extends Emitter {
   }
 
   /** @param {Promise<any>} change */
-  async #thenRefresh(change) {
+  async #thenSync(change) {
     const result = await change;
-    await this.refresh();
+    await this.#sync();
     return result;
   }
 
@@ -142,19 +152,15 @@ export class Conversation extends Emitter {
       frame: (frame) => (frame.type === "delta" ? this.#append(frame) : this.#catchUp(frame)),
       closed: this.refresh,
     });
-    // Announcements can be dropped. A failed ping needs no handling: the socket reconnects.
-    const ping = () =>
-      socket.request("ping").then(
-        (result) => this.#catchUp(result),
-        () => {},
-      );
-    setInterval(() => socket.open && ping(), PING_MS);
+    // Announcements can be dropped.
+    setInterval(() => socket.open && this.#sync(), PING_MS);
     this.#socket = socket;
   }
 
-  /** @param {{ revision: number }} announced */
-  #catchUp({ revision }) {
-    if (revision > this.state.revision) this.refresh();
+  /** @param {{ revision: number, changes?: Changes }} announced */
+  #catchUp({ revision, changes }) {
+    if (changes && this.loaded && revision === this.state.revision + 1) this.#merge(changes);
+    else if (revision > this.state.revision) this.refresh();
   }
 
   /** @param {{ id: string | number, offset: number, text: string }} delta */
@@ -164,10 +170,10 @@ export class Conversation extends Emitter {
     this.emit("stream", id);
   }
 
-  /** @param {State & { messages: Message[], generations: Generation[] }} changes */
+  /** @param {Changes} changes */
   #merge({ messages, generations, ...state }) {
     const arrived = this.loaded ? messages.filter(({ id }) => !this.messages.has(id)) : [];
-    this.state = state;
+    this.state = { ...this.state, ...state };
     this.loaded = true;
     for (const message of messages) this.messages.set(message.id, message);
     for (const generation of generations) {

@@ -95,10 +95,9 @@ class ShareOut(s.Serializer):
     share_url = s.URLField(allow_null=True, help_text="Given to the owner only.")
 
 
-class SnapshotOut(ShareOut, ConversationOut):
-    """A conversation, with the messages and generations that changed after the revision in `since`."""
+class ChangesOut(ConversationOut):
+    """What a socket's announcement carries."""
 
-    owner = s.CharField(source="owner.username")
     messages = MessageOut(source="changed_messages", many=True)
     generations = GenerationOut(source="changed_generations", many=True)
     uploads = UploadOut(source="listed_uploads", many=True)
@@ -106,9 +105,17 @@ class SnapshotOut(ShareOut, ConversationOut):
     class Meta(ConversationOut.Meta):
         fields = [
             *ConversationOut.Meta.fields,
-            *("owner", "revision", "view", "scene", "share_url", "can_undo", "can_redo"),
-            *("messages", "generations", "uploads"),
+            *("revision", "scene", "can_undo", "can_redo", "messages", "generations", "uploads"),
         ]
+
+
+class SnapshotOut(ShareOut, ChangesOut):
+    """A conversation, with the messages and generations that changed after the revision in `since`."""
+
+    owner = s.CharField(source="owner.username")
+
+    class Meta(ChangesOut.Meta):
+        fields = [*ChangesOut.Meta.fields, "owner", "view", "share_url"]
 
 
 class ExampleOut(s.Serializer):

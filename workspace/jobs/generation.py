@@ -7,8 +7,8 @@ from uuid import UUID
 
 from codegen.pipeline import Repair, Result, Sink, generate, milliseconds_since
 from skills_app import library, schemas
+from storage.threads import in_database
 from team import connections, policy
-from team.database import in_database
 from workspace import announce, monitoring
 from workspace.models import Generation
 from workspace.services import generations, geography
@@ -56,7 +56,7 @@ class Recorder(Sink):
         if not (progress := _progress(type, data)):
             return note(self.generation, type, **data)
         try:
-            with changing_as_job(self.generation, urgent=False) as conversation:
+            with changing_as_job(self.generation) as conversation:
                 self.generation.update(conversation, **progress)
                 note(self.generation, type, **data)
         except Superseded:

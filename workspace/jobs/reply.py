@@ -9,8 +9,8 @@ from uuid import UUID
 
 from codegen.model import Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import milliseconds_since
+from storage.threads import in_database
 from team import connections, policy
-from team.database import in_database
 from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.models import Message

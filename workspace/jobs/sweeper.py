@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from audit.record import record
 from skills_app.evals import runs
-from team.database import in_database
+from storage.threads import in_database
 from workspace import background
 from workspace.models import Generation, Message
 from workspace.services import approvals, generations, messages

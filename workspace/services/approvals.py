@@ -110,7 +110,7 @@ def _start(generation: Generation, approver: User, rules: policy.Policy, intent:
     )
     model = connections.model_for("generation", conversation.owner)
     note(generation, "generation.approved", actor=approver, intent=intent, model=model.name if model else "")
-    announce.changed(announce.APPROVALS)
+    announce.queue_changed()
 
 
 def _rebase(generation: Generation) -> None:

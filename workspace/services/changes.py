@@ -13,13 +13,15 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from workspace import announce, background, monitoring
+from storage.prepared import Prepared
+from workspace import announce, background, monitoring, rows
 from workspace.models import Conversation, Generation, Item, Message
 
 ItemT = TypeVar("ItemT", bound=Item)
 
 LEASE = timedelta(seconds=15)
 JOB_PREFIX = "job."
+OF_JOB: dict[type[Item], Prepared[Any]] = {Generation: rows.GENERATION_OF_JOB, Message: rows.MESSAGE_OF_JOB}
 
 
 class Superseded(Exception):
@@ -27,16 +29,18 @@ class Superseded(Exception):
 
 
 @contextmanager
-def changing(conversation_id: UUID, *, urgent: bool = True) -> Iterator[Conversation]:
-    """Whatever is read inside is current, in any number of processes. Fields set on it are saved."""
+def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversation]:
+    """Whatever is read inside is current, in any number of processes. Fields set on it are saved.
+
+    `carry` is False for a change that the announcement cannot hold, so that clients read it.
+    """
     with transaction.atomic():
-        # SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
-        rows = Conversation.objects.select_for_update(of=["self"]).select_related("owner")
-        conversation = rows.defer("undo", "redo", "view").get(pk=conversation_id)
+        conversation = rows.LOCKED_CONVERSATION.get(conversation_id)
+        conversation.owner = rows.USER.get(conversation.owner_id)
         conversation.revision += 1
         yield conversation
         conversation.save()
-        announce.changed(announce.group_of(conversation.id), urgent=urgent, revision=conversation.revision)
+        announce.changed(conversation, carry=carry)
 
 
 @contextmanager
@@ -49,12 +53,12 @@ def changing_item(item: ItemT) -> Iterator[Conversation]:
 
 
 @contextmanager
-def changing_as_job(item: Item, *, urgent: bool = True) -> Iterator[Conversation]:
+def changing_as_job(item: Item) -> Iterator[Conversation]:
     """As `changing`, for the job that holds `item`."""
     job = item.job
     try:
-        with changing(item.conversation_id, urgent=urgent) as conversation:
-            if not type(item)._default_manager.filter(pk=item.pk, job=job).exists():
+        with changing(item.conversation_id) as conversation:
+            if not OF_JOB[type(item)].first(job):
                 raise Superseded
             item.conversation = conversation
             yield conversation
@@ -92,8 +96,10 @@ def start_job(runner: str) -> dict[str, Any]:
 
 
 def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
-    rows = model._default_manager.filter(job=job).select_related("conversation__owner")
-    return rows.defer("conversation__undo", "conversation__redo").first()
+    if item := OF_JOB[model].first(job):
+        item.conversation = rows.CONVERSATION.get(item.conversation_id)
+        item.conversation.owner = rows.USER.get(item.conversation.owner_id)
+    return item
 
 
 def end_job(item: Item, *, cancel: bool = False) -> dict[str, Any]:

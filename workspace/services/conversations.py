@@ -11,8 +11,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from audit.record import record
 from codegen.violations import Verdict, Violation
 from team import limits
+from workspace import rows
 from workspace.globe.export import standalone_page
-from workspace.models import Conversation, Generation, Message, Upload
+from workspace.models import Conversation, Generation, Message
 from workspace.services import geography, scenes, sources
 from workspace.services.changes import changing, note, note_in
 
@@ -25,7 +26,7 @@ def create(owner: User, *, title: str = "") -> Conversation:
 
 def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[Conversation]:
     """Each word must be in the title, in a message or in a layer's name."""
-    found = Conversation.objects.filter(owner=owner, archived=archived).defer("scene", "undo", "redo", "view")
+    found = Conversation.objects.filter(owner=owner, archived=archived).defer("scene", "view")
     for word in search.split()[:10]:
         said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=word)
         named = Generation.objects.filter(conversation=OuterRef("pk"), name__icontains=word)
@@ -33,21 +34,14 @@ def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[C
     return found
 
 
-def with_changes(conversation: Any, since: int) -> Conversation:
+def with_changes(conversation: Conversation, since: int) -> Conversation:
     """The conversation with the rows that changed after a revision, all as they stood at one moment."""
-    stored = Conversation.objects.filter(pk=conversation.pk).defer("undo", "redo")
-    changed = {"conversation": conversation.pk, "revision__gt": since}
     # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
     for tries_left in reversed(range(SNAPSHOT_TRIES)):
-        messages = list(Message.objects.filter(**changed).defer("context", "call"))
-        generations = list(Generation.objects.filter(**changed).defer("source", "artifact"))
-        if not tries_left or all(row.revision <= conversation.revision for row in (*messages, *generations)):
+        changed = rows.attach_changes(conversation, since)
+        if not tries_left or all(row.revision <= conversation.revision for row in changed):
             break
-        conversation = stored.get()
-    conversation.changed_messages, conversation.changed_generations = messages, generations
-    conversation.listed_uploads = Upload.objects.filter(conversation=conversation.pk).defer(
-        "content", "summary"
-    )
+        conversation = rows.CONVERSATION.get(conversation.id)
     return conversation
 
 
@@ -65,7 +59,7 @@ def edit(conversation: Conversation, **fields: Any) -> None:
 
 def share(conversation: Conversation, *, enabled: bool) -> Conversation:
     """A revoked link is dead for good: sharing again makes a new one."""
-    with changing(conversation.id) as conversation:
+    with changing(conversation.id, carry=False) as conversation:
         if enabled != bool(conversation.share_token):
             conversation.share_token = secrets.token_hex(20) if enabled else ""
             note_in(conversation, "conversation.shared" if enabled else "conversation.unshared")
@@ -85,7 +79,7 @@ def fork(original: Conversation, owner: User) -> Conversation:
         for version, visible in scenes.versions(original):
             layer = _copy_version(version, copy).layer
             copy.scene = scenes.with_visibility(copy.scene, layer, visible)
-        copy.set_history(undo=[], redo=[])
+        scenes.forget_history(copy)
     return copy
 
 

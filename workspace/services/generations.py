@@ -49,7 +49,7 @@ def propose(
         raise Invalid(
             f"The layer “{revises.name}” is too long for a model to rewrite. Edit its source instead."
         )
-    announce.changed(announce.APPROVALS)
+    announce.queue_changed()
     expires = timezone.now() + rules.approval_ttl
     return begin(conversation, kind=kind, intent=intent, revises=revises, expires=expires, **fields)
 
@@ -97,7 +97,7 @@ def finish(
 ) -> None:
     """Ends a generation that has nothing to show."""
     if generation.status == Status.PROPOSED:
-        announce.changed(announce.APPROVALS)
+        announce.queue_changed()
     generation.update(generation.conversation, status=status, stage="", error=error, **end_job(generation))
     note(generation, "generation.finished", actor=actor, outcome=status, error=error, ms=ms)
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 from codegen.data import Dataset, read_file
 from codegen.geo import Geo, GeoError
 from team import sites
+from workspace import rows
 from workspace.errors import Invalid
 from workspace.models import Computed, Conversation, Generation, Message, Upload
 from workspace.services.changes import changing_item, note
@@ -32,7 +33,7 @@ class Uploads(Mapping[str, Dataset]):
     """A conversation's files by name, read only when used. Of two with one name, the later counts."""
 
     def __init__(self, conversation_id: UUID) -> None:
-        self.ids = dict(Upload.objects.filter(conversation=conversation_id).values_list("name", "id"))
+        self.ids = {upload.name: upload.id for upload in rows.UPLOADS.all(conversation_id)}
 
     def __getitem__(self, name: str) -> Dataset:
         return _dataset(self.ids[name])

@@ -5,14 +5,17 @@ from uuid import UUID
 
 from rest_framework.exceptions import NotFound
 
+from storage.prepared import Prepared
 from workspace.errors import Conflict
-from workspace.models import Conversation, Generation
+from workspace.models import Conversation, Generation, SavedScene
 from workspace.services.changes import changing, note_in
 
 Scene = list[dict[str, Any]]
 
 OPERATIONS = ("show", "hide", "remove", "restore", "undo", "redo")
 UNDO_DEPTH = 50
+
+SAVED = Prepared(SavedScene.objects.only("direction"), "conversation")
 
 
 def change(
@@ -26,9 +29,9 @@ def apply(
     conversation: Conversation, *, op: str, layer: UUID | None = None, version: UUID | None = None
 ) -> None:
     if op == "undo":
-        _step(conversation, conversation.undo, conversation.redo, op)
+        _step(conversation, "undo", "redo")
     elif op == "redo":
-        _step(conversation, conversation.redo, conversation.undo, op)
+        _step(conversation, "redo", "undo")
     elif op == "restore":
         verified = conversation.generations.filter(status=Generation.Status.VERIFIED)
         if not (chosen := version and verified.filter(pk=version).first()):
@@ -85,11 +88,18 @@ def withdraw(conversation: Conversation, version: Generation) -> None:
         return [entry for entry in entries if entry["version"]]
 
     conversation.scene = without(conversation.scene)
-    undo, redo = (
-        _distinct([*map(without, stack), conversation.scene])[:-1]
-        for stack in (conversation.undo, conversation.redo)
-    )
-    conversation.set_history(undo=undo, redo=redo)
+    for direction in ("undo", "redo"):
+        stack = conversation.saved_scenes.filter(direction=direction)
+        scenes = _distinct([*(without(saved.scene) for saved in stack), conversation.scene])[:-1]
+        stack.delete()
+        for scene in scenes:
+            _save(conversation, direction, scene)
+        setattr(conversation, f"can_{direction}", bool(scenes))
+
+
+def forget_history(conversation: Conversation) -> None:
+    conversation.saved_scenes.all().delete()
+    conversation.can_undo = conversation.can_redo = False
 
 
 def with_visibility(scene: Scene, layer: UUID | None, visible: bool) -> Scene:
@@ -97,17 +107,30 @@ def with_visibility(scene: Scene, layer: UUID | None, visible: bool) -> Scene:
 
 
 def _push(conversation: Conversation, scene: Scene) -> None:
-    if scene != conversation.scene:
-        conversation.set_history(undo=[*conversation.undo, conversation.scene][-UNDO_DEPTH:], redo=[])
-        conversation.scene = scene
+    if scene == conversation.scene:
+        return
+    _save(conversation, "undo", conversation.scene)
+    # Ids alone are read, so a change costs the same however deep the history is.
+    saved = SAVED.all(conversation.id)
+    kept = [each.id for each in saved if each.direction == "undo"][-UNDO_DEPTH:]
+    if dropped := {each.id for each in saved}.difference(kept):
+        SavedScene.objects.filter(id__in=dropped).delete()
+    conversation.scene, conversation.can_redo = scene, False
 
 
-def _step(conversation: Conversation, source: list[Scene], target: list[Scene], op: str) -> None:
-    if not source:
-        raise Conflict(f"There is nothing to {op}.")
-    target.append(conversation.scene)
-    conversation.scene = source.pop()
-    conversation.set_history(undo=conversation.undo, redo=conversation.redo)
+def _step(conversation: Conversation, direction: str, back: str) -> None:
+    stack = conversation.saved_scenes.filter(direction=direction)
+    if not (top := stack.last()):
+        raise Conflict(f"There is nothing to {direction}.")
+    _save(conversation, back, conversation.scene)
+    conversation.scene = top.scene
+    top.delete()
+    setattr(conversation, f"can_{direction}", stack.exists())
+
+
+def _save(conversation: Conversation, direction: str, scene: Scene) -> None:
+    SavedScene.objects.create(conversation=conversation, direction=direction, scene=scene)
+    setattr(conversation, f"can_{direction}", True)
 
 
 def _distinct(scenes: list[Scene]) -> list[Scene]:

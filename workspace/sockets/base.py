@@ -13,8 +13,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.http import Http404, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
+from storage.threads import in_database
 from team import sessions
-from team.database import in_database
 from workspace import monitoring
 from workspace.errors import Invalid, TooLarge, exception_handler
 
@@ -78,7 +78,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
 
     async def relay(self, event: dict[str, Any]) -> None:
         if self.open:
-            await self.send_json(event["frame"])
+            await self.send(event["frame"])
 
     async def session_check(self, event: dict[str, Any]) -> None:
         await self._admit()

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.http import Http404
 from django.urls import path
 
-from workspace import announce
+from workspace import announce, rows
 from workspace.api import inputs
 from workspace.api.inputs import validated
 from workspace.api.outputs import GenerationOut, MessageOut, render
@@ -23,8 +23,7 @@ class ConversationConsumer(SessionConsumer):
         return announce.group_of(self.conversation(user).id)
 
     def state(self) -> dict[str, Any]:
-        found = Conversation.objects.filter(pk=self.scope["url_route"]["kwargs"]["id"])
-        return {"revision": found.values_list("revision", flat=True).first() or 0}
+        return {"revision": rows.revision(self.scope["url_route"]["kwargs"]["id"])}
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         if action in ("approve", "reject") or (action in ("stop", "retry") and body.get("generation")):

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from codegen import czml, script
 from codegen.violations import KINDS, Violation
-from team.database import in_database
+from storage.threads import in_database
 from workspace.api import inputs
 from workspace.errors import exception_handler
 from workspace.jobs import sweeper

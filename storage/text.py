@@ -1,4 +1,4 @@
-"""Columns for text from models and files, which may hold characters that a database refuses."""
+"""Text from models and files, which may hold characters that a database or an encoder refuses."""
 
 import re
 from typing import Any

@@ -1,0 +1,38 @@
+"""The reads that nearly every request and every step of a job makes."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+
+from storage.prepared import Prepared
+from workspace.models import Conversation, Generation, Message, Upload
+
+_conversations = Conversation.objects.order_by()
+_generations = Generation.objects.defer("source", "artifact")
+
+USER = Prepared(User.objects.all(), "id")
+CONVERSATION = Prepared(_conversations, "id")
+# SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
+LOCKED_CONVERSATION = Prepared(_conversations.select_for_update().defer("view"), "id")
+GENERATION = Prepared(_generations, "id")
+GENERATION_OF_JOB = Prepared(Generation.objects.all(), "job")
+MESSAGE_OF_JOB = Prepared(Message.objects.all(), "job")
+UPLOADS = Prepared(Upload.objects.defer("content", "summary"), "conversation")
+
+_REVISION = Prepared(_conversations.only("revision"), "id")
+_MESSAGES_SINCE = Prepared(Message.objects.defer("context", "call"), "conversation", "revision__gt")
+_GENERATIONS_SINCE = Prepared(_generations, "conversation", "revision__gt")
+
+
+def revision(conversation_id: UUID) -> int:
+    found = _REVISION.first(conversation_id)
+    return found.revision if found else 0
+
+
+def attach_changes(conversation: Any, since: int) -> list[Message | Generation]:
+    """Gives a conversation its files and the rows that changed after a revision, and returns those rows."""
+    conversation.changed_messages = _MESSAGES_SINCE.all(conversation.id, since)
+    conversation.changed_generations = _GENERATIONS_SINCE.all(conversation.id, since)
+    conversation.listed_uploads = UPLOADS.all(conversation.id)
+    return [*conversation.changed_messages, *conversation.changed_generations]
