@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 
 from audit.redaction import redact
 from codegen.violations import KINDS
+from workspace.api.outputs import instance_of
 from workspace.services import outcomes, scenes
 from workspace.services.generations import MAX_INTENT_LENGTH
 
@@ -17,9 +18,7 @@ LARGEST_COUNT = 2**31 - 1
 
 
 def validated(serializer: type[s.Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
+    return dict(instance_of(serializer).run_validation(data))
 
 
 class Typed(s.CharField):

@@ -14,11 +14,11 @@ MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
 
 
 def render(serializer: type[s.Serializer], value: Any) -> dict[str, Any]:
-    return _prepared(serializer).to_representation(value)
+    return instance_of(serializer).to_representation(value)
 
 
 @cache
-def _prepared(serializer: type[s.Serializer]) -> s.Serializer:
+def instance_of(serializer: type[s.Serializer]) -> s.Serializer:
     """Building a serializer's fields costs ten times as much as using them."""
     return serializer()
 
