@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from functools import partial
 
 import nh3
 
@@ -30,12 +31,12 @@ ACTIVE = re.compile(
 
 class Sanitiser:
     def __init__(self, may_load: Callable[[str], bool]) -> None:
-        self._may_load = may_load
         self._blocked: list[str] = []
         self._deadline = time.thread_time() + MAX_SECONDS
         self._cleaner = nh3.Cleaner(
             attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"style", "title"}},
-            attribute_filter=self._filter,
+            # Not a method: the collector cannot see through a Cleaner, so that cycle would never be freed.
+            attribute_filter=partial(_filter, may_load, self._blocked),
             filter_style_properties=STYLES,
             url_schemes={"http", "https", "mailto", "data"},
         )
@@ -54,16 +55,19 @@ class Sanitiser:
             return safe, f"the address {show(self._blocked[0])}"
         return safe, "active content" if ACTIVE.search(html) else ""
 
-    def _filter(self, element: str, attribute: str, value: str) -> str | None:
-        if attribute == "src":
-            allowed = self._may_load(value)
-        elif attribute in ("href", "cite"):
-            allowed = origin_of(value) is not None or value.startswith("mailto:")
-        else:
-            return value
-        if not allowed:
-            self._blocked.append(value)
-        return value if allowed else None
+
+def _filter(
+    may_load: Callable[[str], bool], blocked: list[str], element: str, attribute: str, value: str
+) -> str | None:
+    if attribute == "src":
+        allowed = may_load(value)
+    elif attribute in ("href", "cite"):
+        allowed = origin_of(value) is not None or value.startswith("mailto:")
+    else:
+        return value
+    if not allowed:
+        blocked.append(value)
+    return value if allowed else None
 
 
 def _nests_too_deep(html: str) -> bool:
