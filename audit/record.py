@@ -4,13 +4,13 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db import transaction
 from django.utils import timezone
 
 from audit import chain, projection, search, tallies
 from audit.models import Event, Generation
 from audit.redaction import redact
-from storage.prepared import Prepared
+from storage.prepared import Prepared, update
+from storage.transactions import writing
 
 Actor = User | AnonymousUser | None
 
@@ -39,7 +39,7 @@ def record_all(
 ) -> list[Event]:
     """Appends several events, each a type and its data, for little more than the cost of one."""
     entries = redact(events)
-    with transaction.atomic(savepoint=False):
+    with writing(savepoint=False):
         chain.lock()
         sealed = chain.seal(
             entries,
@@ -68,8 +68,8 @@ def _project(id: UUID, events: list[Event]) -> None:
     terms = projection.search_terms(events)
     if stored:
         search.add(generation.seq, terms)
-        if changes := dict(projection.row(generation).items() - before.items()):
-            generation.save(update_fields=changes)
+        if changed := [name for name, value in projection.row(generation).items() if value != before[name]]:
+            update(generation, changed)
     else:
         search.store(generation.seq, terms)
         generation.save(force_insert=True)

@@ -1,6 +1,7 @@
 """Queries for hot paths, where building the SQL would cost several times as much as running it."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import connection
@@ -41,6 +42,21 @@ class Prepared(Generic[M]):
         sql, params = compiler.as_sql()
         columns = [column for column, *_ in compiler.select]
         return compiler, sql, params, compiler.get_converters(columns), [c.target.attname for c in columns]
+
+
+def update(row: Model, names: Iterable[str]) -> None:
+    """As `row.save(update_fields=names)`, without signals or expressions."""
+    sql, fields = _update_statement(type(row), tuple(names))
+    values = [field.get_db_prep_save(field.pre_save(row, False), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+
+
+@cache
+def _update_statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [*map(model._meta.get_field, names), model._meta.pk]
+    *columns, key = (f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
+    return f"UPDATE {model._meta.db_table} SET {', '.join(columns)} WHERE {key}", fields
 
 
 class _Slot(Expression):

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from codegen.llm import LiteLLMModel
 from codegen.model import ModelError, Usage
+from storage.transactions import writing
 from team.limits import Limits
 from team.models import Reservation, Spend, TeamPolicy
 
@@ -47,7 +47,7 @@ def reserve(limits: Limits, model: LiteLLMModel, ask: Ask) -> tuple[Reservation,
             code="budget",
         )
     fixed, each = fixed or 0.0, ((whole or 0.0) - (fixed or 0.0)) / ask.output
-    with transaction.atomic():
+    with writing():
         TeamPolicy.objects.select_for_update().get_or_create(pk=1)
         output = _affordable(limits, ask, {"tokens": (ask.input, 1), "cost": (fixed, each)})
         expires = timezone.now() + timedelta(seconds=model.deadline) + SETTLING_TIME
@@ -62,8 +62,9 @@ def settle(user_id: int, reservation: Reservation | None, usage: Usage | None) -
         added = {"tokens": tokens, "cost": usage.cost or 0, "unpriced_tokens": tokens * (usage.cost is None)}
         whose = {"month": this_month(), "user_id": user_id}
         sums = {name: F(name) + value for name, value in added.items()}
-        while not Spend.objects.filter(**whose).update(**sums):
-            Spend.objects.bulk_create([Spend(**whose)], ignore_conflicts=True)
+        with writing():
+            while not Spend.objects.filter(**whose).update(**sums):
+                Spend.objects.bulk_create([Spend(**whose)], ignore_conflicts=True)
     if reservation:
         Reservation.objects.filter(Q(pk=reservation.pk) | Q(expires__lt=timezone.now())).delete()
 

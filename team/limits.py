@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from storage.prepared import Prepared
+from storage.prepared import Prepared, update
 from team.models import Allowance, Counter, TeamPolicy
 
 PERSONAL = ("requests_per_minute", "concurrent_generations", "token_budget", "cost_budget")
@@ -82,5 +82,5 @@ def count(key: str, limit: int | None, window: timedelta) -> int:
     if limit is not None and counter.count >= limit:
         return math.ceil((counter.ends - now).total_seconds())
     counter.count += 1
-    counter.save()
+    update(counter, ["count", "ends"])
     return 0

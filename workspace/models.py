@@ -8,6 +8,7 @@ from django.db import models
 
 from audit.models import Outcome
 from codegen.violations import KINDS
+from storage import prepared
 from storage.text import AnyJSON, AnyText
 
 
@@ -62,7 +63,7 @@ class Item(models.Model):
         fields["revision"] = conversation.revision
         for name, value in fields.items():
             setattr(self, name, value)
-        self.save(update_fields=fields)
+        prepared.update(self, fields)
 
 
 class Generation(Item):

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 
 from storage.prepared import Prepared
-from workspace.models import Conversation, Generation, Message, Upload
+from workspace.models import Conversation, Generation, Item, Message, Upload
 
 _conversations = Conversation.objects.order_by()
 _generations = Generation.objects.defer("source", "artifact")
@@ -20,6 +20,10 @@ GENERATION_OF_JOB = Prepared(Generation.objects.all(), "job")
 MESSAGE_OF_JOB = Prepared(Message.objects.all(), "job")
 UPLOADS = Prepared(Upload.objects.defer("content", "summary"), "conversation")
 
+_BY_ID: dict[type[Item], Prepared[Any]] = {
+    Generation: GENERATION,
+    Message: Prepared(Message.objects.all(), "id"),
+}
 _REVISION = Prepared(_conversations.only("revision"), "id")
 _MESSAGES_SINCE = Prepared(Message.objects.defer("context", "call"), "conversation", "revision__gt")
 _GENERATIONS_SINCE = Prepared(_generations, "conversation", "revision__gt")
@@ -28,6 +32,12 @@ _GENERATIONS_SINCE = Prepared(_generations, "conversation", "revision__gt")
 def revision(conversation_id: UUID) -> int:
     found = _REVISION.first(conversation_id)
     return found.revision if found else 0
+
+
+def reload(item: Item) -> None:
+    """As `refresh_from_db`, except that a generation's source and artifact are read when next used."""
+    fresh = _BY_ID[type(item)].get(item.pk)
+    item.__dict__ = fresh.__dict__
 
 
 def attach_changes(conversation: Any, since: int) -> list[Message | Generation]:

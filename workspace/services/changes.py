@@ -13,7 +13,8 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from storage.prepared import Prepared
+from storage.prepared import Prepared, update
+from storage.transactions import writing
 from workspace import announce, background, monitoring, rows
 from workspace.models import Conversation, Generation, Item, Message
 
@@ -21,6 +22,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 
 LEASE = timedelta(seconds=15)
 JOB_PREFIX = "job."
+CHANGEABLE = [f.name for f in Conversation._meta.fields if f.name not in ("id", "owner", "created", "view")]
 OF_JOB: dict[type[Item], Prepared[Any]] = {Generation: rows.GENERATION_OF_JOB, Message: rows.MESSAGE_OF_JOB}
 
 
@@ -34,12 +36,12 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
 
     `carry` is False for a change that the announcement cannot hold, so that clients read it.
     """
-    with transaction.atomic():
+    with writing():
         conversation = rows.LOCKED_CONVERSATION.get(conversation_id)
         conversation.owner = rows.USER.get(conversation.owner_id)
         conversation.revision += 1
         yield conversation
-        conversation.save()
+        update(conversation, CHANGEABLE)
         announce.changed(conversation, carry=carry)
 
 
@@ -47,7 +49,7 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
 def changing_item(item: ItemT) -> Iterator[Conversation]:
     """As `changing`, and `item` is read again under the lock."""
     with changing(item.conversation_id) as conversation:
-        item.refresh_from_db()
+        rows.reload(item)
         item.conversation = conversation
         yield conversation
 
