@@ -7,11 +7,12 @@ import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
 
 from audit import documents
 from audit.models import Event, GenerationQuerySet
 from audit.record import Actor, record
+from storage.threads import with_connection
 
 CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
 COLUMNS = [
@@ -52,8 +53,10 @@ async def in_chunks(lines: Iterator[str]) -> AsyncIterator[str]:
                 break
         return chunk.getvalue()
 
-    while chunk := await sync_to_async(next_chunk)():
-        yield chunk
+    # A thread of its own, since all requests share the one that it would get.
+    async with ThreadSensitiveContext():
+        while chunk := await sync_to_async(with_connection)(next_chunk):
+            yield chunk
 
 
 def _json_lines(generations: GenerationQuerySet) -> Iterator[str]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIHandler
+from django.core.signals import request_started
+from django.db import close_old_connections, reset_queries
 from django.http import HttpRequest
 from servestatic.middleware import ServeStaticMiddleware
 
@@ -25,6 +27,13 @@ class Handler(ASGIHandler):
         threads = ThreadPoolExecutor(THREADS, thread_name_prefix="request")
         in_thread = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
         self.files_or_pages = compress_static(ServeStaticMiddleware(in_thread))
+        # Django would leave the loop to call these, and on a thread that holds no connection of ours.
+        for receiver in (close_old_connections, reset_queries):
+            request_started.disconnect(receiver)
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Django's own would start a thread for each request.
+        await self.handle(scope, receive, send)
 
     async def get_response_async(self, request: HttpRequest) -> Any:
         return await self.files_or_pages(request)

@@ -24,7 +24,7 @@ class Prepared(Generic[M]):
         with connection.cursor() as cursor:
             cursor.execute(sql, [each.fill(values) if isinstance(each, _Slot) else each for each in params])
             rows = compiler.apply_converters(cursor.fetchall(), converters)
-        return [self.rows.model.from_db(connection.alias, names, row) for row in rows]
+        return [self.rows.model.from_db(cursor.db.alias, names, row) for row in rows]
 
     def first(self, *values: Any) -> M | None:
         return next(iter(self.all(*values)), None)
@@ -44,12 +44,31 @@ class Prepared(Generic[M]):
         return compiler, sql, params, compiler.get_converters(columns), [c.target.attname for c in columns]
 
 
+def insert(*rows: Model) -> None:
+    """As `bulk_create`, for rows of one model that have their keys already."""
+    if rows:
+        _write(*_insert_statement(type(rows[0])), rows, add=True)
+
+
 def update(row: Model, names: Iterable[str]) -> None:
     """As `row.save(update_fields=names)`, without signals or expressions."""
-    sql, fields = _update_statement(type(row), tuple(names))
-    values = [field.get_db_prep_save(field.pre_save(row, False), connection) for field in fields]
+    _write(*_update_statement(type(row), tuple(names)), [row], add=False)
+
+
+def _write(sql: str, fields: list[Any], rows: Iterable[Model], *, add: bool) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(sql, values)
+        for row in rows:
+            cursor.execute(sql, [f.get_db_prep_save(f.pre_save(row, add), cursor.db) for f in fields])
+
+
+@cache
+def _insert_statement(model: type[Model]) -> tuple[str, list[Any]]:
+    fields: list[Any] = list(model._meta.fields)
+    columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
+    return (
+        f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})",
+        fields,
+    )
 
 
 @cache

@@ -1,20 +1,34 @@
-"""Lets an open socket find out that its login has ended."""
+"""Reads sessions, and lets an open socket find out that its login has ended."""
 
-from importlib import import_module
+from typing import Any
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
-from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.models import User
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils import timezone
+
+from storage.prepared import Prepared
+
+LIVE_SESSION = Prepared(Session.objects.all(), "session_key", "expire_date__gt")
+
+
+class SessionStore(db.SessionStore):
+    """Django's own with a prepared query. The class's name salts each session's signature."""
+
+    def load(self) -> dict[str, Any]:
+        found = LIVE_SESSION.first(self.session_key, timezone.now())
+        return self.decode(found.session_data) if found else super().load()
 
 
 def session_user(session_key: str | None) -> User | None:
     """Loaded afresh. None after logout, deactivation or a change of password."""
     request = HttpRequest()
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    request.session = SessionStore(session_key)
     user = auth.get_user(request)
     return user if isinstance(user, User) else None
 

@@ -18,7 +18,7 @@ LOCKED_CONVERSATION = Prepared(_conversations.select_for_update().defer("view"),
 GENERATION = Prepared(_generations, "id")
 GENERATION_OF_JOB = Prepared(Generation.objects.all(), "job")
 MESSAGE_OF_JOB = Prepared(Message.objects.all(), "job")
-UPLOADS = Prepared(Upload.objects.defer("content", "summary"), "conversation")
+UPLOADS = Prepared(Upload.objects.defer("content"), "conversation")
 
 _BY_ID: dict[type[Item], Prepared[Any]] = {
     Generation: GENERATION,

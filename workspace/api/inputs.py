@@ -1,9 +1,11 @@
 """What callers may send, over REST and over the socket."""
 
 import json
+import re
 from typing import Any
 
 from rest_framework import serializers as s
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from audit.redaction import redact
 from codegen.violations import KINDS
@@ -38,6 +40,14 @@ class Reported(s.CharField):
     def run_validation(self, data: Any = "") -> str:
         text = str(data) if isinstance(data, str | int | float) else ""
         return text[: self.length]
+
+
+class Thumbnail(s.RegexField):
+    def __init__(self) -> None:
+        pattern = re.compile(r"^data:image/jpeg;base64,[\w+/=]+$", re.ASCII)
+        super().__init__(pattern, default="", allow_blank=True, max_length=MAX_THUMBNAIL_LENGTH)
+        # The pattern refuses surrogates too, and this validator would visit each character in Python.
+        self.validators = [v for v in self.validators if type(v) is not ProhibitSurrogateCharactersValidator]
 
 
 class BoundedJSON(s.JSONField):
@@ -189,9 +199,7 @@ class Outcome(s.Serializer):
     line = s.IntegerField(default=None, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
     cause = s.ChoiceField(outcomes.CAUSES, default=None, allow_blank=True, allow_null=True)
     late = s.BooleanField(default=False)
-    thumbnail = s.RegexField(
-        r"^data:image/jpeg;base64,[\w+/=]+$", default="", allow_blank=True, max_length=MAX_THUMBNAIL_LENGTH
-    )
+    thumbnail = Thumbnail()
 
 
 class GeoCall(s.Serializer):

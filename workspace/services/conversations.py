@@ -10,6 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.record import record
 from codegen.violations import Verdict, Violation
+from storage.prepared import update
+from storage.transactions import writing
 from team import limits
 from workspace import rows
 from workspace.globe.export import standalone_page
@@ -49,7 +51,9 @@ def edit(conversation: Conversation, **fields: Any) -> None:
     """Sets the title, the archived flag or the saved view."""
     if "view" in fields:
         # It is saved whenever the camera rests, and other tabs keep their own, so nothing is announced.
-        Conversation.objects.filter(pk=conversation.pk).update(view=fields.pop("view"))
+        conversation.view = fields.pop("view")
+        with writing():
+            update(conversation, ["view"])
     if fields:
         with changing(conversation.id) as conversation:
             for name, value in fields.items():

@@ -84,7 +84,7 @@ def geo_of(generation: Generation) -> Geo:
 
 
 def upload_summaries(conversation: Conversation) -> list[str]:
-    latest = dict(conversation.uploads.values_list("name", "summary"))
+    latest = {upload.name: upload.summary for upload in rows.UPLOADS.all(conversation.id)}
     return list(latest.values())[-SUMMARISED_UPLOADS:]
 
 
