@@ -88,14 +88,13 @@ class Tab:
             assert self.generation["status"] in ("proposed", "running", "verified"), self.generation["error"]
 
     async def act(self, action: str, **body) -> dict:
+        """The result, once the change that it made has been taken in."""
         await self.socket.send_json({"action": action, **body})
-        while (frame := await self.receive())["type"] != "reply":
+        while (reply := await self.receive())["type"] != "reply":
             pass
-        return frame["result"]
-
-    async def sync(self) -> None:
-        if (await self.act("ping"))["revision"] > self.revision:
-            await self.take(None)
+        while self.revision < reply.get("revision", 0):
+            await self.receive()
+        return reply["result"]
 
     async def generate(self, run: Run) -> None:
         await asyncio.sleep(random.uniform(0, 10))
@@ -104,29 +103,26 @@ class Tab:
             run.model_seconds[intent] = random.uniform(5, 15)
             kind = random.choice(["script", "czml"])
             id = (await self.act("message", text=f"points for {intent} now", kind=kind))["generation"]
-            await self.sync()
             start = time.monotonic()
             await self.act("approve", generation=id)
-            await self.sync()
             while self.generation["status"] != "verified":
                 await self.receive()
             run.overheads.append(time.monotonic() - start - run.model_seconds[intent])
             await self.fetch("GET", f"generations/{id}/artifact/")
-            await self.fetch("POST", f"generations/{id}/outcome/", **OUTCOME)
-            await self.sync()
-            await self.fetch("PATCH", f"conversations/{self.id}/", view={"camera": {"height": start}})
+            await self.act("outcome", generation=id, **OUTCOME)
+            await self.act("edit", view={"camera": {"height": start}})
 
     async def idle(self, run: Run) -> None:
         await asyncio.sleep(random.uniform(0, PING_SECONDS))
         while time.monotonic() < run.ends:
-            await self.sync()
+            await self.act("ping")
             await asyncio.sleep(PING_SECONDS)
 
 
 def session(server: Server, key: str) -> aiohttp.ClientSession:
     token = "t" * 32
     headers = {"Cookie": f"sessionid={key}; csrftoken={token}", "X-CSRFToken": token, "Origin": server.url}
-    return aiohttp.ClientSession(server.url, headers=headers)
+    return aiohttp.ClientSession(server.url, headers=headers, connector=aiohttp.TCPConnector(limit=0))
 
 
 async def watch(servers: list[Server], run: Run) -> None:

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
 from django.core.handlers.asgi import ASGIHandler
 from django.core.signals import request_started
 from django.db import close_old_connections, reset_queries
@@ -34,6 +34,11 @@ class Handler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         # Django's own would start a thread for each request.
         await self.handle(scope, receive, send)
+
+    async def send_response(self, response: Any, send: Any) -> None:
+        # A streamed response gets a thread of its own, if it asks for one.
+        async with ThreadSensitiveContext():
+            await super().send_response(response, send)
 
     async def get_response_async(self, request: HttpRequest) -> Any:
         return await self.files_or_pages(request)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, cast
 
-from channels.db import database_sync_to_async
 from django.contrib.auth.models import User
 from django.db import DatabaseError
 
@@ -20,13 +19,13 @@ from codegen.violations import Kind
 from skills_app import effective, library, schemas
 from skills_app.evals import runs
 from skills_app.models import EvalCase, EvalResult, EvalRun
+from storage.threads import in_database
 
 HEARTBEAT_SECONDS = 1.0
 #: Model errors that every later case would meet too.
 FATAL_CODES = ("budget", "auth")
 
 logger = logging.getLogger(__name__)
-off_loop = partial(database_sync_to_async, thread_sensitive=False)
 
 
 class Runner:
@@ -59,7 +58,7 @@ class Runner:
         while not (await asyncio.wait([cases], timeout=HEARTBEAT_SECONDS))[0]:
             # A run outlives a short loss of the database.
             with suppress(DatabaseError):
-                if not await off_loop(runs.beat)(self.run):
+                if not await in_database(runs.beat, self.run):
                     cases.cancel()
         if cases.cancelled():
             return
@@ -68,22 +67,22 @@ class Runner:
         error = (
             "Something went wrong on the server, and it has been logged." if unexpected else cases.result()
         )
-        await off_loop(runs.end)(
-            self.run, EvalRun.Status.FAILED if error else EvalRun.Status.FINISHED, error=error
+        await in_database(
+            runs.end, self.run, EvalRun.Status.FAILED if error else EvalRun.Status.FINISHED, error=error
         )
 
     async def _run_cases(self, on_result: Callable[[EvalResult], object]) -> str:
         """Returns the error that cut the run short, if one did."""
         await asyncio.to_thread(llm.warm)  # Or the first case would be timed with litellm's import.
         for case in self.cases:
-            if not (row := await off_loop(runs.begin_case)(self.run, case, actor=self.actor)):
+            if not (row := await in_database(runs.begin_case, self.run, case, actor=self.actor)):
                 break
-            geo, sink = await off_loop(effective.geo)(case.request), _Recorder(row)
+            geo, sink = await in_database(effective.geo, case.request), _Recorder(row)
             start = time.perf_counter()
             result = await self.generate(case.request, kind=cast(Kind, case.kind), geo=geo, sink=sink)
             if sink.error_code in FATAL_CODES:
                 return result.error
-            await off_loop(runs.end_case)(row, case, result, time.perf_counter() - start)
+            await in_database(runs.end_case, row, case, result, time.perf_counter() - start)
             if row.passed is not None:
                 on_result(row)
         return ""
@@ -96,4 +95,4 @@ class _Recorder(Sink):
     async def event(self, type: str, data: dict[str, Any]) -> None:
         if type == "attempt.call_failed":
             self.error_code = data["code"]
-        await off_loop(record)(type, generation=self.generation, **data)
+        await in_database(record, type, generation=self.generation, **data)

@@ -10,7 +10,9 @@ import { readLive } from "./widgets/link-banner.js";
 
 const PING_MS = 20_000;
 // Longer requests go over HTTP, which explains a refusal where the socket would close.
-const MAX_FRAME_LENGTH = 8000;
+const MAX_FRAME_LENGTH = 100_000;
+// An announcement comes close behind the reply to the action that caused it, unless it is lost.
+const ANNOUNCEMENT_MS = 500;
 
 /**
  * The page's copy of one conversation. The server's is the truth: the socket brings each change, and this
@@ -45,19 +47,18 @@ export class Conversation extends Emitter {
   #socket;
   /** @type {Promise<void> | undefined} */
   #creation;
+  /** Whether the last read left a banner, which only another read takes down. */
+  #wasRefused = false;
+  /** @type {PromiseWithResolvers<void>} */
+  #nextMerge = Promise.withResolvers();
 
   refresh = serial(async () => {
     const since = this.state.revision;
     const changes = await readLive(this.url("", { since: `${since}` }));
+    this.#wasRefused = !changes;
     // The socket may have brought later changes meanwhile.
     const isOvertaken = this.state.revision > Math.max(since, changes?.revision);
     if (changes && !isOvertaken) this.#merge(changes);
-  });
-
-  /** Brings this copy up to date. The socket has mostly done so already, which a ping shows cheaply. */
-  #sync = serial(async () => {
-    const pong = this.#socket?.open && (await this.#socket.request("ping").catch(() => null));
-    if (!pong || pong.revision !== this.state.revision) await this.refresh();
   });
 
   start() {
@@ -83,7 +84,7 @@ export class Conversation extends Emitter {
    */
   async request(method, resource, body) {
     await this.#store();
-    return this.#thenSync(api(method, this.url(resource), body));
+    return this.#thenRefresh(api(method, this.url(resource), body));
   }
 
   /**
@@ -92,19 +93,22 @@ export class Conversation extends Emitter {
    * @param {object} [body]
    */
   post(generation, action, body = {}) {
-    return this.#thenSync(api("POST", apiUrl(`generations/${generation}/${action}`), body));
+    return this.#thenRefresh(api("POST", apiUrl(`generations/${generation}/${action}`), body));
   }
 
   /**
    * Takes one of the socket's actions, or its REST twin while the socket is down.
-   * @param {"message" | "approve" | "reject" | "stop" | "retry" | "scene"} action
+   * @param {"message" | "approve" | "reject" | "stop" | "retry" | "scene" | "outcome" | "edit"} action
    * @param {{ generation?: string } & Record<string, unknown>} [body]
    */
-  act(action, body = {}) {
+  async act(action, body = {}) {
     if (this.#socket?.open && JSON.stringify(body).length < MAX_FRAME_LENGTH) {
-      return this.#thenSync(this.#socket.request(action, body));
+      const { result, revision } = await this.#socket.request(action, body);
+      await this.#reach(revision);
+      return result;
     }
     if (body.generation) return this.post(body.generation, action, body);
+    if (action === "edit") return this.request("PATCH", "", body);
     return this.request("POST", action === "message" ? "messages" : action, body);
   }
 
@@ -129,10 +133,17 @@ export class Conversation extends Emitter {
   }
 
   /** @param {Promise<any>} change */
-  async #thenSync(change) {
+  async #thenRefresh(change) {
     const result = await change;
-    await this.#sync();
+    await this.refresh();
     return result;
+  }
+
+  /** @param {number} revision */
+  async #reach(revision) {
+    if (this.state.revision >= revision) return;
+    await Promise.race([this.#nextMerge.promise, new Promise((done) => setTimeout(done, ANNOUNCEMENT_MS))]);
+    if (this.state.revision < revision) await this.refresh();
   }
 
   async #store() {
@@ -152,14 +163,20 @@ export class Conversation extends Emitter {
       frame: (frame) => (frame.type === "delta" ? this.#append(frame) : this.#catchUp(frame)),
       closed: this.refresh,
     });
-    // Announcements can be dropped.
-    setInterval(() => socket.open && this.#sync(), PING_MS);
+    // Announcements can be dropped. A failed ping needs no handling: the socket reconnects.
+    const ping = () =>
+      socket.request("ping").then(
+        ({ result }) => this.#catchUp(result),
+        () => {},
+      );
+    setInterval(() => socket.open && ping(), PING_MS);
     this.#socket = socket;
   }
 
   /** @param {{ revision: number, changes?: Changes }} announced */
   #catchUp({ revision, changes }) {
-    if (changes && this.loaded && revision === this.state.revision + 1) this.#merge(changes);
+    if (this.#wasRefused) this.refresh();
+    else if (changes && this.loaded && revision === this.state.revision + 1) this.#merge(changes);
     else if (revision > this.state.revision) this.refresh();
   }
 
@@ -180,6 +197,8 @@ export class Conversation extends Emitter {
       this.generations.set(generation.id, generation);
       if (generation.status !== "running") this.streams.delete(generation.id);
     }
+    this.#nextMerge.resolve();
+    this.#nextMerge = Promise.withResolvers();
     this.emit("change");
     for (const { action } of arrived) if (action) this.emit("action", action);
   }

@@ -31,7 +31,8 @@ export class Socket {
   }
 
   /**
-   * Only while `open`. With no reply the connection counts as dead, as after a laptop's sleep.
+   * Resolves to the reply frame. Only while `open`. With no reply the connection counts as dead,
+   * as after a laptop's sleep.
    * @param {string} action
    * @param {object} [body]
    */
@@ -60,7 +61,7 @@ export class Socket {
     this.#failures = 0;
     const reply = this.#waiting.get(frame.ref);
     if (!reply) this.#listener.frame(frame);
-    else if (frame.ok) reply.resolve(frame.result);
+    else if (frame.ok) reply.resolve(frame);
     else reply.reject(new ApiError(frame.detail, frame.status));
   }
 

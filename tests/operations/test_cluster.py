@@ -1,7 +1,6 @@
 """Two server processes on one PostgreSQL and one Redis."""
 
 import json
-import os
 import shutil
 import subprocess
 import threading
@@ -16,10 +15,7 @@ from tests.support.samples import DOCUMENT, PACKETS, POINT
 from tests.support.scripted_model import Say, ScriptedModel
 from tests.support.server import Installation, Server, act, frame, wait_for
 
-pytestmark = [
-    pytest.mark.cluster,
-    pytest.mark.skipif(not services.available() and not os.getenv("CI"), reason="needs PostgreSQL and Redis"),
-]
+pytestmark = services.NEEDED
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,3 @@
-import json
 import threading
 from collections import Counter
 
@@ -11,13 +10,9 @@ from tests.support.server import Server, frame, wait_for
 
 pytestmark = pytest.mark.faults
 
-SLOW_TO_VERIFY = json.dumps(
-    [{"id": "document", "version": "1.0"}]
-    + [
-        {"id": f"s{n}", "position": {"$orbit": {"altitude": 550_000, "inclination": n}}, "point": {}}
-        for n in range(1, 150)
-    ]
-)
+# Verification cannot be held as a model can, so this gives it seconds of work.
+SLOW_TO_VERIFY = Say("\n".join(f"Cesium.Cartesian3.fromDegrees({n % 90}, 1).x;" for n in range(4500)), chunk_size=10**6)
+ROOM = {"CODEGEN_MAX_CODE_LENGTH": "1000000", "CODEGEN_MAX_CODE_LINES": "10000"}
 
 
 @pytest.fixture(scope="module")
@@ -28,15 +23,15 @@ def model():
 
 @pytest.fixture(scope="module")
 def server(model, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("restarts"), model.env()) as server:
+    with Server(tmp_path_factory.mktemp("restarts"), model.env() | ROOM) as server:
         yield server
 
 
-def start(client, model, *replies, kind="script"):
+def start(client, model, *replies):
     """A generation that has been sent all of `replies`, or is waiting on the last."""
     expected = len(model.requests) + len(replies)
     model.script(*replies)
-    id = client.call("generations", intent="a point", kind=kind)["id"]
+    id = client.call("generations", intent="a point", kind="script")["id"]
     client.call(f"generations/{id}/approve")
     model.wait_for_requests(expected)
     return id
@@ -55,17 +50,16 @@ def test_kill_9_at_every_stage_loses_nothing_and_runs_nothing_twice(server, mode
     waiting, writing = start(client, model, Say(delay=FOREVER)), start(client, model, hanging)
     correcting = start(client, model, BANNED, hanging)
     matching = client.call("generations", intent="a point", kind="script")["id"]
-    verifying = start(client, model, SLOW_TO_VERIFY, kind="czml")
+    verifying = start(client, model, SLOW_TO_VERIFY)
     wait_for(lambda: client.read(f"generations/{verifying}")["stage"] == "verifying")
     model.default = hanging
     client.call(f"generations/{matching}/approve")
 
     server.kill()
-    # Verification cannot be held as a model can, so on a busy machine it may beat the kill.
-    still_verifying = "generation.finished" not in dict(server.events(generation_id=verifying))
+    assert list(dict(server.events(generation_id=verifying)))[-1] == "attempt.replied"
     server.start()
 
-    interrupted = [matching, waiting, writing, correcting, repairing] + [verifying] * still_verifying
+    interrupted = [matching, waiting, writing, correcting, repairing, verifying]
     for id in interrupted:
         generation = client.settled(id)
         assert (generation["status"], "Retry" in generation["error"]) == ("error", True)

@@ -43,6 +43,38 @@ def test_two_tabs_stay_in_step(open_as, model):
     expect(first.layers).to_have_count(0)
 
 
+def test_changes_come_over_the_socket_and_a_lost_one_is_read(open_as, model):
+    reads, losing = [], []
+
+    def connect(socket):
+        def relay(text):
+            if not (losing and '"changes"' in text and losing.pop()):
+                socket.send(text)
+
+        socket.connect_to_server().on_message(relay)
+
+    model.script(point_script())
+    first = open_as()
+    first.say("a point", "Script")
+    workspace = open_as()
+    workspace.page.route_web_socket("**/ws/**", connect)
+    workspace.page.goto(first.page.url, wait_until="commit")
+    expect(workspace.button("Approve")).to_be_visible()
+    workspace.press("Approve")
+    workspace.expect_card("Verified")
+
+    workspace.page.on("request", lambda request: "since=" in request.url and reads.append(request))
+    first.press("Hide")
+    workspace.press("Show")
+    expect(workspace.button("Hide")).to_be_visible()
+    assert reads == []
+
+    losing.append(True)
+    workspace.press("Hide")
+    expect(workspace.button("Show")).to_be_visible()
+    assert len(reads) == 1
+
+
 def test_a_message_that_cannot_be_sent_stays_in_the_box(open_as, model):
     model.script("Here now.")
     workspace = open_as()
@@ -109,7 +141,10 @@ def test_logging_out_elsewhere_is_explained_and_keeps_the_draft(open_as, session
     del sessions["teammate"]
     expect(workspace.page.get_by_text("You have been logged out")).to_be_visible()
 
-    server.log_in(workspace.page, "teammate")
+    # As if in another tab.
+    cookies = server.client("teammate").cookies.items()
+    workspace.page.context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in cookies])
+    expect(workspace.page.get_by_text("You have been logged out")).to_be_hidden()
     workspace.page.goto(server.url + path, wait_until="commit")
     expect(workspace.box).to_have_value("still typing")
 

@@ -1,5 +1,6 @@
 """The place search, the chat model's small tools, the saved view, and a browser with no WebGL."""
 
+import json
 from contextlib import closing
 
 from playwright.sync_api import expect
@@ -43,9 +44,10 @@ def test_the_search_box_and_chat_tools_set_a_view_that_a_reload_restores(open_as
     assert '"longitude":151.' in model.requests[1].last, "the chat model knows where the camera was"
     wait_until_saved(2, 120)
 
-    with page.expect_request(lambda request: request.method == "PATCH") as saved_again:
+    with page.expect_websocket() as opened:
         page.reload(wait_until="commit")
-    view = saved_again.value.post_data_json["view"]
+    saved_again = opened.value.wait_for_event("framesent", lambda frame: '"edit"' in frame)
+    view = json.loads(saved_again)["view"]
     assert (round(view["camera"]["longitude"]), view["clock"]["multiplier"]) == (2, 120)
     workspace.wait_to_show(RED)
 

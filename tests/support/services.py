@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psycopg
+import pytest
 
 from tests.support.server import free_port, wait_for
 
@@ -20,8 +21,9 @@ def program(name):
     return shutil.which(name, path=SEARCH_PATH)
 
 
-def available():
-    return all(map(program, ("initdb", "postgres", "redis-server")))
+_missing = not all(map(program, ("initdb", "postgres", "redis-server"))) and not os.getenv("CI")
+#: The marks for a test that uses these.
+NEEDED = [pytest.mark.cluster, pytest.mark.skipif(_missing, reason="needs PostgreSQL and Redis")]
 
 
 class Service:

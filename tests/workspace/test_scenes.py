@@ -137,3 +137,16 @@ def test_a_rating_is_recorded(member, paste, server):
         "generation.rated",
         {"rating": "down", "comment": "Wrong city"},
     )
+
+
+def test_undo_keeps_the_last_fifty_changes_and_a_new_change_ends_redo(member, conversation, paste):
+    def status(op):
+        body = {"op": op, "layer": layer}
+        return member.post(f"/api/conversations/{conversation}/scene/", json=body).status_code
+
+    layer = paste(POINT)["id"]
+    assert {status(op) for op in ["hide", "show"] * 27} == {204}
+    assert [status("undo") for _ in range(51)] == [204] * 50 + [409]
+    assert [status(op) for op in ("remove", "redo")] == [204, 409]
+    state = member.read(f"conversations/{conversation}")
+    assert (state["can_undo"], state["can_redo"]) == (True, False)

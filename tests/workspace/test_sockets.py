@@ -3,6 +3,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from tests.support.samples import BANNED, POINT
+from tests.support.scripted_model import Say
 from tests.support.server import act, frame
 
 
@@ -39,7 +41,7 @@ def test_nobody_else_can_follow_or_act_on_a_members_work(people, member, convers
     with stranger.socket(f"conversations/{conversation}") as socket:
         assert close_code(socket) == 4404
     with stranger.socket(f"conversations/{stranger.call('conversations')['id']}") as socket:
-        for action in ("approve", "reject", "stop", "retry"):
+        for action in ("approve", "reject", "stop", "retry", "outcome"):
             assert act(socket, action, generation=id)["status"] == 404
         assert act(socket, "scene", op="restore", version=id)["status"] == 404
         assert act(socket, "message", text="change it", revises=id)["status"] == 404
@@ -59,6 +61,51 @@ def test_two_tabs_hear_of_each_others_changes(member, conversation):
         frame(two, type="changed", revision=0)
         act(one, "message", text="a point", kind="script")
         assert frame(two, type="changed")["revision"] == 1
+
+
+def test_the_changes_that_announcements_carry_add_up_to_what_rest_reads(member, conversation, model):
+    path = f"conversations/{conversation}"
+    model.script(Say("Here.", tools=[("executeCesiumCode", {"intent": "a point"})]), BANNED, POINT)
+    with member.socket(path) as socket:
+        frame(socket, type="changed", revision=0)
+        member.call(f"{path}/messages", text="a point, please")
+        id = member.quiet(conversation)["generations"][0]["id"]
+        member.call(f"generations/{id}/approve")
+        member.settled(id)
+        member.call(f"generations/{id}/outcome", build=1, ok=True)
+        member.post(f"/api/{path}/uploads/", files={"file": ("a.csv", b"lat,lon\n1,2\n")})
+        member.call(f"{path}/scene", op="undo")
+        member.patch(f"/api/{path}/", json={"title": "Points"})
+        whole = member.read(path)
+        frames = [frame(socket, type="changed") for _ in range(whole["revision"])]
+    carried = [each["changes"] for each in sorted(frames, key=lambda each: each["revision"])]
+    rows = {
+        name: list({row["id"]: row for changes in carried for row in changes[name]}.values())
+        for name in ("messages", "generations")
+    }
+    assert carried[-1] | rows | {"owner": "member", "view": None, "share_url": None} == whole
+    assert [len(whole[name]) for name in ("generations", "uploads", "scene")] == [2, 1, 1]
+
+
+def test_a_reply_names_the_revision_that_its_action_made(member, conversation):
+    path = f"conversations/{conversation}"
+    id = member.call(f"{path}/sources", kind="script", source=POINT)["id"]
+    with member.socket(path) as socket:
+        assert act(socket, "outcome", generation=id, build=1, ok=True, thumbnail="\ud800")["status"] == 400
+        reply = act(socket, "outcome", generation=id, build=1, ok=True)
+        assert (reply["revision"], reply["result"]["run"]["ok"]) == (2, True)
+        assert act(socket, "edit", view={"camera": 1})["revision"] == 2
+    assert member.read(path)["view"] == {"camera": 1}
+
+
+def test_a_change_that_a_frame_cannot_hold_is_only_announced(member, conversation):
+    path = f"conversations/{conversation}"
+    with member.socket(path) as socket:
+        frame(socket, type="changed", revision=0)
+        member.call(f"{path}/share")
+        assert frame(socket, type="changed") == {"type": "changed", "revision": 1}
+        member.call(f"{path}/messages", text="🌍" * 20_000, kind="script")
+        assert frame(socket, type="changed") == {"type": "changed", "revision": 2}
 
 
 @pytest.mark.faults

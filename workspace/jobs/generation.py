@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +12,7 @@ from skills_app import library, schemas
 from storage.threads import in_database
 from team import connections, policy
 from workspace import announce, monitoring
-from workspace.models import Generation
+from workspace.models import Conversation, Generation
 from workspace.services import generations, geography
 from workspace.services.changes import Superseded, changing_as_job, load_job, note
 
@@ -23,18 +25,19 @@ async def run(job: UUID) -> None:
     if not generation:
         return
     monitoring.subject.set({"generation": str(generation.id)})
+    recorder = Recorder(generation)
     try:
         request = await in_database(_request, generation)
         if request["model"]:
-            result = await generate(generation.intent, sink=Recorder(generation), **request)
-            await in_database(_end, generation, result, milliseconds_since(start))
+            result = await generate(generation.intent, sink=recorder, **request)
+            await in_database(_end, recorder, result, milliseconds_since(start))
         else:
-            await in_database(_fail, generation, generations.NO_MODEL)
+            await in_database(_fail, recorder, generations.NO_MODEL)
     except Superseded:
         pass
     except Exception:
         logger.exception("The generation failed.")
-        await in_database(_fail, generation, generations.UNEXPECTED)
+        await in_database(_fail, recorder, generations.UNEXPECTED)
 
 
 class Recorder(Sink):
@@ -43,20 +46,39 @@ class Recorder(Sink):
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
         self.stream = announce.TextStream(generation.conversation_id, generation.id)
+        #: Steps that the next write follows at once, and so can share its transaction.
+        self.held: list[tuple[str, dict[str, Any]]] = []
 
     async def event(self, type: str, data: dict[str, Any]) -> None:
         if type in ("attempt.started", "attempt.call_failed"):
             self.stream.restart(data["number"])
-        await in_database(self._write, type, data)
+        if type == "generation.matched" or (type == "attempt.judged" and data["verified"]):
+            self.held.append((type, data))
+        else:
+            await in_database(self._write, type, data)
 
     async def text(self, attempt: int, chunk: str) -> None:
         self.stream.add(chunk)
+
+    @contextmanager
+    def changing(self) -> Iterator[Conversation]:
+        """As `changing_as_job`. Held steps are recorded first, even if the job has been stopped."""
+        held, self.held = self.held, []
+        try:
+            with changing_as_job(self.generation) as conversation:
+                for type, data in held:
+                    note(self.generation, type, **data)
+                yield conversation
+        except Exception:
+            for type, data in held:
+                note(self.generation, type, **data)
+            raise
 
     def _write(self, type: str, data: dict[str, Any]) -> None:
         if not (progress := _progress(type, data)):
             return note(self.generation, type, **data)
         try:
-            with changing_as_job(self.generation) as conversation:
+            with self.changing() as conversation:
                 self.generation.update(conversation, **progress)
                 note(self.generation, type, **data)
         except Superseded:
@@ -73,7 +95,7 @@ def _progress(type: str, data: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"{data['error']} Trying again."}
     if type == "attempt.replied":
         return {"stage": "verifying", "error": ""}
-    if type == "attempt.judged" and not data["verified"]:
+    if type == "attempt.judged":
         return {"violations": data["violations"], "source": data["source"]}
     return {}
 
@@ -95,14 +117,15 @@ def _request(generation: Generation) -> dict[str, Any]:
     }
 
 
-def _end(generation: Generation, result: Result, ms: float) -> None:
-    with changing_as_job(generation):
+def _end(recorder: Recorder, result: Result, ms: float) -> None:
+    generation = recorder.generation
+    with recorder.changing():
         if result.verdict:
             generations.conclude(generation, result.source, result.verdict, error=result.error, ms=ms)
         else:
             generations.finish(generation, Generation.Status.ERROR, error=result.error, ms=ms)
 
 
-def _fail(generation: Generation, error: str) -> None:
-    with changing_as_job(generation):
-        generations.finish(generation, Generation.Status.ERROR, error=error)
+def _fail(recorder: Recorder, error: str) -> None:
+    with recorder.changing():
+        generations.finish(recorder.generation, Generation.Status.ERROR, error=error)

@@ -106,8 +106,9 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
                 return {"ref": ref, "ok": True, "result": self.state()}
             if not (user := self._user()):
                 return None
-            result = self.state() if action == "ping" else self.act(user, action, body)
-            return {"ref": ref, "ok": True, "result": result}
+            if action == "ping":
+                return {"ref": ref, "ok": True, "result": self.state()}
+            return {"ref": ref, "ok": True, "result": self.act(user, action, body), **self.state()}
         except Exception as error:
             if refusal := exception_handler(error, {}):
                 return {

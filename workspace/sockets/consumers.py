@@ -11,7 +11,7 @@ from workspace.api import inputs
 from workspace.api.inputs import validated
 from workspace.api.outputs import GenerationOut, MessageOut, render
 from workspace.models import Conversation, Generation
-from workspace.services import access, approvals, generations, messages, scenes
+from workspace.services import access, approvals, conversations, generations, messages, outcomes, scenes
 from workspace.sockets.base import SessionConsumer
 
 
@@ -26,7 +26,9 @@ class ConversationConsumer(SessionConsumer):
         return {"revision": rows.revision(self.scope["url_route"]["kwargs"]["id"])}
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
-        if action in ("approve", "reject") or (action in ("stop", "retry") and body.get("generation")):
+        if action in ("approve", "reject", "outcome") or (
+            action in ("stop", "retry") and body.get("generation")
+        ):
             return render(GenerationOut, _on_generation(user, action, body))
         conversation = self.conversation(user)
         match action:
@@ -34,6 +36,8 @@ class ConversationConsumer(SessionConsumer):
                 return render(MessageOut, messages.send(conversation, **validated(inputs.NewMessage, body)))
             case "scene":
                 return scenes.change(conversation, **validated(inputs.SceneChange, body))
+            case "edit":
+                return conversations.edit(conversation, **validated(inputs.ConversationEdit, body))
             case "stop":
                 return messages.stop_all(conversation)
             case "retry":
@@ -55,6 +59,8 @@ def _on_generation(user: User, action: str, body: dict[str, Any]) -> Generation:
             return approvals.approve(generation, user, **validated(inputs.Approval, body))
         case "reject":
             return approvals.reject(generation, user, **validated(inputs.Rejection, body))
+        case "outcome":
+            return outcomes.report(generation, **validated(inputs.Outcome, body))
         case "stop":
             return generations.stop(generation)
     return approvals.retry(generation)

@@ -207,7 +207,7 @@ export class Scene extends Emitter {
    */
   async #report({ generation: { id, build } }, outcome) {
     if (!readOnly)
-      await persistently(() => this.#conversation.post(id, "outcome", { ...outcome, build })).catch(
+      await persistently(() => this.#conversation.act("outcome", { ...outcome, generation: id, build })).catch(
         toastError,
       );
   }

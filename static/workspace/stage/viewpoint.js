@@ -1,4 +1,3 @@
-import { api } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
 import { readOnly } from "../boot.js";
 import { serial } from "../timing.js";
@@ -55,7 +54,7 @@ export class Viewpoint {
       const [view, description] = await Promise.all([this.#globe.getView(), this.#globe.describe()]);
       this.#description = description;
       this.#baseMap.value = view.baseMap;
-      if (!readOnly && this.#conversation.id) await api("PATCH", this.#conversation.url(), { view });
+      if (!readOnly && this.#conversation.id) await this.#conversation.act("edit", { view });
     } catch {
       // It is saved again at its next change, and a lost connection has its own banner.
     }

@@ -1,0 +1,61 @@
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from storage.prepared import Prepared, insert, update
+from workspace.models import Conversation
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def ada():
+    return User.objects.create(username="ada")
+
+
+def columns(rows):
+    return [{field.name: field.value_from_object(row) for field in row._meta.fields} for row in rows]
+
+
+def test_it_reads_what_the_orm_reads_for_each_set_of_values(ada):
+    other = User.objects.create(username="other")
+    for owner in (ada, other):
+        for revision in range(4):
+            Conversation.objects.create(
+                owner=owner, revision=revision, scene=[{"n": revision}], archived=revision == 2
+            )
+    rows = Conversation.objects.filter(archived=False, title="")
+    # Not in the alphabetical order in which Django puts them in the SQL.
+    query = Prepared(rows, "revision__gt", "owner", "created__lt")
+    now = timezone.now()
+    for revision, owner, before, count in [
+        (0, ada, now, 2),
+        (1, other, now, 1),
+        (0, ada, now - timedelta(1), 0),
+    ]:
+        expected = rows.filter(revision__gt=revision, owner=owner, created__lt=before)
+        assert columns(query.all(revision, owner.pk, before)) == columns(expected)
+        assert len(expected) == count
+
+
+def test_deferred_columns_load_when_used_and_values_stay_values(ada):
+    stored = Conversation.objects.create(owner=ada, title="100% ' OR 1=1 --", view={"a": 1})
+    query = Prepared(Conversation.objects.defer("view"), "title")
+    found = query.get(stored.title)
+    assert (found.get_deferred_fields(), found.view) == ({"view"}, {"a": 1})
+    assert query.first("' OR 1=1 --") is None
+    with pytest.raises(Conversation.DoesNotExist):
+        query.get("")
+
+
+def test_writes_prepare_values_as_save_does_and_touch_only_what_they_name(ada):
+    one, two = (Conversation(id=uuid4(), owner=ada, title=title) for title in ("one", "two"))
+    insert(one, two)
+    before, one.title, one.scene, one.revision = one.updated, "a\0b", [1], 9
+    update(one, ["title", "scene", "updated"])
+    stored = Conversation.objects.order_by("title")
+    assert list(stored.values_list("title", "scene", "revision")) == [("a\ufffdb", [1], 0), ("two", [], 0)]
+    assert stored[0].updated > before
