@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import logging
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from channels.layers import get_channel_layer
@@ -18,7 +19,7 @@ APPROVALS = "approvals"
 # Channel layers drop messages that pile up, so streamed text goes out in batches.
 BATCH_SECONDS = 0.1
 # Across all streams. With many at once, each one's batches grow instead.
-BATCHES_PER_SECOND = 100
+BATCHES_PER_SECOND = 50
 # Larger changes are left for each client to read, since a frame over 1 MiB would close its socket.
 MAX_CARRIED_LENGTH = 200_000
 
@@ -38,14 +39,14 @@ def queue_changed() -> None:
 
 
 def changed(conversation: Conversation, *, carry: bool) -> None:
-    """Announces the revision being made once it has committed and, with `carry`, what it changes."""
-    frame = {"type": "changed", "revision": conversation.revision}
-    text = _json(frame)
-    if carry:
-        rows.attach_changes(conversation, conversation.revision - 1)
-        whole = _json({**frame, "changes": render(ChangesOut, conversation)})
-        text = whole if len(whole) <= MAX_CARRIED_LENGTH else text
-    transaction.on_commit(partial(_post, group_of(conversation.id), text))
+    """Announces a revision once it has committed and, with `carry`, what it changed."""
+
+    # After the commit, so that other writers do not wait for it.
+    def announce() -> None:
+        frame = {"type": "changed", "revision": conversation.revision}
+        _post(group_of(conversation.id), (carry and _with_changes(frame, conversation)) or _json(frame))
+
+    transaction.on_commit(announce, robust=True)
 
 
 class TextStream:
@@ -72,6 +73,14 @@ class TextStream:
             self.sent = len(self.text)
             # Offsets count UTF-16 units, as a browser's strings do.
             self.offset += len(batch.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _with_changes(frame: dict[str, Any], conversation: Conversation) -> str | None:
+    """None if they are too large, or a later change has overtaken them."""
+    if not rows.attach_changes(conversation, conversation.revision - 1):
+        return None
+    text = _json({**frame, "changes": render(ChangesOut, conversation)})
+    return text if len(text) <= MAX_CARRIED_LENGTH else None
 
 
 def _post(group: str, frame: str) -> None:

@@ -36,13 +36,13 @@ def revision(conversation_id: UUID) -> int:
 
 def reload(item: Item) -> None:
     """As `refresh_from_db`, except that a generation's source and artifact are read when next used."""
-    fresh = _BY_ID[type(item)].get(item.pk)
-    item.__dict__ = fresh.__dict__
+    item.__dict__ = _BY_ID[type(item)].get(item.pk).__dict__
 
 
-def attach_changes(conversation: Any, since: int) -> list[Message | Generation]:
-    """Gives a conversation its files and the rows that changed after a revision, and returns those rows."""
+def attach_changes(conversation: Any, since: int) -> bool:
+    """Gives a conversation its files and the rows changed after a revision. False if any is newer than it."""
     conversation.changed_messages = _MESSAGES_SINCE.all(conversation.id, since)
     conversation.changed_generations = _GENERATIONS_SINCE.all(conversation.id, since)
     conversation.listed_uploads = UPLOADS.all(conversation.id)
-    return [*conversation.changed_messages, *conversation.changed_generations]
+    changed = [*conversation.changed_messages, *conversation.changed_generations]
+    return all(row.revision <= conversation.revision for row in changed)

@@ -7,10 +7,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from audit.management.status import WRONG_USAGE
 from skills_app import bundles, transfer
 from skills_app.revisions import Conflict
-
-WRONG_USAGE = 2
 
 
 class ReportingCommand(BaseCommand):

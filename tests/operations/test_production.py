@@ -4,17 +4,11 @@ import httpx
 import pytest
 
 from tests.support.samples import BANNED, POINT
-from tests.support.scripted_model import Fail, ScriptedModel
+from tests.support.scripted_model import Fail
 from tests.support.server import PASSWORD, Server
 
 KEY = "sk-a-key-that-must-stay-secret"
 PUBLIC = "https://globe.example.org"
-
-
-@pytest.fixture(scope="module")
-def model():
-    with ScriptedModel() as model:
-        yield model
 
 
 @pytest.fixture(scope="module")

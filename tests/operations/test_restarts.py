@@ -5,20 +5,14 @@ import httpx
 import pytest
 
 from tests.support.samples import BANNED, POINT
-from tests.support.scripted_model import FOREVER, Say, ScriptedModel
+from tests.support.scripted_model import FOREVER, Say
 from tests.support.server import Server, frame, wait_for
 
 pytestmark = pytest.mark.faults
 
 # Verification cannot be held as a model can, so this gives it seconds of work.
-SLOW_TO_VERIFY = Say("\n".join(f"Cesium.Cartesian3.fromDegrees({n % 90}, 1).x;" for n in range(4500)), chunk_size=10**6)
+SLOW_TO_VERIFY = Say("Cesium.Cartesian3.fromDegrees(2, 1).x;\n" * 4500, chunk_size=10**6)
 ROOM = {"CODEGEN_MAX_CODE_LENGTH": "1000000", "CODEGEN_MAX_CODE_LINES": "10000"}
-
-
-@pytest.fixture(scope="module")
-def model():
-    with ScriptedModel() as model:
-        yield model
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_for(condition, timeout=90):
     deadline = time.monotonic() + timeout
     while not (value := condition()):
@@ -129,15 +134,14 @@ class Server(Installation):
     def is_up(self):
         assert self.process.poll() is None, self.log
         try:
-            socket.create_connection(("127.0.0.1", self.port)).close()
-            return httpx.get(f"{self.url}/healthz", timeout=60, verify=False).status_code == 200
-        except (ConnectionError, httpx.TransportError):
+            return is_listening(self.port) and httpx.get(f"{self.url}/healthz", timeout=60).is_success
+        except httpx.TransportError:
             return False
 
 
 class Client(httpx.Client):
     def __init__(self, url, name):
-        super().__init__(base_url=url, timeout=90, verify=False)
+        super().__init__(base_url=url, timeout=90, verify=False, headers={"Origin": url})
         self.origin = url
         self.get("/login/")
         form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": self.cookies["csrftoken"]}
@@ -176,8 +180,9 @@ class Client(httpx.Client):
     def socket(self, path, origin=None):
         cookie = {"Cookie": f"sessionid={self.cookies['sessionid']}"}
         url = f"ws{self.origin.removeprefix('http')}/ws/{path}/"
+        tls = httpx.create_ssl_context(verify=False) if url.startswith("wss") else None
         return connect(
-            url, origin=origin or self.origin, additional_headers=cookie, proxy=None, open_timeout=60
+            url, origin=origin or self.origin, additional_headers=cookie, ssl=tls, proxy=None, open_timeout=60
         )
 
 

@@ -2,19 +2,19 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from tests.support.server import free_port, wait_for
+from tests.support.server import free_port, is_listening, wait_for
 
-# Debian keeps PostgreSQL's server programs off PATH.
-SEARCH_PATH = os.pathsep.join([os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))])
+# Debian keeps PostgreSQL's server programs, and nginx, off a user's PATH.
+SEARCH_PATH = os.pathsep.join(
+    [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+)
 
 
 def program(name):
@@ -82,13 +82,9 @@ class Redis(Service):
     def start(self):
         command = [program("redis-server"), "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        wait_for(self._answers)
+        wait_for(lambda: is_listening(self.port))
         return self
 
     def stop(self):
         self.process.kill()
         self.process.wait()
-
-    def _answers(self):
-        with closing(socket.socket()) as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0

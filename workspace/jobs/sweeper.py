@@ -11,6 +11,7 @@ from django.utils import timezone
 from audit.record import record
 from skills_app.evals import runs
 from storage.threads import in_database
+from storage.transactions import writing
 from workspace import background
 from workspace.models import Generation, Message
 from workspace.services import approvals, generations, messages
@@ -63,7 +64,8 @@ def sweep(jobs: set[UUID]) -> set[UUID]:
         for job, lease in leases.items():
             # One row at a time, so as never to hold one lock while waiting for another.
             if lease and lease < timezone.now() + LEASE * 2 / 3:
-                model.objects.filter(job=job).update(lease=lease_end())
+                with writing():
+                    model.objects.filter(job=job).update(lease=lease_end())
         held |= jobs & leases.keys()
     _interrupt(Q(lease__lt=timezone.now()))
     approvals.expire_unanswered()

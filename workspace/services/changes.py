@@ -42,7 +42,7 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
         conversation.revision += 1
         yield conversation
         update(conversation, CHANGEABLE)
-        announce.changed(conversation, carry=carry)
+    announce.changed(conversation, carry=carry)
 
 
 @contextmanager

@@ -40,8 +40,7 @@ def with_changes(conversation: Conversation, since: int) -> Conversation:
     """The conversation with the rows that changed after a revision, all as they stood at one moment."""
     # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
     for tries_left in reversed(range(SNAPSHOT_TRIES)):
-        changed = rows.attach_changes(conversation, since)
-        if not tries_left or all(row.revision <= conversation.revision for row in changed):
+        if rows.attach_changes(conversation, since) or not tries_left:
             break
         conversation = rows.CONVERSATION.get(conversation.id)
     return conversation

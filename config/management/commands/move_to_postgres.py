@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 
+from audit.management.status import WRONG_USAGE
 from audit.models import Event
 
 # Migrating makes these afresh, with other ids; what points at them is copied by name.
@@ -18,7 +19,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if connection.vendor != "postgresql":
-            raise CommandError("Set DATABASE_URL to the PostgreSQL database first.", returncode=2)
+            raise CommandError("Set DATABASE_URL to the PostgreSQL database first.", returncode=WRONG_USAGE)
         if not (settings.DATA_DIR / settings.SQLITE_FILE).exists():
             raise CommandError(f"{settings.DATA_DIR} has no SQLite database to move.")
         for database in ("sqlite", "default"):

@@ -6,10 +6,11 @@ from typing import Any
 from django.core.management import CommandError
 from django.forms import model_to_dict
 
+from audit.management.status import WRONG_USAGE
 from codegen.violations import KINDS
 from skills_app.evals import reports, runs
 from skills_app.evals.runner import Runner
-from skills_app.management.base import WRONG_USAGE, ReportingCommand
+from skills_app.management.base import ReportingCommand
 from skills_app.models import EvalCase, EvalResult, EvalRun
 
 FIGURES = ("passed", "problem", "attempts", "tokens", "cost", "seconds")

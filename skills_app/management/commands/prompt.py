@@ -5,9 +5,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from audit.management.status import WRONG_USAGE
 from codegen.violations import KINDS, Kind
 from skills_app import effective
-from skills_app.management.base import WRONG_USAGE, ReportingCommand
+from skills_app.management.base import ReportingCommand
 from skills_app.models import MAX_REQUEST_LENGTH
 from skills_app.serializers import prompt_report
 

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
+from audit.management.status import WRONG_USAGE
 from codegen import czml, script
 from codegen.violations import KINDS, Violation
 from storage.threads import in_database
@@ -38,10 +39,10 @@ class Command(BaseCommand):
         ).first()
         if not user:
             raise CommandError(
-                f"There is no active user {options['user'] or 'who is an admin'}.", returncode=2
+                f"There is no active user {options['user'] or 'who is an admin'}.", returncode=WRONG_USAGE
             )
         if not intent.strip():
-            raise CommandError("The intent is empty.", returncode=2)
+            raise CommandError("The intent is empty.", returncode=WRONG_USAGE)
         generation, refusal = Generation(id=None, kind=kind), ""
         try:
             generation = _propose(user, kind, intent)

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from audit.management.status import WRONG_USAGE
 from codegen.geo import Geo
 from codegen.options import Options
 from codegen.targets import verify
@@ -90,7 +91,7 @@ def _picture_paths(files: list[str], folder: Path) -> dict[str, Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise CommandError(f"{folder} cannot be created: {error.strerror}.", returncode=2) from None
+        raise CommandError(f"{folder} cannot be created: {error.strerror}.", returncode=WRONG_USAGE) from None
     paths: dict[str, Path] = {}
     for number, name in enumerate(files, 1):
         path = folder / f"{Path(name).stem}.png"

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from audit.management.status import REFUSED, WRONG_USAGE
 from codegen.data.errors import MAX_BYTES
 from codegen.geo import Geo
 from codegen.options import Options
@@ -15,7 +16,6 @@ from skills_app import schemas
 from team import policy, sites
 
 KINDS: dict[str, Kind] = {".js": "script", ".czml": "czml", ".json": "czml"}
-REFUSED, WRONG_USAGE = 1, 2
 
 
 class Unreadable(Exception):
