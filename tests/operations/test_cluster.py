@@ -135,7 +135,7 @@ def test_logging_out_on_one_ends_the_socket_on_the_other(servers):
     client = servers[1].client()
     with client.socket(f"conversations/{client.call('conversations')['id']}") as socket:
         frame(socket, type="changed")
-        client.post(f"{servers[0].url}/logout/")
+        assert client.post(f"{servers[0].url}/logout/", headers={"Origin": servers[0].url}).is_redirect
         with pytest.raises(ConnectionClosed):
             frame(socket, type="never")
 
