@@ -206,10 +206,8 @@ export class Scene extends Emitter {
    * @param {object} outcome
    */
   async #report({ generation: { id, build } }, outcome) {
-    if (!readOnly)
-      await persistently(() => this.#conversation.act("outcome", { ...outcome, generation: id, build })).catch(
-        toastError,
-      );
+    const body = { ...outcome, generation: id, build };
+    if (!readOnly) await persistently(() => this.#conversation.act("outcome", body)).catch(toastError);
   }
 
   /** @param {Globe} globe */
