@@ -16,8 +16,10 @@ CONVERSATION = Prepared(_conversations, "id")
 # SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
 LOCKED_CONVERSATION = Prepared(_conversations.select_for_update().defer("view"), "id")
 GENERATION = Prepared(_generations, "id")
-GENERATION_OF_JOB = Prepared(Generation.objects.all(), "job")
-MESSAGE_OF_JOB = Prepared(Message.objects.all(), "job")
+OF_JOB: dict[type[Item], Prepared[Any]] = {
+    Generation: Prepared(Generation.objects.all(), "job"),
+    Message: Prepared(Message.objects.all(), "job"),
+}
 UPLOADS = Prepared(Upload.objects.defer("content"), "conversation")
 
 _BY_ID: dict[type[Item], Prepared[Any]] = {

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from storage.prepared import Prepared, update
+from storage.prepared import update
 from storage.transactions import writing
 from workspace import announce, background, monitoring, rows
 from workspace.models import Conversation, Generation, Item, Message
@@ -23,7 +23,6 @@ ItemT = TypeVar("ItemT", bound=Item)
 LEASE = timedelta(seconds=15)
 JOB_PREFIX = "job."
 CHANGEABLE = [f.name for f in Conversation._meta.fields if f.name not in ("id", "owner", "created", "view")]
-OF_JOB: dict[type[Item], Prepared[Any]] = {Generation: rows.GENERATION_OF_JOB, Message: rows.MESSAGE_OF_JOB}
 
 
 class Superseded(Exception):
@@ -60,7 +59,7 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
     job = item.job
     try:
         with changing(item.conversation_id) as conversation:
-            if not OF_JOB[type(item)].first(job):
+            if not rows.OF_JOB[type(item)].first(job):
                 raise Superseded
             item.conversation = conversation
             yield conversation
@@ -98,7 +97,7 @@ def start_job(runner: str) -> dict[str, Any]:
 
 
 def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
-    if item := OF_JOB[model].first(job):
+    if item := rows.OF_JOB[model].first(job):
         item.conversation = rows.CONVERSATION.get(item.conversation_id)
         item.conversation.owner = rows.USER.get(item.conversation.owner_id)
     return item
