@@ -23,9 +23,8 @@ pytestmark = pytest.mark.skipif(not NGINX and not os.getenv("CI"), reason="needs
 @contextmanager
 def nginx(folder, port, upstream):
     site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.S)[1]
-    site = (
-        re.sub(r":800\d", f":{upstream}", site).replace("443", f"127.0.0.1:{port}").replace("/etc/ssl/", "")
-    )
+    site = re.sub(r":800\d", f":{upstream}", site).replace("/etc/ssl/", "")
+    site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
     main = "daemon off; master_process off; pid nginx.pid; events {}"
     (folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {TEMPORARY} {site} }}")
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout globe.key -out globe.pem"
