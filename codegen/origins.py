@@ -2,12 +2,12 @@
 
 import re
 from functools import cache
-from pathlib import Path
 from urllib.parse import unquote
 
+from codegen.constants import VENDOR
 from codegen.options import Options
 
-BUNDLED_LIST = Path(__file__).parent / "vendor" / "bundled-assets.txt"
+BUNDLED_LIST = VENDOR / "bundled-assets.txt"
 DEFAULT_PORTS = {"http": "80", "https": "443"}
 # Browsers drop these before they read a URL, and take a backslash for a slash.
 IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")

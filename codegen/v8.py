@@ -49,10 +49,6 @@ class Engine:
         # Left to the garbage collector, the isolate would call back into a dying interpreter.
         atexit.register(self.close)
 
-    def warm(self) -> None:
-        with self._lock:
-            self._load()
-
     def call(self, function: str, *arguments: Any, seconds: float | None = None) -> Any:
         """Call a global function, sync or async. Arguments and the result cross as JSON."""
         from py_mini_racer import JSEvalException

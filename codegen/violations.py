@@ -53,7 +53,7 @@ class Rule:
         column: int | None = None,
         path: str | None = None,
     ) -> Violation:
-        return Violation(self.id, message, hint, line, column, path)
+        return Violation(self.id, _storable(message), _storable(hint), line, column, path and _storable(path))
 
 
 @dataclass(frozen=True)
@@ -74,3 +74,8 @@ class Verdict:
     @property
     def verified(self) -> bool:
         return not self.violations
+
+
+def _storable(text: str) -> str:
+    """Findings quote keys and values, which may hold what UTF-8 or PostgreSQL cannot."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

@@ -1,13 +1,13 @@
 """The pinned Cesium's CZML loader, in embedded V8. See probe/ for what it reports."""
 
-from pathlib import Path
 from typing import Any
 
 import orjson
 
+from codegen.constants import VENDOR
 from codegen.v8 import Engine
 
-BUNDLE = Path(__file__).parents[1] / "vendor" / "czml.js"
+BUNDLE = VENDOR / "czml.js"
 BASE_SECONDS = 8
 CHARACTERS_PER_SECOND = 250_000
 BULK_CHARACTERS = 500_000

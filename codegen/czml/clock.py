@@ -5,9 +5,10 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from codegen.constants import DAY
 from codegen.czml import rules
 from codegen.czml.document import Document, Path
-from codegen.czml.overlap import DAY, check_coverage, check_overlap
+from codegen.czml.overlap import check_coverage, check_overlap
 from codegen.czml.report import Report
 from codegen.czml.structure import header_index
 from codegen.czml.times import Span, Times

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from codegen.czml import rules
-from codegen.czml.document import Document, Packet
+from codegen.czml.document import Document
 from codegen.czml.references import Reference, targets_of
 from codegen.czml.report import Report
 from codegen.czml.structure import header_index
@@ -12,6 +12,7 @@ from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.vocabulary.values import POSITION
 from codegen.czml.walk import constant
 from codegen.czml.wording import show
+from codegen.packets import Packet
 
 HINTS = {
     "position": f'Add "position": {show(POSITION.example)} to the packet; a parent does not lend one.',

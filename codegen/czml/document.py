@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-Packet = dict[str, Any]
 #: A packet's index, then keys and list indexes.
 Path = tuple[Any, ...]
 Item = TypeVar("Item")

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
+from codegen.constants import DAY
 from codegen.czml import rules
 from codegen.czml.report import Report
 from codegen.czml.times import Span
 from codegen.czml.wording import duration, label
 
-DAY = 86_400
 #: Units that get written for seconds, and their length.
 UNITS = {"minutes": 60, "hours": 3600, "days": DAY, "milliseconds": 0.001}
 

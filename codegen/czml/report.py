@@ -10,6 +10,7 @@ from codegen.czml.wording import label
 from codegen.violations import Rule, Violation, pointer
 
 MAX_REPORTED = 30
+MAX_LENGTH = 1000
 
 
 @dataclass
@@ -84,7 +85,9 @@ class Report:
         key = rule, (written[0], label(written)) if rule is rules.UNKNOWN else written
         finding = self._findings.get(key)
         if finding is None or (certain and not finding.certain):
-            violation = rule.violation(_storable(message), _storable(hint), path=_storable(pointer(*written)))
+            violation = rule.violation(
+                message[:MAX_LENGTH], hint[:MAX_LENGTH], path=pointer(*written)[:MAX_LENGTH]
+            )
             finding = Finding(rule, violation, written[0] if written else None, certain)
             self._findings[key] = finding
         finding.packets.update(path[:1])
@@ -99,10 +102,6 @@ class Report:
 
 
 ALWAYS = frozenset(rule.id for rule in rules.RULES if rule.always)
-
-
-def _storable(text: str) -> str:
-    return text[:1000].replace("\0", "\\u0000").encode(errors="replace").decode()
 
 
 def _capped(found: list[Violation]) -> list[Violation]:

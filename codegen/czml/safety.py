@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from codegen.czml import rules
-from codegen.czml.document import Document, Packet, Path
+from codegen.czml.document import Document, Path
 from codegen.czml.markup import Sanitiser
 from codegen.czml.references import split_reference
 from codegen.czml.report import Report
@@ -14,6 +14,7 @@ from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.wording import label, show
 from codegen.options import Options
 from codegen.origins import origin_of, url_problem
+from codegen.packets import Packet
 from codegen.violations import Rule
 
 #: A value's place, and the list or object that holds it under the last key of that place.

@@ -13,6 +13,7 @@ from codegen.czml.habits import advice
 from codegen.czml.report import Report
 from codegen.czml.schema import Schema
 from codegen.czml.wording import label, listing, show, suggestion
+from codegen.packets import at
 
 MAX_EXPLAINED = 40
 EXPLAINED_PER_SOURCE = 2
@@ -60,13 +61,7 @@ def _explain(schema: Schema, packets: list[Any], indexes: dict[int, int], report
             if error.validator == "additionalProperties":
                 _unknown_keys(error, path, report)
             elif not report.cause(path):
-                _wrong_shape(error, path, _value_at(packets, place[:-1]), report)
-
-
-def _value_at(node: Any, place: Path) -> Any:
-    for key in place:
-        node = node[key]
-    return node
+                _wrong_shape(error, path, at(packets, place[:-1]), report)
 
 
 def _keywords(error: ValidationError) -> dict[str, Any]:

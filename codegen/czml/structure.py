@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from codegen.czml import rules
-from codegen.czml.document import Document, Packet
+from codegen.czml.document import Document
 from codegen.czml.report import Report
 from codegen.czml.vocabulary.packet import EXTENSIONS, GRAPHICS
 from codegen.czml.wording import listing, show, suggestion
+from codegen.packets import Packet
 
 HEADER = '{"id": "document", "version": "1.0"}'
 HEADER_KEYS = ("clock", "version")

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from codegen.czml.document import Packet, Path
+from codegen.czml.document import Path
 from codegen.czml.vocabulary.packet import EXTENSIONS, PACKET, Group
 from codegen.czml.vocabulary.values import Value
+from codegen.packets import Packet
 
 NUMBERS = frozenset({int, float})
 

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 from rapidfuzz import fuzz, process
 
+from codegen.constants import DAY
 from codegen.czml.document import Path
 
 
@@ -36,7 +37,7 @@ def suggestion(word: str, known: Iterable[str], otherwise: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
+    for unit, size in (("years", 31_557_600), ("days", DAY), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:g} seconds"

@@ -6,13 +6,13 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
+from codegen.constants import DAY, UNIX_EPOCH
 from codegen.data.errors import choose, quoted
 
 NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})(?![\d.])[ ,T]*(.*)", re.S)
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d\d))?", re.I)
 CLOCK_FACE = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([ap])m)?", re.I)
 MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
-UNIX = datetime(1970, 1, 1, tzinfo=UTC)
 # From 1973 to 2286: smaller numbers are counts or years.
 UNIX_SECONDS = (1e8, 1e10)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -62,10 +62,10 @@ def _from_number(value: Any) -> datetime | None:
     if type(value) is int and 18000101 <= value <= 22001231:
         return datetime.fromisoformat(str(value))
     if is_serial(value):
-        return SPREADSHEET_EPOCH + timedelta(seconds=round(value * 86_400))
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(value * DAY))
     for per_second in (1, 1e3, 1e6) if type(value) in (int, float) else ():
         if UNIX_SECONDS[0] <= value / per_second < UNIX_SECONDS[1]:
-            return UNIX + timedelta(seconds=value / per_second)
+            return UNIX_EPOCH + timedelta(seconds=value / per_second)
     return None
 
 
@@ -97,7 +97,7 @@ def _time_of_day(clock: str) -> time:
     if match := CLOCK_FACE.fullmatch(clock):
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
         return time(hour % 12 + 12 * (match[4].lower() == "p") if match[4] else hour, minute, second)
-    return _loosely(clock, UNIX).timetz()
+    return _loosely(clock, UNIX_EPOCH).timetz()
 
 
 def _loosely(text: str, default: datetime) -> datetime:

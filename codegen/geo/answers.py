@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codegen.constants import DAY
 from codegen.geo import earth, gazetteer, orbits
 from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError, quote
@@ -67,7 +68,7 @@ def _orbit(context: Context, given: Any, options: dict[str, Any]) -> Any:
         (given if isinstance(given, dict) else {"tle": given}) | options if options else given, context
     )
     start = orbit.start()
-    stop = orbit.stop(start, CONSTELLATION_SECONDS if orbit.count > 1 else earth.DAY)
+    stop = orbit.stop(start, CONSTELLATION_SECONDS if orbit.count > 1 else DAY)
     site = context.point(orbit.spec["access"]) if "access" in orbit.spec else None
 
     def sampled(satellite: Satellite) -> dict[str, Any]:

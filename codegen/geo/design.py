@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from codegen.constants import DAY
 from codegen.geo import earth
 from codegen.geo.context import Context
-from codegen.geo.earth import DAY, GM, J2, RADIUS, SPIN
+from codegen.geo.earth import GM, J2, RADIUS, SPIN
 from codegen.geo.errors import BAD_ORBIT, GeoError, quote
 from codegen.geo.place import Place
 from codegen.geo.satellites import Elements, Satellite

@@ -10,10 +10,10 @@ from codegen.geo import Expansion, ground
 from codegen.geo.context import Context
 from codegen.geo.each import Each
 from codegen.geo.errors import SKIPPED_ROWS, TOO_LARGE, GeoError
-from codegen.geo.packets import Ids, Packet
 from codegen.geo.sky import Sky
 from codegen.geo.slots import MAX_DEPTH, Draft, Slot, find_slots, nests_deeper
 from codegen.geo.timeline import Timeline
+from codegen.packets import Ids, Packet
 from codegen.violations import pointer
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Any
 from codegen.geo import earth
 from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError
-from codegen.geo.packets import POSITIONED, Packet, closed, only, with_rings
 from codegen.geo.shapes import Shape, Track, middle, name_in, shapes_of, track_samples, tracks_of
 from codegen.geo.spec import Keys, interval, iso, plain
 from codegen.geo.table import Record, Table
 from codegen.geo.template import Row, Template
+from codegen.packets import POSITIONED, Packet, closed, only, with_rings
 
 EACH = Keys("$each", "each file", "where filter", "sort orderBy sortBy", "limit top", "track")
 LINES = ("polyline", "wall", "corridor", "polylineVolume")

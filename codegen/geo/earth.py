@@ -9,6 +9,8 @@ import numpy as np
 from astropy_iers_data import IERS_A_FILE
 from numpy.typing import ArrayLike, NDArray
 
+from codegen.constants import DAY
+
 Array = NDArray[np.float64]
 
 RADIUS = 6378137.0
@@ -17,7 +19,6 @@ TIGHTEST_CURVE = 6335439.0
 GM = 3.986004418e14
 J2 = 1.08262668e-3
 SPIN = 7.2921150e-5
-DAY = 86400
 UNIX_JULIAN_DATE = 2440587.5
 UNIX_MODIFIED_DATE = 40587
 # The IERS table has one line of fixed width a day, from this modified Julian date.

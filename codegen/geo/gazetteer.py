@@ -5,13 +5,13 @@ import mmap
 import re
 from bisect import bisect_left
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
+from codegen.constants import VENDOR
 from codegen.geo.names import normal
 from codegen.geo.place import Place
 
-FOLDER = Path(__file__).parent.parent / "vendor" / "geo"
+FOLDER = VENDOR / "geo"
 ENTRY = re.compile(rb"\t(.)(\w+)\n")
 WAYS = {b"n": "name", b"o": "other", b"c": "code"}
 PROMINENT_BYTES = 250_000

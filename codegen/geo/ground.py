@@ -5,11 +5,11 @@ from itertools import chain
 from codegen.geo import earth, gazetteer
 from codegen.geo.context import MAX_HEIGHT, Context
 from codegen.geo.errors import OFF_CLOCK, GeoError
-from codegen.geo.packets import POSITIONED, Packet, at, closed, replaced, with_property, with_rings
 from codegen.geo.routes import Route
 from codegen.geo.slots import Draft, Slot
 from codegen.geo.spec import METRES, Keys, is_list_of_places, iso
 from codegen.geo.timeline import Timeline
+from codegen.packets import POSITIONED, Packet, at, closed, replaced, with_property, with_rings
 
 HEIGHT = Keys("A list of places", "height altitude alt")
 BOUNDARY = Keys("$boundary", "name country place state", "height altitude alt")

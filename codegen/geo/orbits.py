@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from codegen.constants import DAY
 from codegen.geo import earth
 from codegen.geo.context import Context
 from codegen.geo.design import APPROACH_SECONDS, TYPE_NAMES, constellation_size, designed, walker_options
-from codegen.geo.earth import DAY, Array
+from codegen.geo.earth import Array
 from codegen.geo.errors import GeoError, quote
 from codegen.geo.place import Place
 from codegen.geo.satellites import FRESH_SECONDS, Satellite, observed

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from sgp4.api import SGP4_ERRORS, WGS72, Satrec
 
+from codegen.constants import DAY
 from codegen.geo import earth
 from codegen.geo.context import Context
-from codegen.geo.earth import DAY, UNIX_JULIAN_DATE, Array
+from codegen.geo.earth import UNIX_JULIAN_DATE, Array
 from codegen.geo.errors import BAD_ORBIT, BAD_TLE, STALE_EPOCH, GeoError, quote
 from codegen.geo.names import normal
 from codegen.geo.place import Place

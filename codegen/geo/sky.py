@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from codegen.constants import DAY
 from codegen.geo import earth, orbits
 from codegen.geo.context import Context
 from codegen.geo.errors import NO_ACCESS, GeoError, quote
 from codegen.geo.orbits import CROWD, CROWD_SECONDS, CURVED_SWEEP, MIN_ELEVATION, Orbit
-from codegen.geo.packets import Ids, Packet, reference, repointed, with_property
 from codegen.geo.place import Place
 from codegen.geo.satellites import Satellite
 from codegen.geo.slots import Draft, Slot
 from codegen.geo.spec import Keys, interval, is_number, iso
 from codegen.geo.timeline import Timeline
+from codegen.packets import Ids, Packet, reference, repointed, with_property
 
 ACCESS = Keys(
     "$access",
@@ -51,7 +52,7 @@ class Sky:
         if self._timeline.is_given or not planned:
             return
         start, stop = self._timeline.bounds()
-        length = CROWD_SECONDS if sum(orbit.count for orbit in planned) > CROWD else earth.DAY
+        length = CROWD_SECONDS if sum(orbit.count for orbit in planned) > CROWD else DAY
         timed = [orbit for orbit in planned if orbit.is_timed]
         for orbit in timed or ([] if stop else [max(planned, key=lambda orbit: orbit.epoch or -math.inf)]):
             with suppress(GeoError):
@@ -65,7 +66,7 @@ class Sky:
         start, stop = self._timeline.bounds()
         if orbit:
             # Reports what `prepare` passed over.
-            orbit.stop(orbit.start() if start is None or "start" in orbit.spec else start, earth.DAY)
+            orbit.stop(orbit.start() if start is None or "start" in orbit.spec else start, DAY)
         if start is None or stop is None:
             raise GeoError("The document has no clock, and no orbit to take one from.")
         return start, stop
@@ -233,7 +234,7 @@ def _with_path_times(packet: Packet, satellite: Satellite) -> Packet:
     path = packet.get("path")
     if not isinstance(path, dict) or "leadTime" in path or "trailTime" in path:
         return packet
-    half = round(satellite.period / 2) * (2 if satellite.period > earth.DAY / 4 else 1)
+    half = round(satellite.period / 2) * (2 if satellite.period > DAY / 4 else 1)
     return packet | {"path": path | {"leadTime": half, "trailTime": half}}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from codegen.geo.errors import GeoError, listed, quote
-from codegen.geo.packets import Packet, Path, at, replaced
+from codegen.packets import Packet, Path, at, replaced
 
 #: The fields that each form can fill, in the order in which forms are computed.
 FIELDS = {

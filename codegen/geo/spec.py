@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from typing import Any
 
 from dateutil.parser import isoparse
 
+from codegen.constants import DAY, UNIX_EPOCH
 from codegen.geo.errors import GeoError, quote
 
 Units = Mapping[str, float]
@@ -31,7 +32,7 @@ SECONDS = _units(
         "s sec second seconds": 1,
         "m min mins minute minutes": 60,
         "h hr hrs hour hours": 3600,
-        "d day days": 86400,
+        "d day days": DAY,
     }
 )
 SPEED = _units(
@@ -43,7 +44,6 @@ UNIT_NAMES = {*METRES, *SECONDS, *SPEED, *DEGREES}
 AMOUNT = re.compile(r"\s*([+-]?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z/°]*)\s*", re.I)
 ISO_DURATION = re.compile(r"P(?:([\d.]+D))?T?([\d.]+H)?([\d.]+M)?([\d.]+S)?")
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?Z?")
-UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 EARLIEST, LATEST = -6e10, 2.5e11
 MAX_SECONDS = 1e9
 
@@ -122,7 +122,7 @@ def _parse_amount(value: Any, units: Units) -> float | None:
 
 
 def instant(value: Any, what: str) -> float:
-    """An ISO 8601 time as Unix seconds. Without a zone it is UTC, as it is to Cesium."""
+    """An ISO 8601 time as Unix seconds. Without a zone it is UTC."""
     try:
         time = isoparse(value.strip())
         seconds = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
@@ -142,7 +142,7 @@ def moment(value: Any, what: str, start: float) -> float:
     if is_date(value):
         return instant(value, what)
     if isinstance(value, str) and (seconds := time_of_day(value)) is not None:
-        return start + (seconds - start) % 86400
+        return start + (seconds - start) % DAY
     return start + amount(value, what, 0, MAX_SECONDS, SECONDS)
 
 

@@ -41,7 +41,7 @@ class Table:
 
     @cached_property
     def columns(self) -> list[str]:
-        return list({column: None for record in self.records for column in record})
+        return self.dataset.columns
 
     def find(self, name: Any) -> str | None:
         """The column of that name, whatever its letter case and spacing."""

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
+from codegen.constants import DAY
 from codegen.geo.errors import GeoError, quote
-from codegen.geo.packets import Packet
 from codegen.geo.spec import instant, interval, iso
+from codegen.packets import Packet
 
 #: A made-up clock plays through in about this many seconds, unless that would make a satellite a blur.
 PLAY_SECONDS, SECONDS_PER_REVOLUTION = 60, 40
-LONGEST_AVAILABILITY = 31 * 86400
+LONGEST_AVAILABILITY = 31 * DAY
 
 
 class Timeline:

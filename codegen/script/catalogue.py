@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-VENDOR = Path(__file__).parent.parent / "vendor"
+from codegen.constants import VENDOR
+
 WRAPPERS = {"string": "String", "number": "Number", "boolean": "Boolean"}
 
 

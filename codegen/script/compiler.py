@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from codegen.script.catalogue import VENDOR, Type, read_types
+from codegen.constants import VENDOR
+from codegen.script.catalogue import Type, read_types
 from codegen.v8 import Engine
 
 # One UTF-16 unit for each code point, so that both sides count offsets alike.

@@ -32,7 +32,7 @@ class Findings:
         line, column = self._lines.locate(max(0, min(offset, len(self._code))))
         found = self._violations if refuses else self._warnings
         if len(found) < MAX_REPORTED:
-            violation = rule.violation(_storable(message), _storable(hint), line=line, column=column)
+            violation = rule.violation(message, hint, line=line, column=column)
             found.setdefault((rule.id, offset), violation)
         if refuses and signature:
             self._signatures[signature] = None
@@ -48,8 +48,3 @@ class Findings:
 
 def _in_order(found: dict[tuple[str, int], Violation]) -> tuple[Violation, ...]:
     return tuple(found[key] for key in sorted(found, key=lambda key: key[1]))
-
-
-def _storable(text: str) -> str:
-    """Messages quote string values, which may hold what UTF-8 or PostgreSQL cannot."""
-    return text.encode(errors="replace").decode().replace("\0", "?")

@@ -7,7 +7,7 @@ from tests.czml.cases import packets, verify
 
 EVIL = "<b>Hello</b><script>alert(1)</script><img src=x onerror=alert(1)>"
 OUTSIDE = "https://tracker.invalid/a.png"
-HOUR = "2026-05-04T12:00:00Z/2026-05-04T13:00:00Z"
+[HOUR] = packets("HOUR")
 
 
 def scene(**properties):

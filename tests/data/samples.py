@@ -4,6 +4,10 @@ import io
 import json
 import zipfile
 
+import openpyxl
+
+from codegen.data import read_file
+
 RING = [[0, 0], [4, 0], [4, 4], [0, 0]]
 GEOJSON = {
     "type": "FeatureCollection",
@@ -71,6 +75,20 @@ CZML = [
     {"id": "a", "name": "Pier", "position": {"cartographicDegrees": [1, 2, 3]}, "point": {}},
 ]
 CSV = "id,lat,lon,time\nA,1,2.01,2026-05-04T13:00Z\nB,5,5,2026-05-04T12:00Z\nA,1,2,2026-05-04T12:00Z\n"
+
+
+def read(content, name="a.csv", **choices):
+    return read_file(name, content.encode() if isinstance(content, str) else content, choices)
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
 
 
 def zipped(members):

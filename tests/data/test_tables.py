@@ -1,19 +1,14 @@
-import io
 from datetime import datetime
 
-import openpyxl
 import pytest
 
-from codegen.data import DataError, read_file
+from codegen.data import DataError
+from tests.data.samples import read, workbook
 
 CLEAN = "name,lat,lon,load\nZürich,47.375,8.541,1200.5\nLyon,45.764,-4.835,-7\n"
 RECORDS = [["Zürich", 47.375, 8.541, 1200.5], ["Lyon", 45.764, -4.835, -7]]
 PLACES = [[8.541, 47.375], [-4.835, 45.764]]
 EUROPEAN = "name;lat;lon;load\r\nZürich;47,375;8,541;1.200,5\r\nLyon;45,764;-4,835;-7\r\n"
-
-
-def read(content, name="a.csv", **choices):
-    return read_file(name, content.encode() if isinstance(content, str) else content, choices)
 
 
 def values(dataset):
@@ -29,16 +24,6 @@ def question(content):
         read(content)
     asked = error.value.question
     return asked["key"], [option["value"] for option in asked["options"]]
-
-
-def workbook(**sheets):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(content)
-    return content.getvalue()
 
 
 SAVED = {

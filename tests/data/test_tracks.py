@@ -1,10 +1,7 @@
 import pytest
 
-from codegen.data import DataError, read_file
-
-
-def read(text, **choices):
-    return read_file("a.csv", text.encode(), choices)
+from codegen.data import DataError
+from tests.data.samples import read
 
 
 def times(*written, **choices):

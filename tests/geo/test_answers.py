@@ -7,7 +7,7 @@ from codegen import geo as package
 from codegen.geo import Geo, GeoError, earth
 from codegen.geo.answers import FUNCTIONS
 from tests.geo.support import NOW
-from tests.geo.test_each import HOLE, SHIPS, SQUARE, STATIONS, shapes
+from tests.geo.uploads import HOLE, SHIPS, SQUARE, STATIONS, shapes
 
 TYPINGS = Path(package.__file__).with_name("geo.d.ts").read_text()
 

@@ -16,9 +16,8 @@ from codegen.geo.routes import ROUTE
 from codegen.geo.scales import SCALE
 from codegen.geo.sky import ACCESS
 from codegen.geo.slots import FIELDS
-from tests.geo.support import DOCUMENT, ISS, NOW, expand, expanded, fault, points_file
-from tests.geo.test_each import SHIPS, SQUARE, shapes
-from tests.geo.test_tle import OMM
+from tests.geo.support import DOCUMENT, ISS, NOW, OMM, expand, expanded, fault, points_file
+from tests.geo.uploads import SHIPS, SQUARE, shapes
 from tests.support.shared import ROOT
 
 

@@ -10,6 +10,7 @@ from tests.geo.support import (
     GEOSTATIONARY,
     ISS,
     MOLNIYA,
+    OMM,
     TIMESCALE,
     as_cesium_sees,
     as_skyfield_sees,
@@ -18,7 +19,6 @@ from tests.geo.support import (
     fault,
     skyfield_times,
 )
-from tests.geo.test_tle import OMM
 
 SECONDS = np.append(np.arange(0, 86400, 37), 86400)
 ISS_DAY = "2019-12-10T00:00:00Z/2019-12-11T00:00:00Z"

@@ -5,20 +5,7 @@ from importlib.resources import files
 import pytest
 
 from codegen.geo.tle import find_element_sets
-from tests.geo.support import GEOSTATIONARY, ISS, MOLNIYA
-
-OMM = {
-    "OBJECT_NAME": "ISS (ZARYA)",
-    "NORAD_CAT_ID": 25544,
-    "EPOCH": "2019-12-09T16:38:29.363424",
-    "MEAN_MOTION": 15.50103472,
-    "ECCENTRICITY": 0.0007417,
-    "INCLINATION": 51.6439,
-    "RA_OF_ASC_NODE": 211.2001,
-    "ARG_OF_PERICENTER": 17.6667,
-    "MEAN_ANOMALY": 85.6398,
-    "BSTAR": 3.8792e-5,
-}
+from tests.geo.support import GEOSTATIONARY, ISS, MOLNIYA, OMM
 
 
 @pytest.mark.parametrize("lines", [ISS, GEOSTATIONARY, MOLNIYA])

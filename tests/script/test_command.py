@@ -5,11 +5,11 @@ from django.core.management import call_command
 
 from codegen.options import Options
 from team.models import TeamSite
+from tests.support.samples import PACKETS
 from workspace.management.commands import verify
 
 pytestmark = pytest.mark.django_db
-DOCUMENT = {"id": "document", "version": "1.0"}
-POINT = {"id": "a", "position": {"cartographicDegrees": [1, 2, 0]}, "point": {"pixelSize": 5}}
+HEADER, POINT = PACKETS
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_one_line_for_each_file(run):
-    files = {"a.js": "\ufeffviewer.render();\r\n", "b.CZML": json.dumps([DOCUMENT, POINT])}
-    files["c.json"] = json.dumps({"description": "A point", "czml": [DOCUMENT, POINT]})
+    files = {"a.js": "\ufeffviewer.render();\r\n", "b.CZML": json.dumps(PACKETS)}
+    files["c.json"] = json.dumps({"description": "A point", "czml": PACKETS})
     clean = {"verified": True, "violations": [], "warnings": []}
     assert run(files, "--json", "--strict") == (
         0,
@@ -72,7 +72,7 @@ def test_a_file_that_cannot_be_read_does_not_stop_the_rest(run, monkeypatch, nam
 def test_the_teams_settings_and_sites_apply(run, settings):
     settings.CODEGEN_OPTIONS = Options(max_code_length=5)
     TeamSite.objects.create(name="Depot Nine", longitude=1, latitude=2)
-    at_site = json.dumps([DOCUMENT, POINT | {"position": {"$place": "Depot Nine"}}])
+    at_site = json.dumps([HEADER, POINT | {"position": {"$place": "Depot Nine"}}])
     _, [script, document] = run({"a.js": "viewer.render();", "b.czml": at_site}, "--json", "--strict")
     assert ([found["rule"] for found in script["violations"]], document["violations"]) == (
         ["script-size"],
