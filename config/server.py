@@ -46,6 +46,13 @@ class BoundedRequest(http_protocol.WebRequest):
         self.finish()
 
 
+class Drained(asyncio.Event):
+    """A Twisted producer that is set once its connection has sent what it holds, or has closed."""
+
+    resumeProducing = stopProducing = asyncio.Event.set
+    pauseProducing = asyncio.Event.clear
+
+
 class Server(daphne.server.Server):
     def __init__(self, host: str, port: int) -> None:
         # Daphne's factory has no hook for another request class.
@@ -77,9 +84,13 @@ class Server(daphne.server.Server):
         # A frame for a socket that is already closing is nobody's error.
         with suppress(Disconnected):
             await super().handle_reply(protocol, message)
-        # Twisted offers this state only as a flag.
-        while message.get("more_body") and getattr(protocol.channel, "_waitingForTransport", False):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        # Twisted tells a new producer nothing of a pause that has already begun.
+        if message.get("more_body") and getattr(channel := protocol.channel, "_waitingForTransport", False):
+            channel.registerProducer(drained := Drained(), streaming=True)
+            try:
+                await drained.wait()
+            finally:
+                channel.unregisterProducer()
 
     def _begin(self) -> None:
         for host, port in self.listening_addresses:
