@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from audit import search
-from audit.models import Event, EventQuerySet, Generation
+from audit.models import MAY_REVIEW, Event, EventQuerySet, Generation
 from audit.timeline import MAX_EVENTS
 
 
@@ -18,7 +18,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     show_full_result_count = False
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("audit.review")
+        return request.user.has_perm(MAY_REVIEW)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_module_permission(request)

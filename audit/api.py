@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 from audit import documents, exports, reviews, serializers
 from audit.dashboard import Figures
 from audit.filters import EventFilter, Filter, GenerationFilter
-from audit.models import Event, Generation
+from audit.models import MAY_REVIEW, Event, Generation
 
 F = TypeVar("F", bound=Filter)
 
@@ -28,7 +28,7 @@ class IsReviewer(BasePermission):
     message = "Only reviewers may do this."
 
     def has_permission(self, request: Request, view: APIView) -> bool:
-        return request.user.has_perm("audit.review")
+        return request.user.has_perm(MAY_REVIEW)
 
 
 class Pages(LimitOffsetPagination):

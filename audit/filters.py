@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import Q
 
 from audit import search, tallies
+from audit.facts import FACTS
 from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
 from codegen.violations import KINDS
 
@@ -148,7 +149,7 @@ class EventFilter(Filter):
 
     def _condition(self, name: str, value: Any) -> Q:
         if name == "type":
-            family = [type for type in _types_besides_steps() if type.startswith(f"{value}.")]
+            family = [type for type in {*FACTS, *_types_besides_steps()} if type.startswith(f"{value}.")]
             return Q(type__in=[value, *family])
         columns = {
             "actor": "actor_name",

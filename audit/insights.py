@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
@@ -41,6 +42,8 @@ class Work:
     intent: str
     #: The last attempt's output, as the model wrote it.
     source: str
+    #: The skills that matched its request, best first.
+    skills: list[str]
 
 
 def skill_use(name: str | None = None) -> dict[tuple[str, int | None], SkillUse]:
@@ -71,9 +74,11 @@ def unmatched_requests() -> QuerySet[Generation]:
 def work_of(id: UUID) -> Work:
     """Raises Generation.DoesNotExist for an unknown id."""
     generation = Generation.objects.get(pk=id)
-    types = ("generation.proposed", "generation.approved", "attempt.judged")
-    latest: dict[str, str] = {}
+    types = ("generation.proposed", "generation.approved", "generation.matched", "attempt.judged")
+    latest: dict[str, Any] = {}
     for event in Event.objects.of(id):
         if event.type in types:
             latest |= event.data
-    return Work(generation, *(latest.get(key) or "" for key in ("words", "intent", "source")))
+    words, intent, source = (latest.get(key) or "" for key in ("words", "intent", "source"))
+    ranked = sorted(latest.get("skills") or (), key=lambda skill: -skill["score"])
+    return Work(generation, words, intent, source, [skill["name"] for skill in ranked])

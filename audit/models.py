@@ -14,6 +14,8 @@ from django.db.models.lookups import GreaterThan
 from django.urls import reverse
 
 MAX_LISTED_CONTENT = 100_000
+#: The permission that makes a reviewer.
+MAY_REVIEW = "audit.review"
 
 
 class AppendOnly(Exception):
@@ -118,7 +120,7 @@ class Review(models.TextChoices):
 
 class GenerationQuerySet(models.QuerySet["Generation"]):
     def visible_to(self, user: User | AnonymousUser) -> "GenerationQuerySet":
-        return self.all() if user.has_perm("audit.review") else self.filter(user_id__in=[user.pk])
+        return self.all() if user.has_perm(MAY_REVIEW) else self.filter(user_id__in=[user.pk])
 
     def queue(self) -> "GenerationQuerySet":
         return self.filter(priority__gte=0).order_by("-priority", "-seq")

@@ -14,19 +14,19 @@ from django.views.decorators.http import require_POST, require_safe
 from audit import charts, reviews
 from audit.dashboard import Figures
 from audit.filters import EventFilter, GenerationFilter
-from audit.models import Event, Generation, GenerationQuerySet, Review
+from audit.models import MAY_REVIEW, Event, Generation, GenerationQuerySet, Review
 from audit.timeline import MAX_FINDINGS, Timeline
 
 PAGE_SIZE = 50
 RANGES = {"7": "7 days", "30": "30 days", "90": "90 days", "365": "Year", "all": "All time"}
 
-reviewers_only = permission_required("audit.review", raise_exception=True)
+reviewers_only = permission_required(MAY_REVIEW, raise_exception=True)
 
 
 @require_safe
 def generation_list(request: HttpRequest) -> HttpResponse:
     filters = GenerationFilter(request.GET)
-    if not request.user.has_perm("audit.review"):
+    if not request.user.has_perm(MAY_REVIEW):
         filters.hide("user")
     generations = Generation.objects.visible_to(request.user).order_by("-seq")
     return render(request, "audit/list.html", _listing(request, filters, generations))

@@ -8,6 +8,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
+from audit.management.terminal import WRONG_USAGE
+
 # These look after the database themselves, or have no need of it.
 WITHOUT_SETUP = {
     "check",
@@ -40,4 +42,4 @@ def main() -> None:
 
 def _wrong_usage(message: str) -> NoReturn:
     print(message, file=sys.stderr)
-    sys.exit(2)
+    sys.exit(WRONG_USAGE)

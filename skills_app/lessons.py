@@ -55,7 +55,7 @@ def draft_example(work: Work, *, actor: User) -> Skill:
 
 
 def _leading_skill(work: Work) -> Skill | None:
-    names = work.generation.skill_names
+    names = work.skills
     ordinary = Skill.objects.filter(
         name__in=names, latest__kind=work.generation.kind, latest__core=False, latest__addon=False
     )

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from audit.insights import Work, work_of
-from audit.models import Generation
+from audit.models import MAY_REVIEW, Generation
 from codegen.skills.files import SkillError
 from skills_app import lessons
 from skills_app.revisions import Conflict
@@ -49,7 +49,7 @@ def example_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
 
 def _work(request: UserRequest, id: UUID, permission: str) -> Work:
     """Reviewers may use any generation, and skill editors those that they can see."""
-    if not (request.user.has_perm("audit.review") or request.user.has_perm(permission)):
+    if not (request.user.has_perm(MAY_REVIEW) or request.user.has_perm(permission)):
         raise PermissionDenied
     return work_of(get_object_or_404(Generation.objects.visible_to(request.user), pk=id).pk)
 

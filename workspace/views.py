@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 
+from audit.models import MAY_REVIEW
 from codegen.data import MAX_BYTES
 from team import connections, policy
 from workspace.chat import history, tools
@@ -23,7 +24,7 @@ def shared(request: HttpRequest, token: str) -> HttpResponse:
     return _workspace(request, get_object_or_404(Conversation, share_token=token), token)
 
 
-@permission_required(access.REVIEW, raise_exception=True)
+@permission_required(MAY_REVIEW, raise_exception=True)
 @ensure_csrf_cookie
 def approvals(request: HttpRequest) -> HttpResponse:
     context = {"reviewer_approval": policy.current().reviewer_approval}
@@ -38,7 +39,7 @@ def _workspace(
     boot = {
         "user": {
             "name": user.username,
-            "can_review": user.has_perm(access.REVIEW),
+            "can_review": user.has_perm(MAY_REVIEW),
             "is_admin": user.is_superuser,
         },
         "conversation": conversation and conversation.id,

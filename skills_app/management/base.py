@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import WRONG_USAGE, printable
 from skills_app import bundles, transfer
 from skills_app.revisions import Conflict
 
@@ -24,9 +24,7 @@ class ReportingCommand(BaseCommand):
         return super().execute(*args, **options)
 
     def report(self, data: dict[str, Any], text: str) -> None:
-        # The text may quote a file or a model, which must not be able to drive the terminal.
-        printable = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
-        self.stdout.write(json.dumps(data) if self.as_json else printable)
+        self.stdout.write(json.dumps(data) if self.as_json else printable(text, keep="\n\t"))
         self.stdout.flush()
 
 

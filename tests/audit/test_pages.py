@@ -241,6 +241,7 @@ def test_the_events_page_shows_what_is_not_a_step_of_a_generation(client, member
 
     assert types() == ["policy.changed", "account.login", "chat.message"]
     assert types(type="account") == types(actor="member", type="account.login") == ["account.login"]
+    assert set(types(type="attempt")) == {"attempt.started", "attempt.replied", "attempt.judged"}
     assert types(before=changed.seq) == ["account.login", "chat.message"]
     assert len(types(conversation=conversation)) == 8
     assert re.search(

@@ -33,9 +33,10 @@ def run_json(*args):
     return [json.loads(line) for line in output.getvalue().splitlines()]
 
 
-def generation(user, intent="a kite", *, skill=None, source=POINT, rule=None, ran=True):
+def generation(user, intent="a kite", *, skill=None, also=(), source=POINT, rule=None, ran=True):
     """Records a generation that passed at once or, with a `rule`, broke it and failed."""
     used = [{"name": skill[0], "revision": skill[1], "hash": "", "score": 2, "core": False}] if skill else []
+    used += [{"name": name, "revision": 1, "hash": "", "score": 1, "core": False} for name in also]
     violations = [{"rule": rule, "message": "No.", "hint": ""}] if rule else []
     proposal = {"kind": "script", "words": intent, "intent": intent, "origin": "direct", "uses_model": True}
     events = [

@@ -138,8 +138,8 @@ def test_an_import_is_previewed_and_previewed_again_if_someone_edits_meanwhile(e
 
 def test_a_reviewer_turns_a_generation_into_a_case_and_a_draft_example_once(log_in):
     row, reviewer = save_skill(), log_in("rev", "reviewer")
-    source = f"// ```\n{POINT}"
-    id = generation(log_in("ada").user, "a red\nkite", skill=("kites", 1), source=source)
+    source, runner_up = f"// ```\n{POINT}", save_skill("balloons").name
+    id = generation(log_in("ada").user, "a red\nkite", skill=("kites", 1), also=[runner_up], source=source)
     for name in ("case", "example") * 2:
         response = reviewer.post(reverse(f"skills:{name}-from-generation", args=[id]))
         assert response.url == reverse("audit:generation", args=[id])

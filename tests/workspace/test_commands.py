@@ -29,6 +29,12 @@ def test_generate_obeys_the_environment_and_never_prints_unverified_code(server,
     assert result["violations"]
 
 
+def test_generate_does_not_let_a_model_drive_the_terminal(server, model):
+    model.default = 'viewer["\x1b[2J"]();'
+    done = server.command("generate", "--kind", "script", "--yes", "a point")
+    assert ("?[2J" in done.stderr, "\x1b" in done.stderr) == (True, False)
+
+
 def test_generate_spends_nothing_without_approval(server, model):
     status, result = generate(server, "--kind", "script")
     assert (status, model.requests, "--yes" in result["error"]) == (1, [], True)

@@ -5,6 +5,7 @@ from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from audit.models import MAY_REVIEW
 from workspace.api import inputs
 from workspace.api.base import Resource, get, post, text_file
 from workspace.api.outputs import ApprovalOut, GenerationDetailOut, GenerationOut, render
@@ -104,7 +105,7 @@ class Approvals(Resource):
 
     def list(self, request: Request) -> Response:
         """Other people's requests that wait for a reviewer, oldest first."""
-        if not self.user.has_perm(access.REVIEW):
+        if not self.user.has_perm(MAY_REVIEW):
             raise PermissionDenied
         return self.page_of(approvals.waiting_for(self.user))
 

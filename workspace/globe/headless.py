@@ -17,13 +17,12 @@ from servestatic import ServeStatic
 from codegen.geo import Geo, GeoError
 from team.policy import Policy
 from workspace.globe.frame import frame_response
+from workspace.services.outcomes import OUTSIDE_CAUSES
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
 
 LAYER = "rendered"
-#: Causes that Cesium itself would only log.
-HARMLESS_LATER = ("network", "ion")
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class HeadlessGlobe:
         if not error:
             count = self._interact()
             late = (event["error"] for event in self.events("layer-error"))
-            error = next((each for each in late if each["cause"] not in HARMLESS_LATER), None)
+            error = next((each for each in late if each["cause"] not in OUTSIDE_CAUSES), None)
         ms = round(result["ms"], 1)
         if error:
             return Outcome(False, error["message"], error["line"], error["cause"], ms=ms)

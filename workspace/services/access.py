@@ -9,11 +9,10 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.crypto import constant_time_compare
 
+from audit.models import MAY_REVIEW
 from storage.prepared import M, Prepared
 from workspace import rows
 from workspace.models import Conversation, Generation
-
-REVIEW = "audit.review"
 
 
 def conversation(user: User, id: Any, share: str = "") -> Conversation:
@@ -38,7 +37,7 @@ def generation(user: User, id: Any, share: str = "") -> Generation:
 
 def generation_to_decide(user: User, id: Any) -> Generation:
     """Reviewers can reach anyone's; `approvals` says whether they may decide it."""
-    return _existing(rows.GENERATION, id) if user.has_perm(REVIEW) else generation(user, id)
+    return _existing(rows.GENERATION, id) if user.has_perm(MAY_REVIEW) else generation(user, id)
 
 
 def _existing(query: Prepared[M], id: Any) -> M:

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.http import Http404
 from django.urls import path
 
+from audit.models import MAY_REVIEW
 from workspace import announce, rows
 from workspace.api import inputs
 from workspace.api.inputs import validated
@@ -47,7 +48,7 @@ class ConversationConsumer(SessionConsumer):
 
 class ApprovalsConsumer(SessionConsumer):
     def follow(self, user: User) -> str:
-        if not user.has_perm(access.REVIEW):
+        if not user.has_perm(MAY_REVIEW):
             raise Http404
         return announce.APPROVALS
 

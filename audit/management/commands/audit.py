@@ -12,7 +12,7 @@ from django.utils import timezone
 from audit import erasure, exports
 from audit.chain import Head
 from audit.filters import GenerationFilter
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import WRONG_USAGE
 from audit.models import Generation
 from audit.verification import Broken, verify
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import WRONG_USAGE
 from audit.models import Event
 
 # Migrating makes these afresh, with other ids; what points at them is copied by name.

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.forms import model_to_dict
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import REFUSED, WRONG_USAGE
 from codegen.violations import KINDS
 from skills_app.evals import reports, runs
 from skills_app.evals.runner import Runner
@@ -53,7 +53,7 @@ class Command(ReportingCommand):
         run = _run_numbered(runner.run.pk)
         self._summarise(run, totals := reports.totals(reports.results(run)))
         if totals.passed < run.total:
-            sys.exit(1)
+            sys.exit(REFUSED)
 
     def _report_result(self, result: EvalResult) -> None:
         data = {"kind": result.kind, "request": result.request, "generation": str(result.generation)}

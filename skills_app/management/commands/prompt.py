@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import WRONG_USAGE
 from codegen.violations import KINDS, Kind
 from skills_app import effective
 from skills_app.management.base import ReportingCommand

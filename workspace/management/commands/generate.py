@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import REFUSED, WRONG_USAGE, printable
 from codegen import czml, script
 from codegen.violations import KINDS, Violation
 from storage.threads import in_database
@@ -61,7 +61,7 @@ class Command(BaseCommand):
         else:
             self._print(generation, result["error"])
         if not result["verified"]:
-            sys.exit(1)
+            sys.exit(REFUSED)
 
     def _asks(self, intent: str) -> bool:
         print(f"{intent}\nSend this to the model? [y/N] ", end="", file=sys.stderr, flush=True)
@@ -70,7 +70,7 @@ class Command(BaseCommand):
     def _print(self, generation: Generation, error: str | None) -> None:
         findings = [Violation(**found) for found in generation.violations + generation.warnings]
         for line in filter(None, [error, *findings, *generation.notes]):
-            print(line, file=sys.stderr)
+            print(printable(str(line)), file=sys.stderr)
         if generation.artifact:
             self.stdout.write(generation.artifact)
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from audit.management.status import WRONG_USAGE
+from audit.management.terminal import REFUSED, WRONG_USAGE
 from codegen.geo import Geo
 from codegen.options import Options
 from codegen.targets import verify
 from skills_app import schemas
 from team import policy, sites
 from workspace.globe.headless import HeadlessGlobe, Outcome, serve_globe
-from workspace.management.commands.verify import REFUSED, Unreadable, read_source
+from workspace.management.commands.verify import Unreadable, read_source
 
 # Software WebGL pays for every pixel, so the globe is small unless someone will look at it.
 SIZE = {"width": 400, "height": 300}

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from audit.management.status import REFUSED, WRONG_USAGE
+from audit.management.terminal import REFUSED, WRONG_USAGE, printable
 from codegen.data.errors import MAX_BYTES
 from codegen.geo import Geo
 from codegen.options import Options
@@ -95,5 +95,4 @@ def _as_text(name: str, verdict: Verdict) -> str:
         *(f"  {found} [{found.rule}]" for found in verdict.violations),
         *(f"  warning: {found} [{found.rule}]" for found in verdict.warnings),
     ]
-    # A message quotes the file, which must not be able to drive the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(printable, lines))

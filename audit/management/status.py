@@ -1,3 +1,0 @@
-"""Exit statuses that every app's commands share."""
-
-REFUSED, WRONG_USAGE = 1, 2
