@@ -34,11 +34,22 @@ def read_json(text: str, choices: Mapping[str, str]) -> Rows:
     if isinstance(first.get("features"), list):
         _check_crs(first.get("crs"))
         return _read_features("GeoJSON", first["features"])
-    if "geometry" in first or str(first.get("type")).lower() in geometry.KINDS:
+    if _is_geojson(first):
         return _read_features("GeoJSON", items)
     if isinstance(data, list):
         return _read_records(items, choices)
     raise DataError(f"The JSON is not GeoJSON, TopoJSON or CZML: its keys are {quoted(list(first))}.")
+
+
+def _is_geojson(item: dict[str, Any]) -> bool:
+    """A feature or a geometry, as opposed to a record that has a column called "geometry" or "type"."""
+    if "geometry" in item:
+        return isinstance(item["geometry"], dict | None)
+    return str(item.get("type")).lower() in geometry.KINDS and _is_geometry(item)
+
+
+def _is_geometry(item: dict[str, Any]) -> bool:
+    return "coordinates" in item or "geometries" in item
 
 
 def _parse(text: str) -> Any:
@@ -71,8 +82,9 @@ def _read_features(format: str, features: Iterable[Any], decode: Any = None) -> 
         try:
             if not isinstance(feature, dict):
                 raise Skip("is not an object")
-            bare = "coordinates" in feature or "geometries" in feature
-            shape = decode(feature) if decode else feature if bare else feature.get("geometry")
+            shape = (
+                decode(feature) if decode else feature if _is_geometry(feature) else feature.get("geometry")
+            )
             rows.add(place, _record(feature), geometry.clean(shape))
         except Skip as reason:
             projected += isinstance(reason, geometry.OutOfRange)

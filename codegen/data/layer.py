@@ -35,7 +35,7 @@ def first_layer(dataset: "Dataset") -> list[Any] | None:
     elif len(dataset.records) <= MAX_ORBIT_TRAILS:
         packet["path"] = {**line, "leadTime": ORBIT_TRAIL_SECONDS, "trailTime": ORBIT_TRAIL_SECONDS}
     if title := next(iter(named(columns, NAME)), dataset.id_column):
-        packet["name"] = f"{{{title}}}"
+        packet["name"] = {"$column": title}
         if len({record.get(dataset.id_column or title) for record in dataset.records}) <= MAX_LABELS:
             packet["label"] = {
                 "text": packet["name"],

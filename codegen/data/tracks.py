@@ -9,6 +9,7 @@ from codegen.data.errors import choose, quoted
 from codegen.data.times import CLOCK, is_serial, looks_like_time, read_times
 
 SAMPLED_VALUES = 20
+MIDNIGHT = "T00:00:00Z"
 #: In these formats the reader has already named the tracks.
 OWN_TRACKS = ("GPX", "KML", "KMZ")
 
@@ -26,7 +27,7 @@ def find_tracks(rows: Rows, choices: Mapping[str, str]) -> tuple[str | None, str
         time_column = choose(
             choices, "time", "Which column has the time of each position?", _options(candidates)
         )
-    written = _with_clock(time_column, columns)
+    written = _with_clock(time_column, columns, choices)
     times = read_times(time_column, written, choices)
     for record, time in zip(rows.records, times, strict=True):
         if time:
@@ -73,18 +74,18 @@ def _are_dates(column: str, serial: float, choices: Mapping[str, str]) -> bool:
     return "dat" in column.lower() or choose(choices, f"serial:{column}", question, options) == "yes"
 
 
-def _with_clock(date_column: str, columns: dict[str, list[Any]]) -> list[Any]:
+def _with_clock(date_column: str, columns: dict[str, list[Any]], choices: Mapping[str, str]) -> list[Any]:
     """The column's values, joined to the time of day where that has a column of its own."""
     dates = columns[date_column]
-    if any(":" in str(date) or str(date).isdigit() for date in _sample(dates)):
-        return dates
     for column in names.named([key for key in columns if key != date_column], names.TIME):
-        if (sample := _sample(columns[column])) and 2 * sum(
-            bool(CLOCK.fullmatch(str(v))) for v in sample
-        ) > len(sample):
+        sample = _sample(columns[column])
+        if 2 * sum(bool(CLOCK.fullmatch(str(value))) for value in sample) <= len(sample):
+            continue
+        days = read_times(date_column, dates, choices)
+        if all(day.endswith(MIDNIGHT) for day in days if day):
             return [
-                date and clock and f"{date} {clock}"
-                for date, clock in zip(dates, columns[column], strict=True)
+                clock and f"{day.removesuffix(MIDNIGHT)} {clock}" if day else date
+                for date, day, clock in zip(dates, days, columns[column], strict=True)
             ]
     return dates
 

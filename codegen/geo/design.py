@@ -93,8 +93,11 @@ def _with_defaults(given: Spec) -> tuple[str, Spec]:
 def _length(spec: Spec, key: str, base: float = RADIUS) -> float:
     """A distance from the Earth's centre. No orbit is 100 km low, so a smaller number must be kilometres."""
     metres = amount(spec[key], key, 0, HIGHEST, METRES)
-    has_unit = isinstance(spec[key], str) and spec[key].strip()[-1].isalpha()
-    return base + (metres if has_unit or metres >= LOWEST else metres * 1000)
+    return base + (metres if _has_unit(spec[key]) or metres >= LOWEST else metres * 1000)
+
+
+def _has_unit(value: Any) -> bool:
+    return isinstance(value, str) and value.strip()[-1].isalpha()
 
 
 def _size(spec: Spec) -> tuple[float, float]:
@@ -106,7 +109,7 @@ def _size(spec: Spec) -> tuple[float, float]:
     elif "semiMajorAxis" in spec or "period" in spec:
         period = spec.amount("period", 0, 1, 60 * DAY, SECONDS)
         # Nothing orbits in under 80 minutes, so a number this small must be minutes.
-        period *= 60 if period < 4800 else 1
+        period *= 60 if period < 4800 and not _has_unit(spec.get("period")) else 1
         axis = (GM * (period / math.tau) ** 2) ** (1 / 3) if period else _length(spec, "semiMajorAxis", 0)
         if "altitude" not in spec and ends and axis:
             eccentricity = abs(1 - ends[0] / axis)

@@ -13,6 +13,7 @@ from codegen.geo.shapes import Shape, Track, middle, name_in, shapes_of, track_s
 from codegen.geo.spec import Keys, interval, iso, plain
 from codegen.geo.table import Record, Table
 from codegen.geo.template import Row, Template
+from codegen.geo.tle import find_element_sets
 from codegen.packets import POSITIONED, Packet, closed, only, with_rings
 
 EACH = Keys("$each", "each file", "where filter", "sort orderBy sortBy", "limit top", "track")
@@ -162,7 +163,12 @@ def _lacks_positions(graphic: Any) -> bool:
 
 def _orbit_columns(table: Table) -> dict[str, Any] | None:
     """The `$orbit` for a file of satellites, as a template."""
-    columns = {plain(column): f"{{{column}}}" for column in table.columns}
+    columns = {plain(column): column for column in table.columns}
     if {"line1", "line2"} <= columns.keys():
-        return {"tle": {key: columns[key] for key in ("name", "line1", "line2") if key in columns}}
+        # An address has such lines too.
+        firsts = (name_in(record, columns["line1"]) for record in table.records[:20])
+        if any(map(find_element_sets, firsts)):
+            return {
+                "tle": {key: f"{{{columns[key]}}}" for key in ("name", "line1", "line2") if key in columns}
+            }
     return {"omm": "$row"} if "MEAN_MOTION" in table.columns else None

@@ -71,10 +71,19 @@ def tracks_of(table: Table, rows: list[int], options: Any) -> list[Track]:
     if time_column is None:
         raise GeoError(f"{table.name} has no column of times to move by.", rule=BAD_DATA)
     groups: dict[str, dict[float, int]] = defaultdict(dict)
+    unread = None
     for row in rows:
         record, geometry = table.records[row], table.dataset.geometries[row]
         if geometry and geometry["type"] == "Point" and record.get(time_column) is not None:
-            groups[name_in(record, id_column)].setdefault(instant(record[time_column], time_column), row)
+            try:
+                time = instant(record[time_column], time_column)
+            except GeoError as error:
+                unread = unread or error
+            else:
+                groups[name_in(record, id_column)].setdefault(time, row)
+    # A row or two with no readable time stand still. If none has one, it is the wrong column.
+    if unread and not groups:
+        raise unread
     return [
         Track(name, [fixes[time] for time in sorted(fixes)], sorted(fixes)) for name, fixes in groups.items()
     ]

@@ -42,7 +42,8 @@ DEGREES = _units({"deg degree degrees": 1})
 UNIT_NAMES = {*METRES, *SECONDS, *SPEED, *DEGREES}
 
 AMOUNT = re.compile(r"\s*([+-]?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z/°]*)\s*", re.I)
-ISO_DURATION = re.compile(r"P(?:([\d.]+D))?T?([\d.]+H)?([\d.]+M)?([\d.]+S)?")
+# Straight after the P, an M is months, which have no fixed length.
+ISO_DURATION = re.compile(r"P(?![\d.]+M)([\d.]+D)?T?([\d.]+H)?([\d.]+M)?([\d.]+S)?")
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?Z?")
 EARLIEST, LATEST = -6e10, 2.5e11
 MAX_SECONDS = 1e9

@@ -73,8 +73,9 @@ class Table:
 
     def _sorted(self, rows: list[int], order: str) -> list[int]:
         """Numbers first, then text, then empty cells, in either direction."""
-        descending = order.startswith("-") or order.lower().endswith(" desc")
-        column = self.find(order) or self.column(re.sub(r"(?i) (asc|desc)$", "", order))
+        whole = self.find(order)
+        descending = order.startswith("-") or (not whole and order.lower().endswith(" desc"))
+        column = whole or self.column(re.sub(r"(?i) (asc|desc)$", "", order))
         cells = [(self.records[row].get(column), row) for row in rows]
         numbers = [(cell, row) for cell, row in cells if is_number(cell)]
         texts = [(_folded(cell), row) for cell, row in cells if cell is not None and not is_number(cell)]

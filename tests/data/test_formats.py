@@ -7,7 +7,7 @@ import pytest
 from codegen.czml import verify_czml
 from codegen.data import MAX_BYTES, DataError, read_file
 from codegen.geo import Geo
-from tests.data.samples import CZML, FILES, GEOJSON, RING, zipped
+from tests.data.samples import CSV, CZML, FILES, GEOJSON, RING, zipped
 from tests.support.shared import SHARED, needs_shared
 
 
@@ -100,6 +100,19 @@ def test_rows_with_an_id_and_a_time_move():
     moving, still = layer(read("CSV"))
     assert moving["position"]["cartographicDegrees"] == [0, 2, 1, 0, 3600, 2.01, 1, 0]
     assert still["position"] == {"cartographicDegrees": [5, 5, 0]}
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ("name,Line 1,Line 2,lat,lon\nShop,1 High St,Leeds,53.8,-1.5", ["Shop"]),
+        ("Name {en},lat,lon\nShop,1,2", ["Shop"]),
+        (f"{CSV}A,1,2.02,2026-05-04T14:00Z\n,7,7,unknown", ["A", "B", None]),
+    ],
+    ids=["address lines", "braces in a title", "an unreadable time outside a track"],
+)
+def test_an_odd_column_or_row_does_not_cost_the_layer(table, names):
+    assert [packet.get("name") for packet in layer(read_file("a.csv", table.encode()))] == names
 
 
 @pytest.mark.parametrize("format", FILES)

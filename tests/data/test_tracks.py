@@ -47,12 +47,18 @@ def test_a_date_that_lost_its_format_is_confirmed_unless_its_column_says_so():
     assert times("46156.5", **{"serial:time": "no"}) == [46156.5]
 
 
-def test_a_date_and_a_time_of_day_are_joined():
-    dataset = read("id,lat,lon,date,time\nA,1,2,2026-05-14,9:05\nA,1,3,2026-05-14,10:00")
+@pytest.mark.parametrize("day", ["2026-05-14", "14 May 2026", "20260514", "46156", "5/14/2026 0:00"])
+def test_a_date_and_a_time_of_day_are_joined(day):
+    dataset = read(f"id,lat,lon,date,time\nA,1,2,{day},9:05\nA,1,3,{day},10:00")
     assert [record[dataset.time_column] for record in dataset.records] == [
         "2026-05-14T09:05:00Z",
         "2026-05-14T10:00:00Z",
     ]
+
+
+def test_a_whole_timestamp_outranks_a_time_of_day():
+    dataset = read("lat,lon,timestamp,local_time\n1,2,1778792700,23:05")
+    assert dataset.records[0]["timestamp"] == "2026-05-14T21:05:00Z"
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_a_position_for_an_interval_keeps_its_interval():
     ("packet", "path", "words"),
     [
         ({"position": {"$city": "Oslo"}}, "/1/position/$city", "no computed value"),
+        ({"position": {"$a\0": 1}}, "/1/position/$a?", "no computed value"),
         ({"$orbit": {}}, "/1/$orbit", '"position": {"$orbit"'),
         ({"polygon": {"$boundary": "France"}}, "/1/polygon/$boundary", '"positions": {"$boundary"'),
         ({"point": {"color": {"$scale": "x"}}}, "/1/point/color/$scale", '"$each"'),

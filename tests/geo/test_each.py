@@ -83,6 +83,12 @@ def test_choosing_rows(options, names):
     assert "".join(packet["name"][0] for packet in rows(name="{Name}", point={}, **options)) == names
 
 
+def test_a_column_may_end_like_a_direction():
+    files = points_file([{"Item desc": name, "x": 0, "y": 0} for name in "ba"])
+    for order, names in (("Item desc", ["a", "b"]), ("Item desc desc", ["b", "a"])):
+        assert [row["name"] for row in rows(files, name="{Item desc}", **{"$sort": order})] == names
+
+
 def test_each_shape_gets_the_graphics_that_fit_it():
     files = shapes(
         {"type": "MultiPoint", "coordinates": [[1, 1], [2, 2, 9]]},
@@ -160,6 +166,7 @@ def test_a_file_of_satellites_gives_each_its_orbit():
         ({"cylinder": {"length": {"$scale": "x"}}}, "needs a range"),
         ({"position": {"$place": "{type} farm"}}, "No place called"),
         ({"$track": True}, "no column of times"),
+        ({"$track": {"time": "type"}}, "type must be a time"),
     ],
 )
 def test_what_cannot_be_is_explained(template, words):

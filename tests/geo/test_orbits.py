@@ -224,6 +224,8 @@ def test_a_walker_constellation_is_evenly_spread():
     ("orbit", "words"),
     [
         ({"altitude": 20}, "20 km up"),
+        ({"period": "1 h"}, "no lasting orbit"),
+        ({"duration": "P1M"}, "duration must be a number"),
         ({"inclination": 10, "over": "Oslo"}, "never passes over Oslo"),
         ({"type": "sso", "altitude": 20000}, "sun-synchronous"),
         ({"walker": "10/3/1"}, "divide evenly"),

@@ -12,7 +12,8 @@ from codegen.data.table.numbers import tidy, to_number
 _PART = r"(\d{1,3}(?:\.\d+)?)"
 _SECONDS = rf"{_PART} ?(?:[\"”]|''|′′)?"
 _MINUTES = rf"{_PART}(?: ?['′’: ] ?(?:{_SECONDS})?)?"
-ANGLE = re.compile(rf"([NSEW-]?) ?{_PART}(?: ?[°o: ] ?(?:{_MINUTES})?)? ?([NSEW]?)", re.I)
+# A small "o" stands in for the degree sign. A capital is west in Spanish and French, but east in German.
+ANGLE = re.compile(rf"([NSEW-]?) ?{_PART}(?: ?(?-i:[°o: ]) ?(?:{_MINUTES})?)? ?([NSEW]?)", re.I)
 PAIR = re.compile(r"(.+?[NSEW])[,; ]+(.+)|([^;]+);(.+)|(.+?), (.+)|([^,]+),([^,]+)|(\S+) (\S+)")
 WKT = re.compile(r"(?:SRID=\d+;)?((?:MULTI)?(?:POINT|LINESTRING|POLYGON)) ?(ZM|Z|M)? ?(?=\()", re.I)
 WKT_POSITION = re.compile(r"[^(),]+")
