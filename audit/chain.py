@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from audit.facts import divide
 from audit.models import Event
+from storage.prepared import one_row
 
 ADVISORY_LOCK = 0x61756474
 
@@ -34,9 +35,7 @@ def lock() -> None:
 
 
 def current_head() -> Head:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT seq, hash FROM audit_event ORDER BY seq DESC LIMIT 1")
-        return Head(*cursor.fetchone() or ())
+    return Head(*one_row("SELECT seq, hash FROM audit_event ORDER BY seq DESC LIMIT 1"))
 
 
 def seal(

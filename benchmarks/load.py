@@ -14,6 +14,7 @@ import argparse
 import asyncio
 import json
 import random
+import re
 import resource
 import statistics
 import tempfile
@@ -29,6 +30,7 @@ from tests.support import services
 from tests.support.scripted_model import Say, ScriptedModel
 from tests.support.server import Server
 
+COMPLAINT = re.compile("WARNING|ERROR|CRITICAL|Traceback")
 PING_SECONDS = 20
 CHUNKS_PER_SECOND = 10
 OUTCOME = {"build": 1, "ok": True, "entity_count": 5, "thumbnail": "data:image/jpeg;base64," + "A" * 20_000}
@@ -148,7 +150,8 @@ async def drive(servers: list[Server], keys: list[str], run: Run, options: argpa
     await asyncio.gather(*(each.close() for each in sessions))
 
 
-def report(server: Server, run: Run) -> None:
+def report(servers: list[Server], run: Run) -> None:
+    server = servers[0]
     recorded = int(
         server.shell(
             "from audit.models import Event; print(Event.objects.filter(type='generation.ran').count())"
@@ -156,7 +159,8 @@ def report(server: Server, run: Run) -> None:
     )
     cuts = statistics.quantiles(run.overheads, n=100)
     print(f"generations {len(run.model_seconds)}, wholly recorded {recorded}")
-    print(f"errors {len(run.errors)}", *run.errors[:3])
+    logged = [line for each in servers for line in each.log.splitlines() if COMPLAINT.search(line)]
+    print(f"errors: {len(run.errors)} seen by clients, {len(logged)} logged", *(run.errors + logged)[:3])
     print(f"overhead ms: median {cuts[49] * 1000:.0f}, p95 {cuts[94] * 1000:.0f}, p99 {cuts[98] * 1000:.0f}")
     print("chain verifies:", server.command("audit", "verify").returncode == 0)
 
@@ -179,7 +183,7 @@ def main() -> None:
         servers = [stack.enter_context(Server(folder, env)) for _ in range(1 + options.cluster)]
         keys = json.loads(servers[0].shell(MAKE_SESSIONS.format(users=options.users)))
         asyncio.run(drive(servers, keys, run, options))
-        report(servers[0], run)
+        report(servers, run)
 
 
 if __name__ == "__main__":

@@ -123,7 +123,7 @@ SQLITE_OPTIONS = {
 }
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "storage.sqlite",
         "NAME": DATA_DIR / SQLITE_FILE,
         "OPTIONS": SQLITE_OPTIONS,
     }

@@ -1,9 +1,9 @@
 """Loads what is slow to load while the server is already answering, so that the first request is quick."""
 
 import asyncio
-import gc
 
 from codegen import czml, llm, script
+from config import collector
 from skills_app import library, schemas
 from storage.threads import in_database
 from team import connections
@@ -16,6 +16,4 @@ async def run() -> None:
     await in_database(schemas.current)
     await asyncio.to_thread(script.warm)
     await asyncio.to_thread(czml.warm)
-    # All of that stays for good. Left in, it makes each full collection a pause of half a second.
-    gc.collect()
-    gc.freeze()
+    collector.start()

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import F, Q, QuerySet, Sum
+from django.db import connection
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from codegen.llm import LiteLLMModel
@@ -14,6 +15,14 @@ from team.limits import Limits
 from team.models import Reservation, Spend, TeamPolicy
 
 SETTLING_TIME = timedelta(minutes=1)
+CHARGE = """
+    INSERT INTO team_spend AS spent (month, user_id, tokens, cost, unpriced_tokens)
+    VALUES (%s, %s, %s, %s, %s)
+    ON CONFLICT (month, user_id) DO UPDATE SET
+        tokens = spent.tokens + excluded.tokens,
+        cost = spent.cost + excluded.cost,
+        unpriced_tokens = spent.unpriced_tokens + excluded.unpriced_tokens
+"""
 
 
 @dataclass(frozen=True)
@@ -59,12 +68,9 @@ def settle(user_id: int, reservation: Reservation | None, usage: Usage | None) -
     """Charges before it releases, so that no moment shows more left than there is."""
     if usage:
         tokens = usage.input_tokens + usage.output_tokens
-        added = {"tokens": tokens, "cost": usage.cost or 0, "unpriced_tokens": tokens * (usage.cost is None)}
-        whose = {"month": this_month(), "user_id": user_id}
-        sums = {name: F(name) + value for name, value in added.items()}
-        with writing():
-            while not Spend.objects.filter(**whose).update(**sums):
-                Spend.objects.bulk_create([Spend(**whose)], ignore_conflicts=True)
+        amounts = [tokens, usage.cost or 0, tokens * (usage.cost is None)]
+        with writing(), connection.cursor() as cursor:
+            cursor.execute(CHARGE, [this_month().isoformat(), user_id, *amounts])
     if reservation:
         Reservation.objects.filter(Q(pk=reservation.pk) | Q(expires__lt=timezone.now())).delete()
 

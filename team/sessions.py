@@ -9,11 +9,12 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
 from storage.prepared import Prepared
 
+USER = Prepared(User.objects.all(), "id")
 LIVE_SESSION = Prepared(Session.objects.all(), "session_key", "expire_date__gt")
 
 
@@ -27,10 +28,13 @@ class SessionStore(db.SessionStore):
 
 def session_user(session_key: str | None) -> User | None:
     """Loaded afresh. None after logout, deactivation or a change of password."""
-    request = HttpRequest()
-    request.session = SessionStore(session_key)
-    user = auth.get_user(request)
-    return user if isinstance(user, User) else None
+    # As `auth.get_user`, with a prepared query.
+    session = SessionStore(session_key)
+    user = USER.first(session.get(auth.SESSION_KEY))
+    if not (user and user.is_active):
+        return None
+    unchanged = constant_time_compare(session.get(auth.HASH_SESSION_KEY, ""), user.get_session_auth_hash())
+    return user if unchanged else None
 
 
 def user_group(user_id: int) -> str:

@@ -1,21 +1,19 @@
 """The team's own places, for the gazetteer."""
 
-from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import Count, Max
-
 from codegen.geo.place import Site
+from storage.prepared import one_row
 from team.models import TeamSite
 
 
 def current() -> list[Site]:
     """The same list until a site changes, in this process or another."""
-    return _load(**TeamSite.objects.aggregate(count=Count("id"), updated=Max("updated")))
+    return _load(one_row("SELECT COUNT(*), MAX(updated) FROM team_teamsite"))
 
 
 @lru_cache(maxsize=1)
-def _load(count: int, updated: datetime | None) -> list[Site]:
+def _load(stamp: tuple[object, ...]) -> list[Site]:
     return [
         Site(row.name, row.longitude, row.latitude, row.height, _names(row.aliases))
         for row in TeamSite.objects.all()

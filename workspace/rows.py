@@ -3,15 +3,12 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.models import User
-
 from storage.prepared import Prepared
 from workspace.models import Conversation, Generation, Item, Message, Upload
 
 _conversations = Conversation.objects.order_by()
 _generations = Generation.objects.defer("source", "artifact")
 
-USER = Prepared(User.objects.all(), "id")
 CONVERSATION = Prepared(_conversations, "id")
 # SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
 LOCKED_CONVERSATION = Prepared(_conversations.select_for_update().defer("view"), "id")
@@ -19,6 +16,9 @@ GENERATION = Prepared(_generations, "id")
 OF_JOB: dict[type[Item], Prepared[Any]] = {
     Generation: Prepared(Generation.objects.all(), "job"),
     Message: Prepared(Message.objects.all(), "job"),
+}
+HELD_BY_JOB: dict[type[Item], Prepared[Any]] = {
+    model: Prepared(model._default_manager.order_by().values_list("job"), "job") for model in OF_JOB
 }
 UPLOADS = Prepared(Upload.objects.defer("content"), "conversation")
 

@@ -3,10 +3,11 @@ from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 from django.utils import timezone
 
-from storage.prepared import Prepared, insert, update
-from workspace.models import Conversation
+from storage.prepared import Prepared, create, insert, update
+from workspace.models import Conversation, Message
 
 pytestmark = pytest.mark.django_db
 
@@ -59,3 +60,20 @@ def test_writes_prepare_values_as_save_does_and_touch_only_what_they_name(ada):
     stored = Conversation.objects.order_by("title")
     assert list(stored.values_list("title", "scene", "revision")) == [("a\ufffdb", [1], 0), ("two", [], 0)]
     assert stored[0].updated > before
+
+
+def test_a_created_row_gets_its_key_and_a_limit_applies_across_a_join(ada):
+    conversation = create(Conversation(owner=ada))
+    made = [create(Message(conversation=conversation, text=text)) for text in ("a", "b\0", "c")]
+    create(Message(conversation=create(Conversation(owner=User.objects.create(username="other")))))
+    made[0].save()
+    assert [message.pk for message in made] == [message.pk for message in conversation.messages.all()]
+    latest = Prepared(Message.objects.values_list("text", "id").reverse(), "conversation__owner", limit=2)
+    assert [text for text, _ in latest.tuples(ada.pk)] == ["c", "b\ufffd"]
+
+
+def test_a_statement_means_the_same_each_time_it_runs():
+    with connection.cursor() as cursor:
+        for value in ("%s", "?"):
+            assert cursor.execute("SELECT %s, '%%s'", [value]).fetchone() == (value, "%s")
+        assert cursor.execute("SELECT %(a)s", {"a": 1}).fetchone() == (1,)

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
@@ -10,15 +12,22 @@ from django.utils import timezone
 
 from audit.record import record
 from skills_app.evals import runs
+from storage.prepared import Prepared
 from storage.threads import in_database
 from storage.transactions import writing
 from workspace import background
-from workspace.models import Generation, Message
+from workspace.models import Generation, Item, Message
 from workspace.services import approvals, generations, messages
 from workspace.services.changes import JOB_PREFIX, LEASE, changing_item, lease_end
 
 INTERVAL_SECONDS = 0.5
 NAME = "sweeper"
+# SQLite reads a whole table to find what is not null, so leases are found as those after this.
+LONG_AGO = datetime.fromtimestamp(0, UTC)
+LEASED: dict[type[Item], Prepared[Any]] = {
+    model: Prepared(model.objects.order_by().values_list("job", "lease"), "lease__gt")
+    for model in (Generation, Message)
+}
 
 logger = logging.getLogger(__name__)
 
@@ -59,18 +68,26 @@ async def _sweep_for_ever() -> None:
 def sweep(jobs: set[UUID]) -> set[UUID]:
     """Renews the leases of `jobs`, and returns those that still hold their rows."""
     held: set[UUID] = set()
-    for model in (Generation, Message):
-        leases = dict(model.objects.filter(job__in=jobs).values_list("job", "lease"))
-        for job, lease in leases.items():
-            # One row at a time, so as never to hold one lock while waiting for another.
-            if lease and lease < timezone.now() + LEASE * 2 / 3:
-                with writing():
-                    model.objects.filter(job=job).update(lease=lease_end())
+    now, lapsed = timezone.now(), False
+    for model, leased in LEASED.items():
+        leases = dict(leased.tuples(LONG_AGO))
+        if due := [job for job in jobs & leases.keys() if leases[job] < now + LEASE * 2 / 3]:
+            _renew(model, due)
         held |= jobs & leases.keys()
-    _interrupt(Q(lease__lt=timezone.now()))
+        lapsed |= any(lease < now for job, lease in leases.items() if job not in jobs)
+    if lapsed:
+        _interrupt(Q(lease__lt=now) & ~Q(job__in=jobs))
     approvals.expire_unanswered()
     runs.close_silent()
     return held
+
+
+def _renew(model: type[Item], jobs: list[UUID]) -> None:
+    """A locked row waits for the next sweep, so that this never holds one lock while waiting for another."""
+    rows = model._default_manager.order_by()
+    with writing():
+        free = rows.filter(job__in=jobs).select_for_update(skip_locked=True).values_list("pk", flat=True)
+        rows.filter(pk__in=list(free)).update(lease=lease_end())
 
 
 def _own_jobs() -> dict[UUID, asyncio.Task[None]]:

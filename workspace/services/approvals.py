@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied
 
+from storage.prepared import Prepared
 from team import connections, limits, policy
 from workspace import announce
 from workspace.errors import Conflict
@@ -16,6 +17,11 @@ Status = Generation.Status
 
 RUNNER = "workspace.jobs.generation.run"
 EXPIRED = "Nobody approved this in time. Retry to ask again."
+
+RUNNING = Prepared(
+    Generation.objects.filter(status=Status.RUNNING).order_by().values_list("id"), "conversation__owner"
+)
+UNANSWERED = Prepared(Generation.objects.filter(status=Status.PROPOSED).order_by(), "expires__lte")
 
 
 def approve(generation: Generation, user: User, *, intent: str = "") -> Generation:
@@ -73,7 +79,7 @@ def waiting_for(reviewer: User) -> QuerySet[Generation]:
 
 
 def expire_unanswered() -> None:
-    for generation in Generation.objects.filter(status=Status.PROPOSED, expires__lte=timezone.now()):
+    for generation in UNANSWERED.all(timezone.now()):
         with changing_item(generation):
             if generation.status == Status.PROPOSED:
                 generations.finish(generation, Status.EXPIRED, error=EXPIRED)
@@ -90,8 +96,7 @@ def _require_decider(generation: Generation, user: User, rules: policy.Policy) -
 
 def admit(requester: User) -> None:
     """Locks the user, so it comes before anything that is recorded, which locks the chain."""
-    running = Generation.objects.filter(status=Status.RUNNING, conversation__owner=requester)
-    limits.admit(requester, running=running.count)
+    limits.admit(requester, running=lambda: len(RUNNING.tuples(requester.pk)))
 
 
 def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:

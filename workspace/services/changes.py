@@ -13,8 +13,9 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from storage.prepared import update
+from storage.prepared import create, update
 from storage.transactions import writing
+from team.sessions import USER
 from workspace import announce, background, monitoring, rows
 from workspace.models import Conversation, Generation, Item, Message
 
@@ -37,7 +38,7 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
     """
     with writing():
         conversation = rows.LOCKED_CONVERSATION.get(conversation_id)
-        conversation.owner = rows.USER.get(conversation.owner_id)
+        conversation.owner = USER.get(conversation.owner_id)
         conversation.revision += 1
         yield conversation
         update(conversation, CHANGEABLE)
@@ -59,7 +60,7 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
     job = item.job
     try:
         with changing(item.conversation_id) as conversation:
-            if not rows.OF_JOB[type(item)].first(job):
+            if not rows.HELD_BY_JOB[type(item)].tuples(job):
                 raise Superseded
             item.conversation = conversation
             yield conversation
@@ -70,7 +71,9 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
 
 
 def post(conversation: Conversation, role: str, text: str = "", **fields: Any) -> Message:
-    return conversation.messages.create(revision=conversation.revision, role=role, text=text, **fields)
+    return create(
+        Message(conversation=conversation, revision=conversation.revision, role=role, text=text, **fields)
+    )
 
 
 def note(generation: Generation, type: str, *, actor: User | None = None, **data: Any) -> None:
@@ -99,7 +102,7 @@ def start_job(runner: str) -> dict[str, Any]:
 def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
     if item := rows.OF_JOB[model].first(job):
         item.conversation = rows.CONVERSATION.get(item.conversation_id)
-        item.conversation.owner = rows.USER.get(item.conversation.owner_id)
+        item.conversation.owner = USER.get(item.conversation.owner_id)
     return item
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from codegen.violations import Verdict
+from storage.prepared import create
 from team import connections, policy
 from workspace import announce
 from workspace.errors import Conflict, Invalid
@@ -66,8 +67,9 @@ def begin(
 ) -> Generation:
     """Stores and records a generation and puts its card in the chat. `call` is the tool call behind it."""
     id = uuid4()
-    generation = conversation.generations.create(
+    generation = Generation(
         id=id,
+        conversation=conversation,
         revision=conversation.revision,
         layer=revises.layer if revises else id,
         name=revises.name if revises else headline(name or intent),
@@ -76,6 +78,7 @@ def begin(
         revises=revises,
         **fields,
     )
+    create(generation)
     conversation.title = conversation.title or headline(words or intent)
     post(conversation, Message.Role.NOTICE, generation=generation, call=call)
     note(

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from codegen.data import Dataset, read_file
 from codegen.geo import Geo, GeoError
+from storage.prepared import Prepared
 from team import sites
 from workspace import rows
 from workspace.errors import Invalid
@@ -24,6 +25,9 @@ MESSAGES_SEARCHED = 500
 MAX_NOTES = 20
 SUMMARISED_UPLOADS = 8
 MAX_STORED_ANSWERS = 2000
+
+_typed = Message.objects.filter(role=Message.Role.USER).values_list("text").reverse()
+TYPED = Prepared(_typed, "conversation", "created__lte", limit=MESSAGES_SEARCHED)
 
 _datasets: LRUCache[UUID, Dataset] = LRUCache(maxsize=4)
 _datasets_lock = Lock()
@@ -70,10 +74,8 @@ def gazetteer() -> Geo:
 def geo_in(conversation: Conversation, *, intent: str = "", now: datetime | None = None) -> Geo:
     """Pasted orbits are taken from what the user typed, however long ago."""
     now = now or timezone.now()
-    typed = conversation.messages.filter(role=Message.Role.USER, created__lte=now).values_list(
-        "text", flat=True
-    )
-    pasted = "\n".join(dict.fromkeys([*reversed(typed.reverse()[:MESSAGES_SEARCHED]), intent]))
+    typed = [text for (text,) in TYPED.tuples(conversation.id, now)]
+    pasted = "\n".join(dict.fromkeys([*reversed(typed), intent]))
     return Geo(sites=sites.current(), files=Uploads(conversation.id), pasted=pasted, now=now)
 
 

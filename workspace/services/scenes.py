@@ -5,7 +5,7 @@ from uuid import UUID
 
 from rest_framework.exceptions import NotFound
 
-from storage.prepared import Prepared
+from storage.prepared import Prepared, create
 from workspace.errors import Conflict
 from workspace.models import Conversation, Generation, SavedScene
 from workspace.services.changes import changing, note_in
@@ -15,7 +15,7 @@ Scene = list[dict[str, Any]]
 OPERATIONS = ("show", "hide", "remove", "restore", "undo", "redo")
 UNDO_DEPTH = 50
 
-SAVED = Prepared(SavedScene.objects.only("direction"), "conversation")
+SAVED = Prepared(SavedScene.objects.values_list("id", "direction"), "conversation")
 
 
 def change(
@@ -111,9 +111,9 @@ def _push(conversation: Conversation, scene: Scene) -> None:
         return
     _save(conversation, "undo", conversation.scene)
     # Ids alone are read, so a change costs the same however deep the history is.
-    saved = SAVED.all(conversation.id)
-    kept = [each.id for each in saved if each.direction == "undo"][-UNDO_DEPTH:]
-    if dropped := {each.id for each in saved}.difference(kept):
+    saved = SAVED.tuples(conversation.id)
+    kept = [id for id, direction in saved if direction == "undo"][-UNDO_DEPTH:]
+    if dropped := {id for id, _ in saved}.difference(kept):
         SavedScene.objects.filter(id__in=dropped).delete()
     conversation.scene, conversation.can_redo = scene, False
 
@@ -129,7 +129,7 @@ def _step(conversation: Conversation, direction: str, back: str) -> None:
 
 
 def _save(conversation: Conversation, direction: str, scene: Scene) -> None:
-    SavedScene.objects.create(conversation=conversation, direction=direction, scene=scene)
+    create(SavedScene(conversation=conversation, direction=direction, scene=scene))
     setattr(conversation, f"can_{direction}", True)
 
 
