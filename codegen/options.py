@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+MAX_INTENT_LENGTH = 20_000
+
 
 def _option(default: Any, summary: str, *, minimum: float | None = None) -> Any:
     return field(default=default, metadata={"summary": summary, "minimum": minimum})

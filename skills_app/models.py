@@ -8,10 +8,9 @@ from django.db import models
 from django.utils import timezone
 
 from codegen import skills
+from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
 from codegen.violations import KINDS
-
-MAX_REQUEST_LENGTH = 20_000
 
 
 class Document(models.Model):
@@ -147,7 +146,7 @@ class SchemaRevision(Revision):
 
 
 class EvalCase(models.Model):
-    request = models.TextField(max_length=MAX_REQUEST_LENGTH)
+    request = models.TextField(max_length=MAX_INTENT_LENGTH)
     kind = models.CharField(max_length=6, choices=KINDS, default="script")
     must_contain = models.TextField(
         blank=True,

@@ -7,9 +7,10 @@ from rest_framework import serializers
 
 from codegen import prompts
 from codegen.model import Message
+from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import Selection
 from codegen.violations import KINDS
-from skills_app.models import MAX_REQUEST_LENGTH, Skill, SkillRevision
+from skills_app.models import Skill, SkillRevision
 
 
 class SkillRevisionSerializer(serializers.ModelSerializer):
@@ -78,7 +79,7 @@ class SkillRollbackSerializer(SkillVersionSerializer):
 
 class PromptInputSerializer(serializers.Serializer):
     kind = serializers.ChoiceField([*KINDS.items()])
-    intent = serializers.CharField(max_length=MAX_REQUEST_LENGTH, trim_whitespace=False)
+    intent = serializers.CharField(max_length=MAX_INTENT_LENGTH, trim_whitespace=False)
     drafts = serializers.BooleanField(default=False)
 
 

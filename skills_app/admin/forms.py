@@ -6,10 +6,11 @@ from typing import Any
 from django import forms
 
 from codegen import skills
+from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
 from codegen.violations import KINDS
 from skills_app import bundles, schemas
-from skills_app.models import MAX_REQUEST_LENGTH, SkillRevision
+from skills_app.models import SkillRevision
 
 CODE = {"class": "source", "spellcheck": "false", "rows": 32}
 
@@ -110,7 +111,7 @@ class ImportForm(forms.Form):
 
 class TryForm(forms.Form):
     intent = forms.CharField(
-        label="Request", max_length=MAX_REQUEST_LENGTH, widget=forms.Textarea({"rows": 2, "autofocus": True})
+        label="Request", max_length=MAX_INTENT_LENGTH, widget=forms.Textarea({"rows": 2, "autofocus": True})
     )
     kind = forms.ChoiceField(choices=KINDS)
     drafts = forms.BooleanField(label="Use drafts", required=False)

@@ -1,3 +1,4 @@
+import json
 import re
 import tracemalloc
 from datetime import date, datetime, time, timedelta
@@ -27,6 +28,10 @@ def written(rows, strings=""):
     part = f'<Override PartName="/{STRINGS}" ContentType="{STRINGS_TYPE}"/><Override'
     members = unpack(edited(content, "[Content_Types].xml", "<Override", part))
     return zipped(members | {STRINGS: f'<sst xmlns="{NAMESPACE}">{strings}</sst>'})
+
+
+def as_json(header, *rows):
+    return json.dumps([dict(zip(header, each, strict=True)) for each in rows]).encode()
 
 
 def row(cell=""):
@@ -80,6 +85,14 @@ def test_each_way_to_store_a_cell(cell, expected):
     assert read(written(row(cell), strings)).records == [{"lat": 1, "lon": 2, "value": expected}]
 
 
+@pytest.mark.parametrize("write", [lambda *rows: workbook(Data=rows), as_json], ids=["XLSX", "JSON"])
+def test_a_stored_number_beside_decimal_commas_is_not_taken_for_thousands(write):
+    with pytest.raises(DataError, match=r"1\.234"):
+        read(write(HEADER, ["48,85", "2,35", 1.234]))
+    for value, expected in ((1.25, 1.25), ("1,234", 1.234)):
+        assert read(write(HEADER, ["48,85", "2,35", value])).records[0]["value"] == expected
+
+
 def test_dates_may_count_from_1904():
     content = workbook(Data=[HEADER, [1, 2, date(2026, 5, 4)]])
     content = edited(content, "xl/workbook.xml", "<workbookPr", '<workbookPr date1904="1"')
@@ -93,7 +106,7 @@ def test_a_hidden_sheet_is_passed_over():
 
 
 def test_far_off_cells_take_no_room():
-    far = '<row r="1048576"><c r="J1048576"><v>1</v></c><c r="XFD1048576"><v>1</v></c></row>'
+    far = '<row r="1048576"><c r="J1048576"><v>1</v></c><c r="XFD1048576"/></row>'
     dataset = read_in_little_memory(written(row() + far))
     assert dataset.skipped == ["Row 1048576 has 10 values, but the header has 3 columns."]
 
@@ -108,6 +121,7 @@ def test_a_text_that_many_cells_share_is_held_once():
     [
         (lambda: workbook(Data=[]), "empty"),
         (lambda: workbook(Data=[["x"] * 501]), "500 columns"),
+        (lambda: written(row('<c r="XFD2"><v>1</v></c>')), "Row 2 has more than 500 columns"),
         (lambda: written('<row><c r="XFD1"/></row>' * 3100), "spans more than 50,000,000 cells"),
         (lambda: written(row('<c t="s"><v>9</v></c>')), "damaged"),
         (lambda: written("<row>"), "damaged"),

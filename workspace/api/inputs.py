@@ -8,10 +8,10 @@ from rest_framework import serializers as s
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from audit.redaction import redact
+from codegen.options import MAX_INTENT_LENGTH
 from codegen.violations import KINDS
 from workspace.api.outputs import instance_of
 from workspace.services import outcomes, scenes
-from workspace.services.generations import MAX_INTENT_LENGTH
 
 MAX_VIEW_LENGTH = 10_000
 MAX_GEO_ARGS_LENGTH = 500_000

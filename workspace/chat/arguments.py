@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from workspace.services.generations import MAX_INTENT_LENGTH
+from codegen.options import MAX_INTENT_LENGTH
 
 
 class Arguments(BaseModel):

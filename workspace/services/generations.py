@@ -19,7 +19,6 @@ from workspace.services.changes import changing_item, end_job, note, post
 Status = Generation.Status
 
 TOOL_OF_KIND = {"script": "executeCesiumCode", "czml": "generateCzml"}
-MAX_INTENT_LENGTH = 20_000
 NO_MODEL = (
     "No model is configured. An admin can add one under Admin, Model connections, or set AI_MODEL and a key."
 )

@@ -42,11 +42,19 @@ def read_table(
     if len(kept) < len(body):
         cells = {name: [values[index] for index in kept] for name, values in cells.items()}
     decimal = decimal_mark(cells, coordinates=places.columns if places else ()) or decimal
-    columns = [typed(name, values, decimal, choices) for name, values in cells.items()]
+    columns = [
+        typed(name, values, None if _may_be_stored(format, decimal, values) else decimal, choices)
+        for name, values in cells.items()
+    ]
     rows.records = [dict(zip(cells, values, strict=True)) for values in zip(*columns, strict=True)]
     rows.geometries = geometries
     rows.places = [f"Row {body[index][0]}" for index in kept]
     return rows
+
+
+def _may_be_stored(format: str, decimal: str | None, values: list[str]) -> bool:
+    """Where typed text has decimal commas, 1.234 may still be a number that the file stores as one."""
+    return format in ("XLSX", "JSON") and decimal == "," and any("." in value for value in values)
 
 
 def _filled(numbered: Iterable[Row]) -> list[Row]:

@@ -81,15 +81,16 @@ class Sheets:
                     element.clear()
 
     def _cells(self, row: Element) -> tuple[list[str], int]:
-        """Its texts, up to one column past the limit, and how many columns it spans."""
+        """Its texts, where one column stands for all past the limit, and how many columns it spans."""
         cells: list[str] = []
         column = 0
         for cell in row:
             name = cell.get("r")
             column = column_index_from_string(name.rstrip("0123456789")) if name else column + 1
-            if column <= MAX_COLUMNS + 1 and (text := self._text(cell)):
-                cells += [""] * (column - len(cells))
-                cells[column - 1] = text
+            if text := self._text(cell):
+                place = min(column, MAX_COLUMNS + 1)
+                cells += [""] * (place - len(cells))
+                cells[place - 1] = text
         return cells, column
 
     def _text(self, cell: Element) -> str:

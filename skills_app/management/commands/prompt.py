@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from audit.management.terminal import WRONG_USAGE
+from codegen.options import MAX_INTENT_LENGTH
 from codegen.violations import KINDS, Kind
 from skills_app import effective
 from skills_app.management.base import ReportingCommand
-from skills_app.models import MAX_REQUEST_LENGTH
 from skills_app.serializers import prompt_report
 
 
@@ -24,9 +24,9 @@ class Command(ReportingCommand):
 
     def handle(self, *args: Any, intent: str | None, kind: Kind, draft: bool, **options: Any) -> None:
         for text in _input_lines() if intent is None else [intent]:
-            if not text.strip() or len(text) > MAX_REQUEST_LENGTH:
+            if not text.strip() or len(text) > MAX_INTENT_LENGTH:
                 raise CommandError(
-                    f"An intent has 1 to {MAX_REQUEST_LENGTH:,} characters.", returncode=WRONG_USAGE
+                    f"An intent has 1 to {MAX_INTENT_LENGTH:,} characters.", returncode=WRONG_USAGE
                 )
             data = prompt_report(text, *effective.prompt(kind, text, drafts=draft))
             ranking = ", ".join(f"{name} {data['scores'][name]:.1f}" for name in data["ranking"][:5])
