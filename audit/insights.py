@@ -42,7 +42,7 @@ class Work:
     intent: str
     #: The last attempt's output, as the model wrote it.
     source: str
-    #: The skills that matched its request, best first.
+    #: The skills in its prompt, the best match first.
     skills: list[str]
 
 

@@ -1,6 +1,6 @@
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.browser"]
+pytest_plugins = ["tests.support.apps", "tests.support.browser"]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")

@@ -157,7 +157,7 @@ def test_unmatched_requests_and_their_work(member):
     generate(member)
     lost = generate(member, "knit a scarf", words="scarf", skills=SKILLS[:1], attempts=[MISTAKEN, PASSED])
     assert list(insights.unmatched_requests()) == [lost]
-    assert insights.work_of(lost.id) == insights.Work(lost, "scarf", "knit a scarf", PASSED[0])
+    assert insights.work_of(lost.id) == insights.Work(lost, "scarf", "knit a scarf", PASSED[0], ["core"])
 
 
 WRITER = """

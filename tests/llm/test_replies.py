@@ -163,11 +163,11 @@ async def test_a_hundred_streams_are_open_at_once(server):
     assert [reply.text for reply in await replies] == [f"number {n}" for n in range(100)]
 
 
-async def test_a_long_stream_does_not_pile_up_in_litellm(server, monkeypatch):
+async def test_a_long_stream_does_not_pile_up_in_litellm(model, server, monkeypatch):
     streams, close = [], llm.Stream.close
     monkeypatch.setattr(llm.Stream, "close", lambda self: streams.append(self._chunks) or close(self))
     server.script(Say("ab" * 300, chunk_size=1, usage=(5, 600)))
-    reply = await LiteLLMModel(server.name(), base_url=server.url()).complete(CALL, Listener())
+    reply = await model.complete(CALL, Listener())
     assert (len(reply.text), reply.usage.output_tokens) == (600, 600)
     assert len(streams[0].chunks) < 10
 

@@ -1,4 +1,5 @@
 import json
+import time
 
 import httpx
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from tests.support.samples import BANNED, POINT
 from tests.support.scripted_model import Fail
 from tests.support.server import PASSWORD, Server
+from tests.support.shared import ROOT
 
 KEY = "sk-a-key-that-must-stay-secret"
 PUBLIC = "https://globe.example.org"
@@ -43,6 +45,17 @@ def test_pages_have_a_strict_policy_and_our_own_assets_are_compressed(server):
     style = client.get("/static/css/base.css")
     assert (style.headers["Content-Encoding"], "max-age" in style.headers["Cache-Control"]) == ("gzip", True)
     assert client.get(style.url, headers={"If-None-Match": style.headers["ETag"]}).status_code == 304
+
+
+def test_a_large_download_survives_a_pause_and_may_be_abandoned(server):
+    file = max((ROOT / "static/vendor").rglob("*.js"), key=lambda path: path.stat().st_size)
+    url, plain = f"{server.url}/{file.relative_to(ROOT)}", {"Accept-Encoding": "identity"}
+    with httpx.Client(headers=plain, timeout=60) as client:
+        for reads in (True, False, True):
+            with client.stream("GET", url) as response:
+                time.sleep(0.3)
+                assert not reads or response.read() == file.read_bytes()
+    assert "Traceback" not in server.log
 
 
 def test_logs_and_metrics_follow_a_generation_without_its_words_or_the_key(server, model):

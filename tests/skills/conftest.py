@@ -1,8 +1,5 @@
 import pytest
-from django.contrib.auth.models import User
-from django.test import Client
 
-from audit.models import Event
 from skills_app import builtin
 from team import connections, roles
 from tests.support.scripted_model import ScriptedModel
@@ -14,25 +11,13 @@ def synced(db):
 
 
 @pytest.fixture
-def log_in(db):
-    def client_of(name, *role_names):
-        client = Client()
-        client.user = User.objects.create_user(name)
-        roles.assign(client.user, role_names)
-        client.force_login(client.user)
-        return client
-
-    return client_of
+def log_in(person, client_of):
+    return lambda name, *role_names: client_of(person(name, *role_names))
 
 
 @pytest.fixture
 def editor(log_in):
     return log_in("edith", roles.SKILL_EDITOR)
-
-
-@pytest.fixture
-def events():
-    return lambda type: [event.data for event in Event.objects.filter(type=type).order_by("seq")]
 
 
 @pytest.fixture

@@ -42,11 +42,11 @@ def ask(*models):
     return asyncio.run(together())
 
 
-def test_use_is_counted_with_no_budget_and_shown_to_its_owner(model_for, ada, root, as_):
+def test_use_is_counted_with_no_budget_and_shown_to_its_owner(model_for, ada, root, client_of):
     ask(model_for(ada), model_for(ada), model_for(None))
     assert (budgets.spent(ada.pk).tokens, budgets.spent().tokens) == (2 * (SENT + 1000), 3 * (SENT + 1000))
-    assert as_(ada).get("/api/account/").json()["cost"] == pytest.approx(2 * (SENT + 1000) / 1000)
-    assert as_(root).get("/api/account/").json()["tokens"] == 0
+    assert client_of(ada).get("/api/account/").json()["cost"] == pytest.approx(2 * (SENT + 1000) / 1000)
+    assert client_of(root).get("/api/account/").json()["tokens"] == 0
 
 
 @pytest.mark.parametrize(
@@ -84,9 +84,9 @@ def test_last_month_and_a_dead_processs_reservation_do_not_count(model_for, ada)
     assert not Reservation.objects.exists()
 
 
-def test_an_unknown_price_is_shown_as_unknown_and_cannot_slip_past_a_budget(model_for, ada, as_):
+def test_an_unknown_price_is_shown_as_unknown_and_cannot_slip_past_a_budget(model_for, ada, client_of):
     assert ask(model_for(ada, price=None))[0].usage.cost is None
-    assert "Unknown" in as_(ada).get("/account/").text
+    assert "Unknown" in client_of(ada).get("/account/").text
     assert "price of openai/m is unknown" in str(ask(model_for(ada, price=None, team_cost_budget=9))[0])
     assert ask(model_for(ada, price=0, team_cost_budget=0))[0].usage.cost == 0
 

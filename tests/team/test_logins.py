@@ -59,16 +59,16 @@ def test_right_passwords_never_add_up_to_a_refusal(ada, monkeypatch):
     assert [log_in(password).status_code for password in ["wrong", PASSWORD] * 5] == [200, 302] * 5
 
 
-def test_a_member_who_opens_the_admin_is_refused_and_not_sent_in_circles(ada, as_):
-    assert as_(ada).get("/admin/", follow=True).status_code == 403
+def test_a_member_who_opens_the_admin_is_refused_and_not_sent_in_circles(ada, client_of):
+    assert client_of(ada).get("/admin/", follow=True).status_code == 403
 
 
 def test_login_does_not_lead_off_the_site(ada):
     assert log_in(PASSWORD, path="/login/?next=https://example.com/").url == "/"
 
 
-def test_changing_the_password_ends_only_the_other_sessions(ada, as_, events):
-    here, elsewhere = as_(ada), as_(ada)
+def test_changing_the_password_ends_only_the_other_sessions(ada, client_of, events):
+    here, elsewhere = client_of(ada), client_of(ada)
     assert "too common" in change_password(here, new="password123").text
     assert change_password(here).status_code == 302
     assert sessions.session_user(here.session.session_key) == ada
@@ -77,8 +77,8 @@ def test_changing_the_password_ends_only_the_other_sessions(ada, as_, events):
     assert len(events("account.password_changed")) == 1
 
 
-def test_the_old_password_cannot_be_guessed_freely(ada, as_):
-    client = as_(ada)
+def test_the_old_password_cannot_be_guessed_freely(ada, client_of):
+    client = client_of(ada)
     for _ in range(5):
         change_password(client, old="wrong")
     assert "Too many" in change_password(client).text
@@ -86,9 +86,9 @@ def test_the_old_password_cannot_be_guessed_freely(ada, as_):
 
 @pytest.mark.parametrize("how", ["logout", "deactivation", "reset", "removal"])
 def test_the_end_of_a_login_is_announced_to_its_sockets(
-    ada, root, as_, how, django_capture_on_commit_callbacks
+    ada, root, client_of, how, django_capture_on_commit_callbacks
 ):
-    client, layer = as_(ada), get_channel_layer()
+    client, layer = client_of(ada), get_channel_layer()
     key = client.session.session_key
     async_to_sync(layer.group_add)(sessions.user_group(ada.pk), f"socket-{how}")
     assert sessions.session_user(key) == ada

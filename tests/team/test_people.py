@@ -44,8 +44,8 @@ def test_a_deactivated_persons_link_is_dead(admin):
     assert not join(link)
 
 
-def test_a_new_link_ends_the_earlier_one_and_all_access(admin, ada, as_):
-    session, (_, secret) = as_(ada), tokens.create(ada, "script")
+def test_a_new_link_ends_the_earlier_one_and_all_access(admin, ada, client_of):
+    session, (_, secret) = client_of(ada), tokens.create(ada, "script")
     first, second = (admin.post(f"{PEOPLE}{ada.pk}/link/").context["link"] for _ in range(2))
     assert (session.get("/account/").status_code, tokens.use(secret), join(first)) == (302, None, False)
     assert join(second)
@@ -62,8 +62,8 @@ def test_each_role_has_its_own_permissions_and_no_others(person):
     assert {name.partition(".")[0] for name in editor.get_all_permissions()} == {"skills_app"}
 
 
-def test_role_changes_are_recorded_and_apply_at_once(admin, ada, as_, events):
-    client = as_(ada)
+def test_role_changes_are_recorded_and_apply_at_once(admin, ada, client_of, events):
+    client = client_of(ada)
     edit(admin, ada, roles=["admin"])
     assert client.get(PEOPLE).status_code == 200
     edit(admin, ada, roles=["reviewer", "skill editor"])
@@ -74,10 +74,10 @@ def test_role_changes_are_recorded_and_apply_at_once(admin, ada, as_, events):
     ]
 
 
-def test_no_permission_short_of_admin_opens_a_team_page(person, root, as_):
+def test_no_permission_short_of_admin_opens_a_team_page(person, root, client_of):
     user = person("eve", "reviewer", "skill editor")
     user.user_permissions.set(Permission.objects.all())
-    client, connection = as_(user), Connection.objects.create(name="c", model="m")
+    client, connection = client_of(user), Connection.objects.create(name="c", model="m")
     paths = ["teampolicy/", "teampolicy/1/change/", "teamsite/import/", "connection/test/"]
     paths += [f"connection/{connection.pk}/{page}/" for page in ("change", "delete", "test", "history")]
     paths += [f"person/{user.pk}/change/", f"person/{root.pk}/link/", f"person/{root.pk}/delete/"]

@@ -9,8 +9,8 @@ def bearing(secret):
     return Client(headers={"Authorization": f"Bearer {secret}"}, enforce_csrf_checks=True)
 
 
-def test_a_token_is_shown_once_and_kept_only_as_a_hash(ada, as_):
-    client = as_(ada)
+def test_a_token_is_shown_once_and_kept_only_as_a_hash(ada, client_of):
+    client = client_of(ada)
     secret = client.post("/account/tokens/", {"name": "<b>nightly</b>"}).context["secret"]
     assert bearing(secret).get("/api/account/").json()["username"] == "ada"
     page = client.get("/account/").text
@@ -19,8 +19,8 @@ def test_a_token_is_shown_once_and_kept_only_as_a_hash(ada, as_):
     assert Token.objects.get().last_used
 
 
-def test_tokens_are_made_listed_and_revoked_over_rest(ada, as_):
-    made = as_(ada).post("/api/tokens/", {"name": "ci"}).json()
+def test_tokens_are_made_listed_and_revoked_over_rest(ada, client_of):
+    made = client_of(ada).post("/api/tokens/", {"name": "ci"}).json()
     client = bearing(made["token"])
     [listed] = client.get("/api/tokens/").json()["results"]
     assert (listed["name"], "token" in listed) == ("ci", False)
@@ -29,12 +29,12 @@ def test_tokens_are_made_listed_and_revoked_over_rest(ada, as_):
     assert client.get("/api/tokens/").status_code == 401
 
 
-def test_nobody_else_can_see_or_revoke_a_token(ada, admin, as_):
+def test_nobody_else_can_see_or_revoke_a_token(ada, admin, client_of):
     token, secret = tokens.create(ada, "ci")
     assert admin.get("/api/tokens/").json()["count"] == 0
     assert admin.delete(f"/api/tokens/{token.pk}/").status_code == 404
     assert admin.post(f"/account/tokens/{token.pk}/revoke/").status_code == 404
-    assert as_(ada).post(f"/account/tokens/{token.pk}/revoke/").status_code == 302
+    assert client_of(ada).post(f"/account/tokens/{token.pk}/revoke/").status_code == 302
     assert tokens.use(secret) is None
 
 
@@ -46,9 +46,9 @@ def test_a_token_stops_with_its_owner_and_opens_no_page(ada):
     assert client.get("/api/account/").status_code == 401
 
 
-def test_bad_names_and_too_many_tokens_are_refused(ada, as_, monkeypatch):
+def test_bad_names_and_too_many_tokens_are_refused(ada, client_of, monkeypatch):
     monkeypatch.setattr(tokens, "MAX_TOKENS", 1)
-    client = as_(ada)
+    client = client_of(ada)
     codes = [
         client.post("/api/tokens/", {"name": name}).status_code for name in ("", "a\0", "a" * 101, "a", "b")
     ]
