@@ -9,17 +9,24 @@ const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("dialog.
 const status = /** @type {HTMLElement} */ (dialog.querySelector("[role=status]"));
 const container = /** @type {HTMLElement} */ (dialog.querySelector(".replay-globe"));
 
+/** @param {unknown[]} args */
+const withoutTimes = (args) => JSON.stringify(args).replace(/"\d{4}-\d\d-\d\d[^"]*"/g, "TIME");
+
 /**
  * Answers a script's `geo` calls as they were answered when it first ran.
  * @param {Computed[]} computed
  */
 function recordedAnswers(computed) {
-  const answers = new Map(computed.map((call) => [JSON.stringify([call.function, call.args]), call.answer]));
+  const calls = [...computed];
   /** @type {(layerId: string, name: string, args: unknown[]) => Promise<unknown>} */
   return async (_layerId, name, args) => {
-    const key = JSON.stringify([name, args]);
-    if (!answers.has(key)) throw new Error(`The record has no answer to this call of geo.${name}.`);
-    return answers.get(key);
+    const wanted = withoutTimes(args);
+    const alike = calls.filter((call) => call.function === name && withoutTimes(call.args) === wanted);
+    // A script that starts from the present gives other times on each run, so such calls are answered in order.
+    const call = alike.find((each) => JSON.stringify(each.args) === JSON.stringify(args)) ?? alike[0];
+    if (!call) throw new Error(`The record has no answer to this call of geo.${name}.`);
+    calls.push(...calls.splice(calls.indexOf(call), 1));
+    return call.answer;
   };
 }
 
