@@ -3,14 +3,12 @@
 export type Kind = "script" | "czml";
 
 export interface Boot {
-  user: { name: string; can_review: boolean; is_admin: boolean };
+  user: { name: string };
   conversation: string | null;
   /** Set in the read-only view. */
   share: string | null;
   model: boolean;
   tools: string[];
-  reviewer_approval: boolean;
-  base_maps: string[];
   frame_url: string;
   max_upload_bytes: number;
 }

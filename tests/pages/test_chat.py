@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.pages.driver import calls, point_script
 from tests.support.scripted_model import Fail, Say
+from tests.support.server import wait_for
 
 BANNED = 'const data = 1;\neval("data");'
 
@@ -94,6 +95,32 @@ def test_stop_ends_a_chat_reply(open_as, model):
 
     expect(workspace.log).to_contain_text("Stopped.")
     expect(workspace.button("Stop everything")).to_be_hidden()
+    expect(workspace.box).to_be_focused()
+
+
+def test_the_chat_follows_cards_that_shrink_and_grow_until_the_user_scrolls_up(open_as, model):
+    model.reset(default=Fail(401))
+    workspace = open_as()
+    scroller = workspace.page.get_by_role("group", name="Messages")
+
+    def below():
+        return scroller.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight")
+
+    for number in range(8):
+        workspace.ask(f"point {number}", "Script")
+        workspace.expect_card(f"point {number}", "Could not finish")
+        wait_for(lambda: below() < 2)
+
+    hold = Event()
+    model.script(Say(point_script(), hold=hold))
+    workspace.press("Retry", workspace.card)
+    workspace.expect_card("viewer.entities")
+    scroller.hover()
+    workspace.page.mouse.wheel(0, -5000)
+    wait_for(lambda: scroller.evaluate("box => box.scrollTop") == 0)
+    hold.set()
+    workspace.expect_card("Verified")
+    assert below() > 500
 
 
 def test_provider_errors_are_explained_and_can_be_retried(open_as, model):

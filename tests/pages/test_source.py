@@ -56,3 +56,29 @@ def test_a_document_on_one_line_is_laid_out_for_reading(open_as, model):
     expect(workspace.editor).to_contain_text("$place")
     assert workspace.editor.locator(".cm-line").count() > 3
     expect(workspace.button("Run")).to_be_disabled()
+
+
+def test_the_keyboard_works_after_restore_and_discard_and_from_the_switch(open_as):
+    workspace = open_as()
+    keyboard = workspace.page.keyboard
+    workspace.paste(point_script())
+    expect(workspace.layers).to_have_count(1)
+    expect(workspace.button("Run")).to_be_disabled()
+    workspace.editor.fill(point_script("BLUE"))
+    workspace.press("Run")
+    expect(workspace.layers).to_contain_text(["version 2 of 2"])
+
+    workspace.editor.fill("// never mind")
+    workspace.press("Discard edits")
+    expect(workspace.editor).to_contain_text("BLUE")
+    expect(workspace.editor).to_be_focused()
+
+    workspace.source.get_by_label("Version", exact=True).select_option(label="Version 1")
+    workspace.press("Restore")
+    expect(workspace.layers).to_contain_text(["version 1 of 2"])
+    keyboard.press("Escape")
+    expect(workspace.source).to_be_hidden()
+
+    workspace.page.get_by_role("radio", name="Script").check()
+    keyboard.press("Control+z")
+    expect(workspace.layers).to_contain_text(["version 2 of 2"])

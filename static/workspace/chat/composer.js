@@ -34,7 +34,7 @@ export class Composer {
       this.#send.click();
     };
     onPress(this.#send, () => this.#submit()).disabled = false;
-    onPress(byId("button", "stop"), () => conversation.act("stop"));
+    onPress(byId("button", "stop"), () => conversation.act("stop").then(() => this.#box.focus()));
     onPress(byId("button", "stop-revising"), () => this.revise(null));
     for (const starter of byId("div", "welcome").querySelectorAll("button")) {
       onPress(starter, () => this.#deliver(starter.innerText.trim(), newId()));

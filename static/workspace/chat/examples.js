@@ -22,12 +22,16 @@ export async function showExamples({ conversation, source }, words, used) {
   /** @type {Example[]} */
   const examples = await api("GET", apiUrl("examples", { q: words.slice(0, MAX_QUERY_LENGTH) }));
 
+  function close() {
+    fill(section);
+    byId("textarea", "message").focus();
+  }
+
   /** @param {Example} example */
   async function run({ kind, source, title }) {
     await conversation.request("POST", "sources", { kind, source, words, name: title, origin: "example" });
-    fill(section);
     used?.();
-    byId("textarea", "message").focus();
+    close();
   }
 
   const heading = el("h3", { class: "grow" }, examples.length ? "Closest examples" : "No example matches");
@@ -36,13 +40,7 @@ export async function showExamples({ conversation, source }, words, used) {
     : "Try other words, such as “orbit”, “polygon” or “route”, or paste your own script or CZML.";
   fill(
     section,
-    el(
-      "header",
-      { class: "row" },
-      heading,
-      noModelBadge(),
-      iconButton("x", "Close examples", () => fill(section)),
-    ),
+    el("header", { class: "row" }, heading, noModelBadge(), iconButton("x", "Close examples", close)),
     el("p", { class: "small muted" }, advice),
     ...examples.map((example) => onPress(choice(example), () => run(example))),
   );

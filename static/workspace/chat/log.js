@@ -16,6 +16,7 @@ export function setUpLog(workspace) {
   const { conversation, scene } = workspace;
   const log = byId("div", "log");
   const draw = keyedList(log);
+  const redrawn = followEnd(byId("div", "chat-scroll"), log);
 
   function update() {
     const messages = [...conversation.messages.values()].sort((a, b) => a.id - b.id);
@@ -24,6 +25,7 @@ export function setUpLog(workspace) {
     draw(shown.map((message) => rowOf(workspace, message, message === lastSaid)));
     byId("div", "welcome").hidden = !conversation.loaded || messages.length > 0;
     showTitle(conversation.state);
+    redrawn();
   }
 
   conversation.on("change", update);
@@ -32,7 +34,6 @@ export function setUpLog(workspace) {
     const stream = log.querySelector(`[data-stream="${id}"]`);
     if (stream) stream.textContent = conversation.streams.get(id) ?? "";
   });
-  followEnd(byId("div", "chat-scroll"), log);
 }
 
 /** @param {import("../types.js").State} state */
@@ -101,6 +102,7 @@ function messageNode(conversation, { id, role, state, text, html }, canRetry) {
  * Keeps the newest content in view, unless the user has scrolled up to read.
  * @param {HTMLElement} scroller
  * @param {HTMLElement} content
+ * @returns {() => void} To be called after each change to the content.
  */
 function followEnd(scroller, content) {
   let following = true;
@@ -110,9 +112,13 @@ function followEnd(scroller, content) {
     following = atEnd || (following && scroller.scrollTop >= lastTop);
     lastTop = scroller.scrollTop;
   });
+  // Content that shrinks pulls the position up, which must not be taken for the user's scrolling.
+  const notePosition = () => void (lastTop = scroller.scrollTop);
   const observer = new ResizeObserver(() => {
     if (following && content.childElementCount) scroller.scrollTop = scroller.scrollHeight;
+    notePosition();
   });
   observer.observe(content);
   observer.observe(scroller);
+  return notePosition;
 }

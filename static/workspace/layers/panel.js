@@ -5,6 +5,8 @@ import { onPress } from "../widgets/buttons.js";
 import { keyedList } from "../widgets/keyed-list.js";
 import { layerCard, pendingCard } from "./layer-card.js";
 
+const HAS_ITS_OWN_UNDO = "input:not([type=radio]), textarea, dialog, #editor";
+
 /**
  * @param {import("../types.js").Workspace} workspace
  * @param {import("../chat/composer.js").Composer | null} composer
@@ -39,8 +41,7 @@ function setUpUndo(conversation) {
     redo.ariaDisabled = `${!conversation.state.can_redo}`;
   });
   addEventListener("keydown", (event) => {
-    const typing =
-      event.target instanceof Element && event.target.closest("input, textarea, dialog, #editor");
+    const typing = event.target instanceof Element && event.target.closest(HAS_ITS_OWN_UNDO);
     if (typing || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
     event.preventDefault();
     (event.shiftKey ? redo : undo).click();

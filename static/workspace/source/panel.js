@@ -41,13 +41,16 @@ export class SourcePanel {
     this.#panel.onkeydown = (event) => event.key === "Escape" && this.#close();
     onPress(this.#run, () => this.#submit());
     onPress(byId("button", "source-close"), () => this.#close());
+    // These two hide themselves, which would leave the keyboard nowhere.
     onPress(byId("button", "source-discard"), () => {
+      this.#editor?.focus();
       saveDraft(this.#draftName, null);
       return this.#generation && this.open(this.#generation);
     });
-    onPress(byId("button", "source-restore"), () =>
-      conversation.act("scene", { op: "restore", version: this.#generation?.id }),
-    );
+    onPress(byId("button", "source-restore"), () => {
+      this.#editor?.focus();
+      return conversation.act("scene", { op: "restore", version: this.#generation?.id });
+    });
     for (const button of document.querySelectorAll("button.paste-source")) {
       onPress(/** @type {HTMLButtonElement} */ (button), () => this.paste());
     }
