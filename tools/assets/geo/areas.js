@@ -16,7 +16,7 @@ const UNNUMBERED = new Map([
 ]);
 
 /** ISO 3166 entries that Natural Earth draws as parts of another. */
-export const DRAWN_WITHIN = {
+const DRAWN_WITHIN = {
   GF: "FR",
   GP: "FR",
   MQ: "FR",
