@@ -3,7 +3,7 @@
 import html
 import re
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from django.utils.html import format_html
@@ -29,16 +29,8 @@ LINE_BREAK = re.compile(r"\r\n?|\n")
 CLIPPED = mark_safe('<span class="line gap">The rest is too long to show.</span>')
 
 
-def highlight(source: str, kind: str, *, marked: Collection[int] = ()) -> SafeString:
-    """A `pre.highlight` with a `span.line` for each line. Lines in `marked`, from 1, also get `.marked`.
-
-    `kind` is script, czml or the name of a Pygments lexer.
-    """
-    return annotate(source, kind, {number: [] for number in marked})
-
-
 def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeString:
-    """Like `highlight`, with each marked line followed by its notes."""
+    """A `pre.highlight` of `span.line`. Lines in `notes`, from 1, are marked and followed by theirs."""
     lines, clipped = _lines(source)
     rows = []
     for number, line in enumerate(_coloured("\n".join(lines), kind).split("\n"), 1):
@@ -51,7 +43,7 @@ def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeStri
 
 def _coloured(text: str, kind: str) -> str:
     """No span crosses a line break. What is past the limits on length or time is left plain."""
-    lexer = get_lexer_by_name(LEXERS.get(kind, kind or "text"))
+    lexer = get_lexer_by_name(LEXERS.get(kind, "text"))
     deadline = time.thread_time() + MAX_COLOURING_SECONDS
     parts, done = [], 0
     for _, token, value in lexer.get_tokens_unprocessed(text[:MAX_COLOURED] + "\n"):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from dotenv import load_dotenv
 
 from config.environment import codegen_options
 from config.keys import KEY_FILES, stored_key
@@ -19,9 +20,9 @@ IN_CHECKOUT = (PACKAGE_DIR.parent / "package.json").exists()
 BASE_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
 
 env = environ.Env()
-environ.Env.read_env(
-    env.str("GLOBEWRIGHT_ENV_FILE", "") or (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
-)
+ENV_FILE = env.str("GLOBEWRIGHT_ENV_FILE", "") or (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
+# django-environ's reader either keeps a comment in its value, or cuts every value at its first #.
+load_dotenv(ENV_FILE, interpolate=False, encoding="utf-8-sig")
 
 DATA_DIR = Path(
     env.str("GLOBEWRIGHT_DATA_DIR", "")

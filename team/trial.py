@@ -26,7 +26,7 @@ def run(endpoint: connections.Endpoint, *, actor: User) -> tuple[bool, str]:
     try:
         worked, message = True, async_to_sync(_describe)(endpoint)
     except ModelError as error:
-        worked, message = False, f"{endpoint.name} failed the test. {error}"
+        worked, message = False, f"The model {endpoint.name} failed the test. {error}"
     record("model.tested", actor=actor, model=endpoint.name, ok=worked, result=message)
     return worked, message
 
@@ -38,7 +38,7 @@ async def _describe(endpoint: connections.Endpoint) -> str:
     await llm.ready()
     start = time.perf_counter()
     reply = await model.complete(CALL, Listener())
-    message = f"{endpoint.name} answered in {time.perf_counter() - start:.1f} s."
+    message = f"The model {endpoint.name} answered in {time.perf_counter() - start:.1f} s."
     if reply.usage.cost is None:
         message += " Its price is unknown."
     try:

@@ -37,16 +37,11 @@ def _workspace(
 ) -> HttpResponse:
     user, rules, has_model = cast(User, request.user), policy.current(), connections.configured()
     boot = {
-        "user": {
-            "name": user.username,
-            "can_review": user.has_perm(MAY_REVIEW),
-            "is_admin": user.is_superuser,
-        },
+        "user": {"name": user.username, "is_admin": user.is_superuser},
         "conversation": conversation and conversation.id,
         "share": share,
         "model": has_model,
         "tools": tools.enabled(rules) if has_model else [],
-        "reviewer_approval": rules.reviewer_approval,
         "base_maps": history.base_map_names(rules),
         "frame_url": frame_url(request),
         "max_upload_bytes": MAX_BYTES,

@@ -18,7 +18,7 @@ def rows(block):
 @given(LINES, st.sampled_from(["script", "czml"]), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_highlighting_keeps_every_line_as_it_was(lines, kind, line_break):
     source = line_break.join(["", *lines])
-    assert [text for _, text in rows(markup.highlight(source, kind))] == ["", *lines]
+    assert [text for _, text in rows(markup.annotate(source, kind, {}))] == ["", *lines]
 
 
 def test_tokens_are_coloured_and_lines_marked_with_their_notes():
@@ -53,5 +53,5 @@ def test_a_diff_finds_a_change_beyond_what_could_be_shown():
 
 def test_what_is_too_long_is_cut_and_says_so():
     source = "a\n" * 1_000_000
-    for block in (markup.highlight(source, "script"), markup.diff("", source)):
+    for block in (markup.annotate(source, "script", {}), markup.diff("", source)):
         assert "too long to show" in block and len(block) < 500_000

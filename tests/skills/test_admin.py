@@ -141,8 +141,8 @@ def test_a_reviewer_turns_a_generation_into_a_case_and_a_draft_example_once(log_
     source, runner_up = f"// ```\n{POINT}", save_skill("balloons").name
     id = generation(log_in("ada").user, "a red\nkite", skill=("kites", 1), also=[runner_up], source=source)
     for name in ("case", "example") * 2:
-        response = reviewer.post(reverse(f"skills:{name}-from-generation", args=[id]))
-        assert response.url == reverse("audit:generation", args=[id])
+        response = reviewer.post(reverse(f"skills:{name}-from-generation", args=[id]) + "?user=ada")
+        assert response.url == reverse("audit:generation", args=[id]) + "?user=ada"
     row.refresh_from_db()
     assert EvalCase.objects.get().request == "a red\nkite"
     assert [(e.title, e.source) for e in row.latest.as_skill().examples] == [("a red kite", source)]

@@ -60,6 +60,21 @@ def test_a_bad_setting_gets_one_line_that_names_it(server):
     assert (done.returncode, done.stderr) == (2, "CODEGEN_MAX_ATTEMPTS must be a whole number, not 'many'.\n")
 
 
+def test_an_env_file_is_read_as_people_write_it(server, tmp_path):
+    lines = [
+        "\ufeffAI_API_KEY=a#b${c}   # a note",
+        "AI_MODEL = 'x # y' # another",
+        "AI_PROVIDER=  # none",
+        "LOG_LEVEL=ERROR",
+    ]
+    (file := tmp_path / ".env").write_bytes("\r\n".join(lines).encode())
+    installation = Installation(server.data_dir, {"GLOBEWRIGHT_ENV_FILE": str(file), "LOG_LEVEL": "INFO"})
+    code = (
+        "from django.conf import settings as s; print([s.AI_API_KEY, s.AI_MODEL, s.AI_PROVIDER, s.LOG_LEVEL])"
+    )
+    assert installation.shell(code).strip() == str(["a#b${c}", "x # y", "", "INFO"])
+
+
 def test_serve_says_so_when_its_port_is_taken(server):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = server.command("serve", "--port", taken.getsockname()[1])
