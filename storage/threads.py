@@ -12,8 +12,9 @@ from django.db import close_old_connections, connection
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Their own threads, so that a slow verification never delays a write.
-_threads = ThreadPoolExecutor(4, thread_name_prefix="database")
+# Their own threads, so that a slow verification never delays a write. SQLite gets one: it has one writer
+# anyway, and each write by another connection empties a connection's page cache.
+_threads = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, thread_name_prefix="database")
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
