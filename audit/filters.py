@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.db.models import Q
+from django.http import HttpRequest
 
 from audit import search, tallies
 from audit.facts import FACTS
@@ -158,6 +159,11 @@ class EventFilter(Filter):
             "before": "seq__lt",
         }
         return super()._condition(columns.get(name, name), value)
+
+
+def with_filters(request: HttpRequest, path: str) -> str:
+    """The queue's filters travel with the reviewer from one page to the next."""
+    return path + GenerationFilter(request.GET).query
 
 
 def _types_besides_steps() -> list[str]:

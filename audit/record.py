@@ -9,7 +9,7 @@ from django.utils import timezone
 from audit import chain, projection, search, tallies
 from audit.models import Event, Generation
 from audit.redaction import redact
-from storage.prepared import Prepared, insert, update
+from storage.prepared import Prepared, create, update
 from storage.transactions import writing
 
 Actor = User | AnonymousUser | None
@@ -50,7 +50,8 @@ def record_all(
             generation_id=UUID(str(generation)) if generation else None,
             conversation_id=UUID(str(conversation)) if conversation else None,
         )
-        insert(*sealed)
+        for event in sealed:
+            create(event)
         if generation and sealed:
             _project(generation, sealed)
         else:
@@ -72,4 +73,4 @@ def _project(id: UUID, events: list[Event]) -> None:
             update(generation, changed)
     else:
         search.store(generation.seq, terms)
-        insert(generation)
+        create(generation)

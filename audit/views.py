@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit import charts, reviews
 from audit.dashboard import Figures
-from audit.filters import EventFilter, GenerationFilter
+from audit.filters import EventFilter, GenerationFilter, with_filters
 from audit.models import MAY_REVIEW, Event, Generation, GenerationQuerySet, Review
 from audit.timeline import MAX_FINDINGS, Timeline
 
@@ -66,7 +66,9 @@ def review(request: HttpRequest, id: UUID) -> HttpResponse:
     onward = _next_url(request, generation)
     reviews.add(generation, reviewer=request.user, **form.cleaned_data)
     messages.success(request, f"Recorded “{form.cleaned_data['verdict']}” for: {generation}")
-    return redirect(_filtered(request, generation.get_absolute_url()) if "stay" in request.POST else onward)
+    return redirect(
+        with_filters(request, generation.get_absolute_url()) if "stay" in request.POST else onward
+    )
 
 
 @require_safe
@@ -91,12 +93,7 @@ def _show(
 
 def _next_url(request: HttpRequest, generation: Generation) -> str:
     following = reviews.next_after(generation, GenerationFilter(request.GET).apply(Generation.objects.all()))
-    return _filtered(request, following.get_absolute_url() if following else reverse("audit:queue"))
-
-
-def _filtered(request: HttpRequest, path: str) -> str:
-    """The queue's filters travel with the reviewer from one generation to the next."""
-    return path + GenerationFilter(request.GET).query
+    return with_filters(request, following.get_absolute_url() if following else reverse("audit:queue"))
 
 
 @require_safe

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from audit.filters import GenerationFilter
+from audit.filters import with_filters
 from audit.insights import Work, work_of
 from audit.models import MAY_REVIEW, Generation
 from codegen.skills.files import SkillError
@@ -33,7 +33,7 @@ def case_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
         _report(request, "The request is now an eval case.", "evalcase", case.pk)
     except lessons.Unsuitable as error:
         messages.error(request, str(error))
-    return _back(request, id)
+    return redirect(with_filters(request, work.generation.get_absolute_url()))
 
 
 @require_POST
@@ -45,12 +45,7 @@ def example_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
         _report(request, news + (", a draft." if skill.has_draft else "."), "skill", skill.pk)
     except (lessons.Unsuitable, Conflict, SkillError) as error:
         messages.error(request, str(error))
-    return _back(request, id)
-
-
-def _back(request: UserRequest, id: UUID) -> HttpResponse:
-    """The queue's filters stay with the reviewer."""
-    return redirect(reverse("audit:generation", args=[id]) + GenerationFilter(request.GET).query)
+    return redirect(with_filters(request, work.generation.get_absolute_url()))
 
 
 def _work(request: UserRequest, id: UUID, permission: str) -> Work:

@@ -49,13 +49,6 @@ class Prepared(Generic[M]):
         return compiler, sql, params, compiler.get_converters(columns), [c.target.attname for c in columns]
 
 
-def insert(*rows: Model) -> None:
-    """As `bulk_create`, for rows of one model that have their keys already."""
-    with connection.cursor() as cursor:
-        for row in rows:
-            _write(cursor, *_insert_statement(type(row), has_key=True), row, add=True)
-
-
 def create(row: M) -> M:
     """As `row.save()` for a new row, without signals or expressions."""
     with connection.cursor() as cursor:

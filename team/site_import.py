@@ -87,8 +87,7 @@ def _name_column(dataset: Dataset, choices: Mapping[str, str]) -> str:
 
 
 def _column(dataset: Dataset, wanted: tuple[str, ...]) -> str | None:
-    columns = {key for row in dataset.records for key in row}
-    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in sorted(columns)}
+    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in sorted(dataset.columns)}
     return next((plain[name] for name in wanted if name in plain), None)
 
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from storage.prepared import Prepared, create, insert, update
+from storage.prepared import Prepared, create, update
 from workspace.models import Conversation, Message
 
 pytestmark = pytest.mark.django_db
@@ -53,8 +53,7 @@ def test_deferred_columns_load_when_used_and_values_stay_values(ada):
 
 
 def test_writes_prepare_values_as_save_does_and_touch_only_what_they_name(ada):
-    one, two = (Conversation(id=uuid4(), owner=ada, title=title) for title in ("one", "two"))
-    insert(one, two)
+    one, _ = (create(Conversation(id=uuid4(), owner=ada, title=title)) for title in ("one", "two"))
     before, one.title, one.scene, one.revision = one.updated, "a\0b", [1], 9
     update(one, ["title", "scene", "updated"])
     stored = Conversation.objects.order_by("title")

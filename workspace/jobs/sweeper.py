@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audit.record import record
+from codegen.constants import UNIX_EPOCH
 from skills_app.evals import runs
 from storage.prepared import Prepared
 from storage.threads import in_database
@@ -22,8 +22,7 @@ from workspace.services.changes import JOB_PREFIX, LEASE, changing_item, lease_e
 
 INTERVAL_SECONDS = 0.5
 NAME = "sweeper"
-# SQLite reads a whole table to find what is not null, so leases are found as those after this.
-LONG_AGO = datetime.fromtimestamp(0, UTC)
+# SQLite reads a whole table to find what is not null, so leases are found as those after 1970.
 LEASED: dict[type[Item], Prepared[Any]] = {
     model: Prepared(model.objects.order_by().values_list("job", "lease"), "lease__gt")
     for model in (Generation, Message)
@@ -68,15 +67,17 @@ async def _sweep_for_ever() -> None:
 def sweep(jobs: set[UUID]) -> set[UUID]:
     """Renews the leases of `jobs`, and returns those that still hold their rows."""
     held: set[UUID] = set()
-    now, lapsed = timezone.now(), False
+    lapsed: list[UUID] = []
+    now = timezone.now()
     for model, leased in LEASED.items():
-        leases = dict(leased.tuples(LONG_AGO))
-        if due := [job for job in jobs & leases.keys() if leases[job] < now + LEASE * 2 / 3]:
+        leases = dict(leased.tuples(UNIX_EPOCH))
+        own = jobs & leases.keys()
+        if due := [job for job in own if leases[job] < now + LEASE * 2 / 3]:
             _renew(model, due)
-        held |= jobs & leases.keys()
-        lapsed |= any(lease < now for job, lease in leases.items() if job not in jobs)
+        held |= own
+        lapsed += [job for job in leases.keys() - own if leases[job] < now]
     if lapsed:
-        _interrupt(Q(lease__lt=now) & ~Q(job__in=jobs))
+        _interrupt(Q(job__in=lapsed, lease__lt=now))
     approvals.expire_unanswered()
     runs.close_silent()
     return held
