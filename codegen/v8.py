@@ -1,14 +1,19 @@
-"""Our own JavaScript bundles in embedded V8. Generated code only ever reaches them as data."""
+"""Our own JavaScript bundles in embedded V8. Generated code only ever reaches them as data.
+
+On a processor with memory protection keys, only the thread that started V8, and threads that it starts,
+may touch V8's memory: any other ends the process with a segmentation fault. So one thread of our own
+starts V8 and makes, uses and frees every context, whichever thread asks.
+"""
 
 import asyncio
 import atexit
 import json
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any
 
-LOAD_SECONDS = 120
 POLL_SECONDS = 0.002
 # mini-racer's own way to await a promise cannot be interrupted while a continuation spins, so we poll.
 DISPATCH = """
@@ -24,6 +29,9 @@ var __poll;
   );
   return null;
 }"""
+
+_loop: asyncio.AbstractEventLoop | None = None
+_loop_lock = threading.Lock()
 
 
 class EngineError(Exception):
@@ -41,40 +49,46 @@ class Engine:
         self._sources = sources
         self._seconds = seconds
         self._megabytes = megabytes
-        self._lock = threading.Lock()
+        self._turn = asyncio.Lock()
         self._context = ExitStack()
         self._racer: Any = None
-        self._loop: Any = None
         self._dispatch: Any = None
         # Left to the garbage collector, the isolate would call back into a dying interpreter.
         atexit.register(self.close)
 
     def call(self, function: str, *arguments: Any, seconds: float | None = None) -> Any:
         """Call a global function, sync or async. Arguments and the result cross as JSON."""
-        from py_mini_racer import JSEvalException
-
-        seconds = seconds or self._seconds
         request = json.dumps([function, arguments], separators=(",", ":"))
-        with self._lock:
-            self._load()
-            try:
-                reply = asyncio.run_coroutine_threadsafe(
-                    asyncio.wait_for(self._send(request), seconds), self._loop
-                ).result()
-            except TimeoutError:
-                self._discard()
-                raise Exhausted(f"took more than {seconds:g} seconds") from None
-            except (JSEvalException, MemoryError) as error:
-                spent = self._racer.was_hard_memory_limit_reached()
-                # A bundle that threw may have been left half way through a change.
-                self._discard()
-                if spent:
-                    raise Exhausted(f"needed more than {self._megabytes} MB of memory") from None
-                raise EngineError(str(error)) from None
+        reply = _on_v8_thread(self._call(request, seconds or self._seconds)).result()
+        if isinstance(reply, EngineError):
+            raise reply
         return json.loads(reply)
 
     def close(self) -> None:
-        with self._lock:
+        if self._racer:
+            _on_v8_thread(self._close()).result()
+
+    async def _call(self, request: str, seconds: float) -> str | EngineError:
+        """A failure is returned, since a raised one would carry V8's values to the caller's thread."""
+        from py_mini_racer import JSEvalException
+
+        async with self._turn:
+            await self._load()
+            failure: EngineError
+            try:
+                return await asyncio.wait_for(self._send(request), seconds)
+            except TimeoutError:
+                failure = Exhausted(f"took more than {seconds:g} seconds")
+            except (JSEvalException, MemoryError) as error:
+                failure = EngineError(str(error))
+                if self._racer.was_hard_memory_limit_reached():
+                    failure = Exhausted(f"needed more than {self._megabytes} MB of memory")
+            # A bundle that threw may have been left half way through a change.
+            self._discard()
+            return failure
+
+    async def _close(self) -> None:
+        async with self._turn:
             self._discard()
 
     async def _send(self, request: str) -> str:
@@ -85,26 +99,27 @@ class Engine:
             await asyncio.sleep(POLL_SECONDS)
         return reply
 
-    def _load(self) -> None:
+    async def _load(self) -> None:
         if self._dispatch is not None:
             return
         from py_mini_racer import mini_racer
 
         self._discard()
-        self._loop = self._loop or _start_loop()
-        self._racer = self._context.enter_context(mini_racer(self._loop))
+        self._racer = self._context.enter_context(mini_racer(asyncio.get_running_loop()))
         self._racer.set_hard_memory_limit(self._megabytes * 2**20)
         for source in self._sources():
-            self._racer.eval(f"{source}\n;undefined", timeout_sec=LOAD_SECONDS)
-        self._dispatch = self._racer.eval(DISPATCH).cancelable()
+            await self._racer.eval_cancelable(f"{source}\n;undefined")
+        self._dispatch = (await self._racer.eval_cancelable(DISPATCH)).cancelable()
 
     def _discard(self) -> None:
         self._racer = self._dispatch = None
         self._context.close()
 
 
-def _start_loop() -> asyncio.AbstractEventLoop:
-    """A loop of our own: mini-racer would otherwise adopt the caller's, and block it."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="v8", daemon=True).start()
-    return loop
+def _on_v8_thread(work: Coroutine[Any, Any, Any]) -> Future[Any]:
+    global _loop
+    with _loop_lock:
+        if not _loop:
+            _loop = asyncio.new_event_loop()
+            threading.Thread(target=_loop.run_forever, name="v8", daemon=True).start()
+    return asyncio.run_coroutine_threadsafe(work, _loop)
