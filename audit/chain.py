@@ -7,14 +7,23 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS
 from django.utils import timezone
 
 from audit.facts import divide
 from audit.models import Event
-from storage.prepared import one_row
+from storage.prepared import Prepared
 
-ADVISORY_LOCK = 0x61756474
+KEY_REPLACED = "audit.key_replaced"
+#: So many of the newest events are tried, so that an altered one is not taken for a wrong key.
+TRIED_WITH_KEY = 20
+
+_NEWEST = Prepared(Event.objects.defer("content").order_by("-seq"), limit=2)
+
+
+class WrongKey(Exception):
+    def __init__(self) -> None:
+        super().__init__("AUDIT_KEY is not the key that the record is signed with, so nothing was written.")
 
 
 class Head(NamedTuple):
@@ -27,15 +36,25 @@ class Head(NamedTuple):
         return f"{self.seq}:{self.hash}"
 
 
-def lock() -> None:
-    """Holds the end of the chain until the transaction ends. On SQLite every transaction already does."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
-
-
 def current_head() -> Head:
-    return Head(*one_row("SELECT seq, hash FROM audit_event ORDER BY seq DESC LIMIT 1"))
+    """Raises WrongKey, since one event signed with another key would break the chain for good."""
+    newest = _NEWEST.all()
+    if not newest:
+        return Head()
+    if newest[0].hash != link(newest[0], newest[1].hash if newest[1:] else "") and not key_fits():
+        raise WrongKey
+    return Head(newest[0].seq, newest[0].hash)
+
+
+def key_fits(database: str = DEFAULT_DB_ALIAS) -> bool:
+    """Whether the record is empty, or its end is signed with AUDIT_KEY. It reads any release's database."""
+    newest = list(Event.objects.using(database).defer("content").order_by("-seq")[: TRIED_WITH_KEY + 1])
+    for event, previous in zip(newest, [*(each.hash for each in newest[1:]), ""], strict=False):
+        if event.hash == link(event, previous):
+            return True
+        if event.type == KEY_REPLACED:
+            break
+    return not newest
 
 
 def seal(
@@ -47,6 +66,7 @@ def seal(
     actor_name: str = "",
     generation_id: UUID | None = None,
     conversation_id: UUID | None = None,
+    facts_only: bool = False,
 ) -> list[Event]:
     """The unsaved events that follow `head`."""
     # Whole milliseconds, because dumpdata keeps no more.
@@ -55,6 +75,7 @@ def seal(
     events = []
     for type, data in entries:
         facts, content = divide(type, data)
+        content = {} if facts_only else content
         event = Event(
             seq=head.seq + 1,
             at=at,
@@ -67,7 +88,7 @@ def seal(
             facts=_json(facts),
             content=_json(content) if content else "",
         )
-        event.data = facts | content
+        event.inline = facts | content
         event.digest = digest(event)
         event.hash = link(event, head.hash)
         head = Head(event.seq, event.hash)
@@ -97,6 +118,11 @@ def link(event: Event, previous: str) -> str:
 
 
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def countersign(event: Event, content_digest: str) -> str:
+    """Covers the event's columns and its own hash, whichever key made that."""
+    return _mac(f"seal {link(event, event.hash)} {content_digest}")
 
 
 def _mac(text: str) -> str:

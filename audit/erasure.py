@@ -1,20 +1,30 @@
-"""Retention: empties the content of old events, or of one user's, and records which ones."""
+"""Retention: empties the content of old events, or of one user's, and records which ones.
+
+The other apps hold the same words, and copies of them. Each function in `settings.AUDIT_ERASERS` finds its
+app's share, as a `Part`.
+"""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TypeVar
+from uuid import UUID
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import connection, models, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import import_string
 
-from audit import chain, projection, search, tallies
-from audit.models import Event, EventQuerySet, Generation, GenerationQuerySet
+from audit import projection, search, tallies
+from audit.models import Attachment, Event, EventQuerySet, Generation, GenerationQuerySet
 from audit.record import record
-from audit.verification import check_content, check_projection
+from audit.verification import Signatures, check_projection
+from storage.models import drop_unused
+from storage.transactions import lock_record
+
+T = TypeVar("T")
 
 #: Generations, or other events, for each transaction: few enough that the running server hardly waits.
 BATCH = 200
@@ -29,80 +39,148 @@ class Scope:
     before: datetime | None = None
     user_id: int | None = None
 
-    def generations(self) -> GenerationQuerySet:
+    def asked(self) -> GenerationQuerySet:
         """A generation goes whole, with its approval and review comments, by when and who it was asked."""
         found = Generation.objects.all()
         if self.before:
             found = found.filter(created__lt=self.before)
-        if self.user_id is not None:
-            found = found.filter(user_id=self.user_id)
-        return found.filter(Exists(Event.objects.filter(generation_id=OuterRef("id")).exclude(content="")))
+        return found if self.user_id is None else found.filter(user_id=self.user_id)
+
+    def generations(self) -> GenerationQuerySet:
+        """Those that still have content."""
+        written = Event.objects.filter(generation_id=OuterRef("id")).exclude(content="")
+        return self.asked().filter(Exists(written))
 
     def other_events(self) -> EventQuerySet:
-        found = Event.objects.filter(generation_id=None).exclude(content="")
-        if self.before:
-            found = found.filter(at__lt=self.before)
+        whose = Q(generation_id=None)
         if self.user_id is not None:
             chats = Event.objects.filter(type="chat.message", actor_id=self.user_id).values("conversation_id")
-            found = found.filter(Q(actor_id=self.user_id) | Q(actor_id=None, conversation_id__in=chats))
-        return found
+            whose &= Q(actor_id=self.user_id) | Q(actor_id=None, conversation_id__in=chats)
+            comments = Q(type="review.recorded", actor_id=self.user_id)
+            whose |= comments & ~Q(generation_id__in=self.asked().values("id"))
+        found = Event.objects.filter(whose).exclude(content="")
+        return found.filter(at__lt=self.before) if self.before else found
 
 
-def user_id_of(name: str) -> int | None:
-    """The account with this name or, if it has been removed, the last one that acted under it."""
-    account = User.objects.filter(username=name).values_list("pk", flat=True).first()
-    actions = Event.objects.filter(actor_name=name).order_by("seq")
-    return account or actions.values_list("actor_id", flat=True).last()
+@dataclass
+class Part:
+    """What one app holds of the work in a scope."""
+
+    #: Each deletes something of the app's own, in a transaction to itself.
+    removals: list[Callable[[], object]] = field(default_factory=list)
+    #: How many copies, by a plural noun, for the count before anything is erased.
+    copies: Counter[str] = field(default_factory=Counter)
+    #: Other people's generations that are copies of the work, or were made from it. They go whole.
+    generations: set[UUID] = field(default_factory=set)
+    #: The numbers of other people's events that quote it.
+    events: set[int] = field(default_factory=set)
+
+    def add(self, other: "Part") -> None:
+        self.removals += other.removals
+        self.copies += other.copies
+        self.generations |= other.generations
+        self.events |= other.events
+
+
+def find(scope: Scope) -> Part:
+    """It changes nothing. Each eraser is also given what those before it have found."""
+    found = Part()
+    for path in settings.AUDIT_ERASERS:
+        found.add(import_string(path)(scope, found))
+    return found
 
 
 def erase(scope: Scope) -> int:
-    """Returns how many events lost their content. Raises Broken rather than erase signs of tampering."""
-    count = 0
-    for batch in _batches(scope.generations()):
-        with transaction.atomic():
-            chain.lock()
-            generations = Generation.objects.filter(seq__in=batch)
-            count += _record(scope, [seq for each in generations for seq in _erase_generation(each)])
-    for batch in _batches(scope.other_events()):
-        with transaction.atomic():
-            chain.lock()
-            count += _record(scope, _empty(list(Event.objects.filter(seq__in=batch))))
+    """Returns how many events lost their content. Raises Broken rather than erase signs of tampering.
+
+    The apps' rows go first, which ends their jobs. Copies are traced through the record, so they come
+    before the person's own events: an erasure that is cut short can then be run again.
+    """
+    found = find(scope)
+    own = Event.objects.filter(generation_id__in=scope.asked().values("id")).exclude(content="")
+    for events in (own, scope.other_events()):
+        _check_content(events.iterator(chunk_size=20))
+    _remove(found)
+    # Someone may have forked or copied it meanwhile.
+    _remove(late := find(scope))
+    found.add(late)
+    count = _erase_generations(scope, sorted(found.generations))
+    count += _erase_events(scope, sorted(found.events))
+    count += _erase_generations(scope, list(scope.generations().order_by("seq").values_list("id", flat=True)))
+    count += _erase_events(scope, list(scope.other_events().order_by("seq").values_list("seq", flat=True)))
     with transaction.atomic():
-        for path in settings.AUDIT_ERASERS:
-            import_string(path)(before=scope.before, user_id=scope.user_id)
+        drop_unused()
         if not count:
             _record(scope, [])
     _purge_files()
     return count
 
 
-def _batches(rows: GenerationQuerySet | EventQuerySet) -> Iterator[list[int]]:
-    numbers = list(rows.order_by("seq").values_list("seq", flat=True))
-    for start in range(0, len(numbers), BATCH):
+def _remove(part: Part) -> None:
+    for batch in _batches(part.removals):
+        for removal in batch:
+            with transaction.atomic():
+                removal()
+
+
+def _erase_generations(scope: Scope, ids: list[UUID]) -> int:
+    count = 0
+    for batch in _batches(ids):
+        with transaction.atomic():
+            lock_record()
+            emptied = [seq for each in Generation.objects.filter(id__in=batch) for seq in _empty_steps(each)]
+            count += _record(scope, emptied) if emptied else 0
+    return count
+
+
+def _erase_events(scope: Scope, numbers: list[int]) -> int:
+    count = 0
+    for batch in _batches(numbers):
+        with transaction.atomic():
+            lock_record()
+            owners: dict[UUID | None, list[Event]] = defaultdict(list)
+            for event in Event.objects.filter(seq__in=batch).exclude(content=""):
+                owners[event.generation_id].append(event)
+            emptied = _empty(owners.pop(None, []))
+            for generation in Generation.objects.filter(id__in=[id for id in owners if id]):
+                emptied += _empty_steps(generation, owners[generation.id])
+            count += _record(scope, emptied) if emptied else 0
+    return count
+
+
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    for start in range(0, len(items), BATCH):
         if start:
             time.sleep(PAUSE_SECONDS)
-        yield numbers[start : start + BATCH]
+        yield items[start : start + BATCH]
 
 
-def _erase_generation(generation: Generation) -> list[int]:
+def _check_content(events: Iterable[Event]) -> None:
+    signatures = Signatures()
+    for event in events:
+        signatures.check_content(event)
+
+
+def _empty_steps(generation: Generation, only: list[Event] | None = None) -> list[int]:
     events = list(Event.objects.of(generation.id))
     before = check_projection(generation, events)
-    emptied = _empty(events)
-    erased, totals = tallies.replay(list(Event.objects.of(generation.id)))
-    Generation.objects.filter(pk=generation.pk).update(**projection.row(erased))
-    search.store(generation.seq, set())
+    emptied = _empty(only or events)
+    events = list(Event.objects.of(generation.id))
+    after, totals = tallies.replay(events)
+    Generation.objects.filter(pk=generation.pk).update(**projection.row(after))
+    search.store(generation.seq, projection.search_terms(events))
     totals.subtract(before)
     tallies.add(totals)
     return emptied
 
 
 def _empty(events: list[Event]) -> list[int]:
-    for event in events:
-        check_content(event)
+    _check_content(events)
     # Content that is already missing is not claimed, or this erasure would vouch for its removal.
     numbers = [event.seq for event in events if event.content]
     # The one place that goes round the queryset's refusal to update.
     models.QuerySet(Event).filter(seq__in=numbers).update(content="")
+    Attachment.objects.filter(seq__in=numbers).delete()
     return numbers
 
 

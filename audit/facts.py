@@ -3,7 +3,7 @@
 from typing import Any
 
 #: Who changed the system and how. All their data are facts, unless FACTS lists the type.
-ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.")
+ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.", "system.")
 
 #: The steps of a generation, which its own page shows.
 STEPS = ("generation.", "attempt.")
@@ -24,6 +24,9 @@ FACTS = {
     "generation.rated": {"rating"},
     "review.recorded": {"verdict"},
     "audit.exported": {"format", "filters", "count"},
+    "conversation.forked": {"original"},
+    "eval.case_saved": {"case_id", "source"},
+    "eval.case_deleted": {"case_id"},
     "chat.call_failed": {"model", "code", "retry_in"},
     "chat.replied": {"model", *USAGE},
 }

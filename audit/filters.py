@@ -8,7 +8,7 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
-from audit import search, tallies
+from audit import people, search, tallies
 from audit.facts import FACTS
 from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
 from codegen.violations import KINDS
@@ -114,7 +114,7 @@ class GenerationFilter(Filter):
             case "q":
                 return search.matching(value)
             case "user":
-                return Q(user_name=value)
+                return people.matching(value, "user")
             case "signal":
                 return SIGNALS[value][1]
             case "review":
@@ -152,12 +152,9 @@ class EventFilter(Filter):
         if name == "type":
             family = [type for type in {*FACTS, *_types_besides_steps()} if type.startswith(f"{value}.")]
             return Q(type__in=[value, *family])
-        columns = {
-            "actor": "actor_name",
-            "generation": "generation_id",
-            "conversation": "conversation_id",
-            "before": "seq__lt",
-        }
+        if name == "actor":
+            return people.matching(value, "actor")
+        columns = {"generation": "generation_id", "conversation": "conversation_id", "before": "seq__lt"}
         return super()._condition(columns.get(name, name), value)
 
 

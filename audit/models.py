@@ -6,14 +6,19 @@ from functools import cached_property
 from typing import Any, NoReturn
 from uuid import UUID
 
+import orjson
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
-from django.db.models import Case, Value, When
+from django.db.models import Case, Exists, OuterRef, Value, When
 from django.db.models.functions import Length
 from django.db.models.lookups import GreaterThan
 from django.urls import reverse
 
+from storage.models import Content
+
 MAX_LISTED_CONTENT = 100_000
+#: The key under which an event names its large values; see `audit.attachments`.
+ATTACHED = "$attached"
 #: The permission that makes a reviewer.
 MAY_REVIEW = "audit.review"
 
@@ -32,8 +37,9 @@ class EventQuerySet(models.QuerySet["Event"]):
     def abridged(self) -> "EventQuerySet":
         """For lists: the data of a very large event has `abridged` in place of its content."""
         too_large = GreaterThan(Length("content"), MAX_LISTED_CONTENT)
+        has_attachment = Exists(Attachment.objects.filter(seq=OuterRef("seq")))
         listed = Case(
-            When(too_large, then=Value('{"abridged":true}')),
+            When(has_attachment | too_large, then=Value('{"abridged":true}')),
             default="content",
             output_field=models.TextField(),
         )
@@ -89,8 +95,17 @@ class Event(models.Model):
         raise AppendOnly
 
     @cached_property
-    def data(self) -> dict[str, Any]:
+    def inline(self) -> dict[str, Any]:
+        """`data`, with only the start of each attached value."""
         return json.loads(self.facts) | json.loads(self._loaded_content or "{}")
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        data = dict(self.inline)
+        for key, reference in data.pop(ATTACHED, {}).items():
+            content = Content.objects.get(hash=reference["hash"])
+            data[key] = orjson.loads(content.data) if reference["json"] else content.text
+        return data
 
     @property
     def erased(self) -> bool:
@@ -99,6 +114,27 @@ class Event(models.Model):
     @property
     def _loaded_content(self) -> str:
         return self.listed_content if hasattr(self, "listed_content") else self.content
+
+
+class Attachment(models.Model):
+    """Keeps content stored for as long as an event refers to it."""
+
+    seq = models.BigIntegerField(db_index=True)
+    content = models.ForeignKey(Content, models.PROTECT, related_name="+")
+
+    class Meta:
+        default_permissions = ()
+
+
+class Seal(models.Model):
+    """Signs again, with the present key, an event whose own key was lost. See `audit.rekeying`."""
+
+    seq = models.BigIntegerField(primary_key=True)
+    digest = models.CharField(max_length=64)
+    hash = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
 
 
 class Outcome(models.TextChoices):

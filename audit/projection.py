@@ -30,7 +30,8 @@ def begin(event: Event) -> Generation:
 def apply(generation: Generation, event: Event) -> None:
     for field, value in _changes(generation, event).items():
         setattr(generation, field, value)
-    generation.erased |= event.erased
+    # Single later events may be erased alone, such as a prompt that quoted someone else.
+    generation.erased |= event.erased and event.seq == generation.seq
     generation.priority = _priority(generation)
 
 
@@ -41,14 +42,14 @@ def row(generation: Generation) -> dict[str, Any]:
 def search_terms(events: Iterable[Event]) -> set[str]:
     texts = []
     for event in events:
-        texts += [event.data.get(key) for key in SEARCHED.get(event.type, ())]
+        texts += [event.inline.get(key) for key in SEARCHED.get(event.type, ())]
         if event.type == "attempt.judged":
-            texts.append(" ".join(v.get("message", "") for v in event.data.get("violations") or ()))
+            texts.append(" ".join(v.get("message", "") for v in event.inline.get("violations") or ()))
     return set().union(*(terms_of(str(text)) for text in texts if text))
 
 
 def _changes(generation: Generation, event: Event) -> dict[str, Any]:
-    data = event.data
+    data = event.inline
     match event.type:
         case "generation.proposed":
             return {
@@ -114,7 +115,7 @@ def _priority(generation: Generation) -> int | None:
 
 
 def is_charged(event: Event) -> bool:
-    return event.type in CALLS and not event.data.get("free")
+    return event.type in CALLS and not event.inline.get("free")
 
 
 def tokens(usage: dict[str, Any]) -> int:

@@ -6,11 +6,12 @@ from uuid import UUID
 from django.contrib.auth.models import AnonymousUser, User
 from django.utils import timezone
 
-from audit import chain, projection, search, tallies
+from audit import attachments, chain, people, projection, search, tallies
+from audit.facts import STEPS
 from audit.models import Event, Generation
 from audit.redaction import redact
 from storage.prepared import Prepared, create, update
-from storage.transactions import writing
+from storage.transactions import lock_record, writing
 
 Actor = User | AnonymousUser | None
 
@@ -36,33 +37,39 @@ def record_all(
     actor: Actor = None,
     generation: UUID | None = None,
     conversation: UUID | None = None,
+    facts_only: bool = False,
 ) -> list[Event]:
-    """Appends several events, each a type and its data, for little more than the cost of one."""
-    entries = redact(events)
+    """Appends several events, each a type and its data, for little more than the cost of one.
+
+    `facts_only` leaves out their content, for work that was erased while it ran.
+    """
+    entries = redact([(type, attachments.inline(data)) for type, data in events])
     with writing(savepoint=False):
-        chain.lock()
+        lock_record()
+        stored = PROJECTED.first(generation) if generation else None
+        is_late = bool(stored and stored.erased) and all(type.startswith(STEPS) for type, _ in events)
         sealed = chain.seal(
             entries,
             chain.current_head(),
             timezone.now(),
             actor_id=actor.pk if actor else None,
-            actor_name=actor.get_username() if actor else "",
+            actor_name=people.name_of(actor) if actor else "",
             generation_id=UUID(str(generation)) if generation else None,
             conversation_id=UUID(str(conversation)) if conversation else None,
+            facts_only=facts_only or is_late,
         )
-        for event in sealed:
-            create(event)
+        for event, (_, data) in zip(sealed, events, strict=True):
+            attachments.store(create(event), data)
         if generation and sealed:
-            _project(generation, sealed)
+            _project(stored, sealed)
         else:
             for event in sealed:
                 tallies.add(tallies.of_event(event, None))
     return sealed
 
 
-def _project(id: UUID, events: list[Event]) -> None:
+def _project(stored: Generation | None, events: list[Event]) -> None:
     """Brings the events' generation, its search terms and the daily totals up to date."""
-    stored = PROJECTED.first(id)
     before = projection.row(stored) if stored else {}
     generation, totals = tallies.replay(events, stored)
     tallies.add(totals)

@@ -1,18 +1,18 @@
 """Makes any value safe to store: plain JSON, valid Unicode, and none of the configured secrets."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from storage.text import well_formed
+
 REDACTED = "[redacted]"
 # Local model servers take placeholder keys such as "ollama", which are ordinary words.
 MIN_SECRET_LENGTH = 8
 MAX_DEPTH = 100
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def redact(value: Any) -> Any:
@@ -39,4 +39,4 @@ def _copy(value: Any, secrets: list[str], depth: int) -> Any:
 def _text(text: str, secrets: list[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, REDACTED)
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+    return well_formed(text)

@@ -27,7 +27,8 @@ def _objects(help_text: str) -> ListField:
 class AuditSummary(Serializer):
     id = UUIDField()
     created = DateTimeField()
-    user = CharField()
+    user = CharField(help_text="NAME#ID, if someone else had the username first.")
+    user_id = IntegerField(allow_null=True)
     title = CharField(help_text="The start of the intent.")
     kind = CharField()
     origin = CharField()
@@ -81,6 +82,7 @@ class AuditEvent(Serializer):
     at = DateTimeField()
     type = CharField()
     actor = CharField(allow_null=True)
+    actor_id = IntegerField(allow_null=True)
     generation = UUIDField(allow_null=True)
     conversation = UUIDField(allow_null=True)
     data = DictField()  # type: ignore[assignment]

@@ -51,11 +51,11 @@ def of_event(event: Event, generation: Generation | None) -> Totals:
 def _of_call(event: Event, generation: Generation | None) -> Totals:
     """A call is charged to whoever asked for its generation or, in chat, to the event's actor."""
     user = generation.user_name if generation else event.actor_name
-    model = projection.line(event.data.get("model")) or (generation.model if generation else "")
-    cost = projection.nanodollars(event.data)
+    model = projection.line(event.inline.get("model")) or (generation.model if generation else "")
+    cost = projection.nanodollars(event.inline)
     amounts = {
         "calls": 1,
-        "tokens": projection.tokens(event.data),
+        "tokens": projection.tokens(event.inline),
         "cost": cost,
         "unpriced": int(cost is None),
     }

@@ -44,6 +44,7 @@ class Timeline:
         self.cut_short = len(main) > MAX_EVENTS or len(computed) > MAX_COMPUTED
         for event in sorted(main[:MAX_EVENTS] + computed[:MAX_COMPUTED], key=lambda event: event.seq):
             self._add(event)
+        self.has_erasures = any(event.erased for event in main + computed)
         self._show_sources()
 
     @property

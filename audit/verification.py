@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from django.db import DatabaseError, connection
 
-from audit import chain, projection, search, tallies
+from audit import attachments, chain, projection, rekeying, search, tallies
 from audit.chain import Head
-from audit.models import Event, Generation, SearchText, Tally
+from audit.models import Event, Generation, Seal, SearchText, Tally
+from storage.prepared import Prepared
 
 #: What reading a row raises when its columns no longer hold values of their types.
 UNREADABLE = (AttributeError, DatabaseError, KeyError, TypeError, ValueError)
+
+_SEAL = Prepared(Seal.objects.all(), "seq")
 
 
 class Broken(Exception):
@@ -27,6 +30,8 @@ class Summary:
     head: Head
     generations: int = 0
     erased: int = 0
+    #: The event up to which the record is sealed, because its own key was lost.
+    rekeyed: Event | None = None
 
 
 def verify(known: Head | None = None) -> Summary:
@@ -44,9 +49,33 @@ def verify(known: Head | None = None) -> Summary:
     return summary
 
 
-def check_content(event: Event) -> None:
-    if event.content and chain.digest(event) != event.digest:
-        raise Broken(f"The content of record {event.seq} ({event.type}) was altered.", event.seq)
+class Signatures:
+    """Checks events against the present key: their own hashes or, if their key was lost, their seals."""
+
+    def __init__(self) -> None:
+        self.rekeyed = rekeying.latest()
+        self._attachments: set[str] = set()
+
+    def check_link(self, event: Event, previous: Head) -> None:
+        if event.seq > previous.seq + 1:
+            raise Broken(f"Record {previous.seq + 1} is missing.", previous.seq + 1)
+        if seal := self._seal(event):
+            is_signed = seal.hash == chain.countersign(event, seal.digest)
+        else:
+            is_signed = event.hash == chain.link(event, previous.hash)
+        if not is_signed:
+            doubt = ", or AUDIT_KEY is not the key that it was written with" if event.seq == 1 else ""
+            raise Broken(f"Record {event.seq} ({event.type}) was altered{doubt}.", event.seq)
+
+    def check_content(self, event: Event) -> None:
+        if event.content and not (
+            chain.digest(event) == (self._seal(event) or event).digest
+            and attachments.are_whole(event, self._attachments)
+        ):
+            raise Broken(f"The content of record {event.seq} ({event.type}) was altered.", event.seq)
+
+    def _seal(self, event: Event) -> Seal | None:
+        return _SEAL.first(event.seq) if self.rekeyed and event.seq < self.rekeyed.seq else None
 
 
 def check_projection(stored: Generation, events: list[Event]) -> tallies.Totals:
@@ -67,10 +96,11 @@ def _check_chain(known: Head | None, totals: tallies.Totals) -> tuple[Summary, i
     """Also returns the number of events that belong to generations."""
     summary, steps = Summary(Head()), 0
     try:
-        erasures = _erasures()
+        erasures, signatures = _erasures(), Signatures()
+        summary.rekeyed = signatures.rekeyed
         for event in Event.objects.order_by("seq").iterator(chunk_size=20):
-            _check_link(event, summary.head)
-            check_content(event)
+            signatures.check_link(event, summary.head)
+            signatures.check_content(event)
             summary.head = Head(event.seq, event.hash)
             if known and known.seq == event.seq and known != summary.head:
                 raise Broken(f"Record {event.seq} is not the one that the given head names.", event.seq)
@@ -104,14 +134,6 @@ def _check_erased(event: Event, erasures: list[tuple[int, int]]) -> None:
         erasures.pop()
     if not erasures or erasures[-1][0] > event.seq:
         raise Broken(f"The content of record {event.seq} was removed, and no erasure claims it.", event.seq)
-
-
-def _check_link(event: Event, previous: Head) -> None:
-    if event.seq > previous.seq + 1:
-        raise Broken(f"Record {previous.seq + 1} is missing.", previous.seq + 1)
-    if event.hash != chain.link(event, previous.hash):
-        doubt = ", or AUDIT_KEY is not the key that it was written with" if event.seq == 1 else ""
-        raise Broken(f"Record {event.seq} ({event.type}) was altered{doubt}.", event.seq)
 
 
 def _check_generations(steps: int, totals: tallies.Totals) -> int:

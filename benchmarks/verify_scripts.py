@@ -13,10 +13,10 @@ from itertools import cycle
 
 import psutil
 
-from codegen.script import MAX_OWN_LENGTH, verify_script, warm
+from codegen.script import MAX_SCRIPT_CHARACTERS, verify_script, warm
 from tests.script.case_files import MISTAKES, OPTIONS, WORKING
 
-SIZES = {4000: 20, 40_000: 5, MAX_OWN_LENGTH: 2}
+SIZES = {4000: 20, 40_000: 5, MAX_SCRIPT_CHARACTERS: 2}
 
 
 def timed(action, *arguments, **keywords):

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 MAX_INTENT_LENGTH = 20_000
+#: For a person's own source. Generated output has the lower limits in `Options`.
+MAX_SCRIPT_CHARACTERS = 200_000
+MAX_DOCUMENT_CHARACTERS = 50_000_000
 
 
 def _option(default: Any, summary: str, *, minimum: float | None = None) -> Any:

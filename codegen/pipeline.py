@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from codegen import prompts, targets
+from codegen import prompts, targets, workers
 from codegen.model import Call, Listener, Message, Model, ModelError, Reply, Usage
 from codegen.options import Options
 from codegen.skills import Library, Selection, builtin_library
-from codegen.violations import Kind, Rule, Verdict, Violation
+from codegen.violations import Kind, Rule, Verdict
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -47,7 +47,7 @@ class Result:
     usage: Usage
     #: The last output as the model wrote it, whether or not it passed.
     source: str = ""
-    #: Gate 1's verdict on `source`; None if the model call failed.
+    #: Gate 1's verdict on `source`; None if the model call or the worker failed.
     verdict: Verdict | None = None
     error: str = ""
 
@@ -87,9 +87,14 @@ async def generate(
 
         geo = Geo(pasted=intent)
 
+    try:
+        briefing = await workers.run_async(geo.briefing)
+    except workers.JobFailed as failure:
+        return Result(repair.attempts if repair else 0, Usage(cost=0.0), error=str(failure))
+
     def prepare() -> tuple[Selection, list[Message]]:
         selection = (library or builtin_library()).select(kind, intent, options)
-        data = "\n\n".join(filter(None, [context, geo.briefing()]))
+        data = "\n\n".join(filter(None, [context, briefing]))
         now = datetime.now(UTC)
         return selection, prompts.first_prompt(
             kind, intent, selection, options, now=now, base=base, context=data
@@ -100,8 +105,8 @@ async def generate(
 
     messages, used = first, 0
     if repair:
-        failure = FAILED_ON_GLOBE.violation(repair.error, line=repair.line)
-        messages = prompts.correction_prompt(first, repair.source, [failure], on_globe=True)
+        fault = FAILED_ON_GLOBE.violation(repair.error, line=repair.line)
+        messages = prompts.correction_prompt(first, repair.source, [fault], on_globe=True)
         used = repair.attempts
 
     result = Result(used, Usage(cost=0.0), error="No attempts are left.")
@@ -115,13 +120,16 @@ async def generate(
             return Result(number, result.usage, result.source, error=str(error))
 
         source, start = targets.clean(reply.text), time.perf_counter()
-        if reply.truncated:
-            verdict = Verdict(violations=(_truncation(reply),))
-        else:
-            verdict = await asyncio.to_thread(targets.verify, kind, source, options, schema=schema, geo=geo)
+        usage = _add(result.usage, reply.usage)
+        try:
+            verdict = _truncation(reply) or await workers.run_async(
+                targets.verify, kind, source, options, schema=schema, geo=geo
+            )
+        except workers.JobFailed as failure:
+            return Result(number, usage, source, error=str(failure))
         await sink.event("attempt.judged", judgement(number, source, verdict, milliseconds_since(start)))
 
-        result = Result(number, _add(result.usage, reply.usage), source, verdict)
+        result = Result(number, usage, source, verdict)
         if verdict.verified:
             return result
         messages = prompts.correction_prompt(first, source, verdict.violations, verdict.signatures)
@@ -192,10 +200,11 @@ def _matched(selection: Selection, schema: "Schema | None") -> dict[str, Any]:
     }
 
 
-def _truncation(reply: Reply) -> Violation:
-    return TRUNCATED.violation(
-        f"The reply was cut off before its end ({reply.finish_reason}).", "Write a shorter one."
-    )
+def _truncation(reply: Reply) -> Verdict | None:
+    if not reply.truncated:
+        return None
+    message = f"The reply was cut off before its end ({reply.finish_reason})."
+    return Verdict(violations=(TRUNCATED.violation(message, "Write a shorter one."),))
 
 
 def _attempts(count: int) -> str:

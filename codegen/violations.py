@@ -76,6 +76,11 @@ class Verdict:
         return not self.violations
 
 
+def unchecked(failure: Exception) -> Violation:
+    """Stands in for the findings of a check whose worker failed."""
+    return Violation("unchecked", f"It could not be checked. {failure}", path="")
+
+
 def _storable(text: str) -> str:
     """Findings quote keys and values, which may hold what UTF-8 or PostgreSQL cannot."""
     return text.encode(errors="replace").decode().replace("\0", "?")

@@ -7,10 +7,13 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 
+from codegen import targets, workers  # noqa: E402
 from config.handler import Handler  # noqa: E402
 from workspace.jobs import sweeper  # noqa: E402
 from workspace.sockets.consumers import routes  # noqa: E402
 
+assert workers.pool
+workers.pool.serve(targets.warm)
 router = ProtocolTypeRouter({"http": Handler(), "websocket": URLRouter(routes)})
 
 

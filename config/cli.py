@@ -5,13 +5,16 @@ import sys
 from typing import NoReturn
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import CommandError, execute_from_command_line, get_commands
 
-from audit.management.terminal import WRONG_USAGE
+from audit.management.terminal import REFUSED, WRONG_USAGE
+from storage import disk
 
 # These look after the database themselves, or have no need of it.
 WITHOUT_SETUP = {
+    "backup",
     "check",
     "dumpdata",
     "flush",
@@ -19,6 +22,7 @@ WITHOUT_SETUP = {
     "makemigrations",
     "migrate",
     "move_to_postgres",
+    "replace_key",
     "showmigrations",
 }
 
@@ -28,18 +32,33 @@ def main() -> None:
     try:
         django.setup()
     except ImproperlyConfigured as error:
-        _wrong_usage(str(error))
+        _exit(str(error), WRONG_USAGE)
     command, *arguments = sys.argv[1:] or ["serve"]
-    if command in get_commands():
-        if command not in WITHOUT_SETUP:
-            from config.setup import prepare
+    if command not in (*get_commands(), "help", "--help", "-h"):
+        _exit(f"Unknown command {command!r}. `help` lists the commands.", WRONG_USAGE)
+    try:
+        if command in get_commands():
+            _set_up(command)
+        execute_from_command_line(["globewright", command, *arguments])
+    except CommandError as error:
+        _exit(str(error), error.returncode)
+    except Exception as error:
+        if not disk.is_full(error):
+            raise
+        _exit(f"The disk is full, so `{command}` did not finish. Free some space, and run it again.", REFUSED)
 
-            prepare()
-    elif command not in ("help", "--help", "-h"):
-        _wrong_usage(f"Unknown command {command!r}. `help` lists the commands.")
-    execute_from_command_line(["globewright", command, *arguments])
+
+def _set_up(command: str) -> None:
+    from config import setup
+
+    setup.refuse_incomplete_backup()
+    # A mistyped folder is not made just to be backed up.
+    if command != "backup":
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if command not in WITHOUT_SETUP:
+        setup.prepare()
 
 
-def _wrong_usage(message: str) -> NoReturn:
+def _exit(message: str, status: int) -> NoReturn:
     print(message, file=sys.stderr)
-    sys.exit(WRONG_USAGE)
+    sys.exit(status)

@@ -1,12 +1,14 @@
-"""Reads the `CODEGEN_*` settings, and names the one that is wrong."""
+"""Reads the `CODEGEN_*` and `WORKER_*` settings, and names the one that is wrong."""
 
 from collections.abc import Mapping
 from configparser import ConfigParser
+from dataclasses import fields
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
 from codegen.options import SETTABLE, Options, setting_name
+from codegen.workers import Limits
 
 PARSERS: dict[Any, tuple[Any, str]] = {
     int: (int, "a whole number"),
@@ -29,3 +31,14 @@ def codegen_options(environment: Mapping[str, str], **fixed: Any) -> Options:
         return Options(**values, **fixed)
     except ValueError as error:
         raise ImproperlyConfigured(str(error)) from None
+
+
+def worker_limits(environment: Mapping[str, str]) -> Limits:
+    values = {}
+    for limit in fields(Limits):
+        name = f"WORKER_{limit.name.upper()}"
+        if text := environment.get(name, "").strip():
+            if not text.isdecimal() or not int(text):
+                raise ImproperlyConfigured(f"{name} must be a whole number above 0, not {text!r}.")
+            values[limit.name] = int(text)
+    return Limits(**values)

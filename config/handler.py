@@ -13,7 +13,8 @@ from servestatic.middleware import ServeStaticMiddleware
 from config.static_files import compress_static
 from storage.threads import with_connection
 
-THREADS = 16
+#: Started as needed. A request keeps its thread while it waits for a worker, so there must be many.
+THREADS = 512
 
 
 class Handler(ASGIHandler):

@@ -2,6 +2,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from codegen import workers
+from storage import disk
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -28,3 +33,25 @@ def security_headers(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def name_requester(get_response: Handler) -> Handler:
+    """Counts a request's jobs as its user's, for the fair sharing of workers."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        token = workers.requester.set(lambda: request.user.pk)
+        try:
+            return get_response(request)
+        finally:
+            workers.requester.reset(token)
+
+    return middleware
+
+
+class ExplainFullDisk(MiddlewareMixin):
+    """For pages. The API and the sockets say the same in `workspace.errors`."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if disk.is_full(exception):
+            return HttpResponse(render_to_string("disk_full.html", {"advice": disk.FULL}), status=503)
+        return None

@@ -17,16 +17,20 @@ from django.template.defaultfilters import filesizeformat
 
 from config import warm_up
 from config.asgi import application
+from config.bodies import ORDINARY_BYTES
 from workspace import background
 from workspace.jobs import sweeper
 
 GRACE_SECONDS = 20
+LARGE_BYTES_PER_SECOND = 150_000_000
 
 
 class BoundedRequest(http_protocol.WebRequest):
     """Daphne reads a whole body into memory before Django can refuse it."""
 
     received = 0
+    #: When the next large body may go on.
+    next_large = 0.0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
@@ -37,8 +41,25 @@ class BoundedRequest(http_protocol.WebRequest):
             super().handleContentChunk(data)
 
     def process(self) -> None:
-        if self.received <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        if self.received > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return self._refuse()
+        if self.received:
+            # A chunked request states no length, and `config.bodies` goes by it.
+            self.requestHeaders.setRawHeaders(b"content-length", [b"%d" % self.received])
+        if self.received <= ORDINARY_BYTES:
             return super().process()
+        # Daphne and Django each copy a body on the event loop, so large ones take turns, with pauses.
+        loop = asyncio.get_running_loop()
+        turn = max(loop.time(), BoundedRequest.next_large)
+        BoundedRequest.next_large = turn + self.received / LARGE_BYTES_PER_SECOND
+        loop.call_at(turn, self._hand_over)
+
+    def _hand_over(self) -> None:
+        # The client may have left meanwhile.
+        if self.channel:
+            super().process()
+
+    def _refuse(self) -> None:
         self.setResponseCode(413)
         self.setHeader("Content-Type", "application/json")
         limit = filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

@@ -9,8 +9,8 @@ import environ
 import platformdirs
 from dotenv import load_dotenv
 
-from config.environment import codegen_options
-from config.keys import KEY_FILES, stored_key
+from config.environment import codegen_options, worker_limits
+from config.keys import KEY_FILES, stored_or_new
 from config.static_files import add_headers
 from workspace.monitoring import add_subject
 
@@ -28,11 +28,10 @@ DATA_DIR = Path(
     env.str("GLOBEWRIGHT_DATA_DIR", "")
     or (BASE_DIR / ".data" if IN_CHECKOUT else platformdirs.user_data_dir("globewright"))
 ).resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+# A SQLite database as it was before its last migration.
+UPGRADE_COPY = DATA_DIR / "before-upgrade"
 
-SECRET_KEY, AUDIT_KEY, ENCRYPTION_KEY = (
-    env.str(name, "") or stored_key(DATA_DIR / file) for name, file in KEY_FILES.items()
-)
+SECRET_KEY, AUDIT_KEY, ENCRYPTION_KEY = (stored_or_new(name, DATA_DIR) for name in KEY_FILES)
 ADMIN_PASSWORD = env.str("GLOBEWRIGHT_ADMIN_PASSWORD", "")
 
 DEBUG = False
@@ -70,6 +69,7 @@ CESIUM_ION_TOKEN = env.str("CESIUM_ION_TOKEN", "")
 # None enables every tool.
 ENABLED_CESIUM_TOOLS = env.list("ENABLED_CESIUM_TOOLS", default=None)
 CODEGEN_OPTIONS = codegen_options(os.environ, ion_available=bool(CESIUM_ION_TOKEN))
+WORKER_LIMITS = worker_limits(os.environ)
 
 INSTALLED_APPS = [
     "config",
@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "team",
     "skills_app",
     "audit",
+    "storage",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -94,6 +95,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "config.bodies.limit_bodies",
+    "config.middleware.name_requester",
+    "config.middleware.ExplainFullDisk",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -193,6 +197,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "config.bodies.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.LimitOffsetPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -212,5 +221,5 @@ SPECTACULAR_SETTINGS = {
 CURRENT_OPTIONS = "team.policy.current_options"
 MODEL_FOR = "team.connections.model_for"
 CURRENT_SITES = "team.sites.current"
-AUDIT_ERASERS = ["workspace.services.retention.erase"]
+AUDIT_ERASERS = ["workspace.services.retention.find", "skills_app.retention.find", "config.backups.find_copy"]
 AUDIT_SECRETS = ["team.keys.secrets"]

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from codegen import czml, llm, script
+from codegen import llm
 from config import collector
 from skills_app import library, schemas
 from storage.threads import in_database
@@ -14,6 +14,4 @@ async def run() -> None:
         await asyncio.to_thread(llm.warm)
     await in_database(library.current)
     await in_database(schemas.current)
-    await asyncio.to_thread(script.warm)
-    await asyncio.to_thread(czml.warm)
     collector.start()

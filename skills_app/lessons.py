@@ -17,6 +17,9 @@ from skills_app import revisions
 from skills_app.evals import cases
 from skills_app.models import EvalCase, Skill, SkillRevision
 
+#: Starts the note of a revision that adds an example. Erasure finds the example by it.
+EXAMPLE_NOTE = "Example from generation "
+
 
 class Unsuitable(Exception):
     """The message says why."""
@@ -29,7 +32,7 @@ def eval_case(work: Work, *, actor: User) -> EvalCase:
         raise Unsuitable("This generation has no request on record.")
     fields = {"kind": work.generation.kind, "request": work.intent}
     if not (case := EvalCase.objects.filter(**fields).first()):
-        cases.save(case := EvalCase(**fields), actor=actor)
+        cases.save(case := EvalCase(**fields), actor=actor, source=work.generation.id)
     return case
 
 
@@ -49,7 +52,7 @@ def draft_example(work: Work, *, actor: User) -> Skill:
     content = SkillRevision.content_of(
         files.tidy(replace(skill, body=body, requests=(*skill.requests, request)))
     )
-    note = f"Example from generation {work.generation.id}"
+    note = f"{EXAMPLE_NOTE}{work.generation.id}"
     revisions.revise(row, content, actor=actor, publish=False, note=note)
     return row
 

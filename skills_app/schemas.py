@@ -4,6 +4,7 @@ import json
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from codegen import workers
 from skills_app.bundles import Bundle, BundleError
 from skills_app.models import CzmlSchema, SchemaRevision
 
@@ -14,8 +15,8 @@ NAME = "czml"
 
 
 def current() -> "Schema":
-    """The published schema, compiled once in each process."""
-    return _compile(CzmlSchema.objects.values_list("published", "published__created").first())
+    """The published schema, read once in each process."""
+    return _load(CzmlSchema.objects.values_list("published", "published__created").first())
 
 
 def document() -> CzmlSchema:
@@ -28,20 +29,17 @@ def as_content(schema: dict[str, Any]) -> dict[str, Any]:
 
 def read(files: Bundle) -> dict[str, Any]:
     """A revision's content from one file or the official folder. Raises BundleError if it cannot be used."""
-    from codegen.czml.schema import Schema, SchemaError, bundle_schema
+    from codegen.czml.schema import SchemaError, usable_schema
 
     try:
-        schema = bundle_schema(files)
-        Schema(schema)
-    except SchemaError as error:
+        return as_content(workers.run(usable_schema, files))
+    except (SchemaError, workers.JobFailed) as error:
         raise BundleError(str(error)) from None
-    return as_content(schema)
 
 
 @lru_cache(maxsize=1)
-def _compile(published: tuple[int, object] | None) -> "Schema":
+def _load(published: tuple[int, object] | None) -> "Schema":
     from codegen.czml.schema import Schema, builtin_schema
 
-    if published is None:
-        return Schema(builtin_schema())
-    return Schema(json.loads(SchemaRevision.objects.get(pk=published[0]).text))
+    schema = json.loads(SchemaRevision.objects.get(pk=published[0]).text) if published else builtin_schema()
+    return Schema(schema, check=False)

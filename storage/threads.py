@@ -7,19 +7,47 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import close_old_connections, connection
+from django.db import DatabaseError, close_old_connections, connection
+
+from storage import disk
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+RETRY_SECONDS = 1
+
 # Their own threads, so that a slow verification never delays a write. SQLite gets one: it has one writer
 # anyway, and each write by another connection empties a connection's page cache.
 _threads = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, thread_name_prefix="database")
+_postponed: set[asyncio.Task[None]] = set()
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     work = partial(contextvars.copy_context().run, with_connection, partial(function, *args, **kwargs))
     return await asyncio.get_running_loop().run_in_executor(_threads, work)
+
+
+async def now_or_later(write: Callable[[], object]) -> asyncio.Task[None] | None:
+    """As `in_database`. If the disk is full, it returns a task that tries again until there is room."""
+
+    async def attempt() -> bool:
+        try:
+            await in_database(write)
+        except DatabaseError as error:
+            if not disk.is_full(error):
+                raise
+            return False
+        return True
+
+    async def persist() -> None:
+        while not await attempt():  # noqa: ASYNC110 (nothing announces free space)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    if await attempt():
+        return None
+    _postponed.add(task := asyncio.create_task(persist()))
+    task.add_done_callback(_postponed.discard)
+    return task
 
 
 def with_connection(work: Callable[[], Any]) -> Any:
@@ -29,3 +57,9 @@ def with_connection(work: Callable[[], Any]) -> Any:
         # A SQLite connection cannot go stale, and reopening one costs more than most queries.
         if connection.vendor != "sqlite":
             close_old_connections()
+
+
+def release_connection() -> None:
+    """Before a long wait: PostgreSQL's pool has fewer connections than the server has threads."""
+    if connection.vendor != "sqlite" and not connection.in_atomic_block:
+        connection.close()

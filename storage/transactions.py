@@ -6,6 +6,8 @@ from threading import RLock
 
 from django.db import OperationalError, connection, transaction
 
+ADVISORY_LOCK = 0x61756474
+
 _turn = RLock()
 
 
@@ -22,3 +24,14 @@ def writing(*, savepoint: bool = True) -> Iterator[None]:
             stack.callback(_turn.release)
         with transaction.atomic(savepoint=savepoint):
             yield
+
+
+def lock_record() -> None:
+    """Holds the end of the audit chain, and the content store, until the transaction ends.
+
+    They share one lock because a transaction may need them in either order. On SQLite every transaction
+    holds it already.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])

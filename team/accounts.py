@@ -11,7 +11,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from audit import people
 from audit.record import record
+from storage.models import drop_unused
 from team import changes, roles, sessions
 
 FIRST_ADMIN = "admin"
@@ -45,7 +47,7 @@ def add(user: User, *, role_names: Collection[str], actor: User) -> None:
     user.set_unusable_password()
     user.save()
     roles.assign(user, role_names)
-    record("account.created", actor=actor, username=user.username, roles=roles.of(user))
+    record("account.created", actor=actor, username=people.name_of(user), roles=roles.of(user))
 
 
 @transaction.atomic
@@ -57,16 +59,17 @@ def update(user: User, *, role_names: Collection[str], actor: User) -> None:
     user.save(update_fields=["email", "first_name", "last_name", "is_active"])
     roles.assign(user, role_names)
     if changed := changes.between(before, _facts(user)):
-        record("account.changed", actor=actor, username=user.username, changes=changed)
+        record("account.changed", actor=actor, username=people.name_of(user), changes=changed)
         sessions.recheck(user.pk)
 
 
 @transaction.atomic
 def remove(user: User, *, actor: User) -> None:
     require_another_admin(user)
-    user_id = user.pk
+    user_id, name = user.pk, people.name_of(user)
     user.delete()
-    record("account.removed", actor=actor, username=user.username, user_id=user_id)
+    drop_unused()
+    record("account.removed", actor=actor, username=name, user_id=user_id)
     sessions.recheck(user_id)
 
 
@@ -77,7 +80,7 @@ def reset(user: User, *, actor: User) -> None:
     user.set_unusable_password()
     user.save(update_fields=["password"])
     user.tokens.all().delete()
-    record("account.reset", actor=actor, username=user.username)
+    record("account.reset", actor=actor, username=people.name_of(user))
     sessions.recheck(user.pk)
 
 

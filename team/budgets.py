@@ -66,13 +66,13 @@ def reserve(limits: Limits, model: LiteLLMModel, ask: Ask) -> tuple[Reservation,
 
 def settle(user_id: int, reservation: Reservation | None, usage: Usage | None) -> None:
     """Charges before it releases, so that no moment shows more left than there is."""
-    if usage:
-        tokens = usage.input_tokens + usage.output_tokens
-        amounts = [tokens, usage.cost or 0, tokens * (usage.cost is None)]
-        with writing(), connection.cursor() as cursor:
+    with writing(), connection.cursor() as cursor:
+        if usage:
+            tokens = usage.input_tokens + usage.output_tokens
+            amounts = [tokens, usage.cost or 0, tokens * (usage.cost is None)]
             cursor.execute(CHARGE, [this_month().isoformat(), user_id, *amounts])
-    if reservation:
-        Reservation.objects.filter(Q(pk=reservation.pk) | Q(expires__lt=timezone.now())).delete()
+        if reservation:
+            Reservation.objects.filter(Q(pk=reservation.pk) | Q(expires__lt=timezone.now())).delete()
 
 
 def _affordable(limits: Limits, ask: Ask, rates: dict[str, tuple[float, float]]) -> int:

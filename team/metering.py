@@ -3,11 +3,12 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from codegen import llm
 from codegen.llm.pricing import MOST_TOKENS, prompt_tokens
 from codegen.model import Call, Listener, ModelError, Reply, Usage
-from storage.threads import in_database
+from storage.threads import in_database, now_or_later
 from team import budgets
 from team.limits import Limits
 from team.models import Reservation
@@ -77,4 +78,4 @@ class _Meter(Listener):
         reservation = None
         with suppress(ModelError):
             reservation = (await reserving)[0] if reserving else None
-        await in_database(budgets.settle, self.limits.user_id, reservation, usage)
+        await now_or_later(partial(budgets.settle, self.limits.user_id, reservation, usage))

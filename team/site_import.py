@@ -10,7 +10,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from audit.record import record
-from codegen.data import DataError, Dataset, read_file
+from codegen import workers
+from codegen.data import DataError, Dataset
+from codegen.data.stored import read_points
 from team.models import TeamSite
 
 MAX_SITES = 20_000
@@ -27,9 +29,10 @@ class Report:
 
 def import_sites(name: str, content: bytes, choices: Mapping[str, str], *, actor: User) -> Report:
     """Adds each named point, or moves the site that has its name. Raises DataError."""
-    dataset = read_file(name, content, choices)
-    if len(dataset.records) > MAX_SITES:
-        raise DataError(f"The file has {len(dataset.records):,} rows. The limit is {MAX_SITES:,} sites.")
+    try:
+        dataset = workers.run(read_points, name, content, dict(choices), MAX_SITES)
+    except workers.JobFailed as failure:
+        raise DataError(str(failure)) from None
     found, skipped = _sites(dataset, _name_column(dataset, choices))
     if not found:
         raise DataError(f"The file has no named points. {' '.join(skipped[:3])}")

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from codegen.geo.place import Site
+from codegen.geo.sites import SiteList
 from storage.prepared import one_row
 from team.models import TeamSite
 
@@ -14,10 +15,10 @@ def current() -> list[Site]:
 
 @lru_cache(maxsize=1)
 def _load(stamp: tuple[object, ...]) -> list[Site]:
-    return [
+    return SiteList(
         Site(row.name, row.longitude, row.latitude, row.height, _names(row.aliases))
         for row in TeamSite.objects.all()
-    ]
+    )
 
 
 def _names(text: str) -> tuple[str, ...]:

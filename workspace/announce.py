@@ -49,6 +49,12 @@ def changed(conversation: Conversation, *, carry: bool) -> None:
     transaction.on_commit(announce, robust=True)
 
 
+def unsaved(conversation: Conversation) -> None:
+    """Has pages read the whole conversation again, for a failure that no revision could be stored for."""
+    frame = {"type": "changed", "revision": conversation.revision, "reread": True}
+    _post(group_of(conversation.id), _json(frame))
+
+
 class TextStream:
     """Relays a model's reply to a conversation's sockets as it is written."""
 

@@ -3,12 +3,16 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from django.db import OperationalError
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
+from codegen import workers
+from storage import disk
 from team.limits import LimitExceeded
+
+JOB_STATUS = {workers.OverLimit: 413, workers.TooManyJobs: 429}
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +39,16 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
     if isinstance(error, LimitExceeded):
         headers = {"Retry-After": str(round(error.retry_after))} if error.retry_after else None
         return Response({"detail": str(error)}, status=429, headers=headers)
+    if isinstance(error, workers.JobFailed):
+        return Response({"detail": str(error)}, status=JOB_STATUS.get(type(error), 503))
+    if isinstance(error, ObjectDoesNotExist):
+        # It was there when the request began, and has been erased since.
+        error = exceptions.NotFound()
     if isinstance(error, RequestDataTooBig):
         error = TooLarge("The request is too large.")
+    if disk.is_full(error):
+        logger.error("A request failed because the disk is full.")
+        error = Unavailable(disk.FULL)
     if isinstance(error, OperationalError):
         logger.error("The database failed: %s", error)
         error = Unavailable()

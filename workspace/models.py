@@ -1,7 +1,7 @@
 """The live state of people's work. The lasting record of it is in the audit app."""
 
 import uuid
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +9,7 @@ from django.db import models
 from audit.models import Outcome
 from codegen.violations import KINDS
 from storage import prepared
+from storage.models import Content
 from storage.text import AnyJSON, AnyText
 
 
@@ -47,6 +48,9 @@ class SavedScene(models.Model):
 
 class Item(models.Model):
     """A row of a conversation, which a background job may be writing."""
+
+    #: By job, the failures that a full disk has kept this process from storing.
+    unsaved_errors: ClassVar[dict[uuid.UUID | None, str]] = {}
 
     conversation = models.ForeignKey(Conversation, models.CASCADE)
     revision = models.PositiveIntegerField(default=0)
@@ -94,8 +98,8 @@ class Generation(Item):
     warnings = AnyJSON(default=list)
     error = AnyText(blank=True)
 
-    source = AnyText(blank=True)
-    artifact = AnyText(blank=True)
+    source = models.ForeignKey(Content, models.PROTECT, null=True, related_name="+")
+    artifact = models.ForeignKey(Content, models.PROTECT, null=True, related_name="+")
     description = AnyText(blank=True)
     notes = AnyJSON(default=list)
     entity_count = models.PositiveIntegerField(null=True)
@@ -153,7 +157,7 @@ class Computed(models.Model):
     function = models.CharField(max_length=64)
     # JSON text, because PostgreSQL's JSON column would reorder the keys that a script sees.
     args = AnyText()
-    answer = AnyText()
+    answer = models.ForeignKey(Content, models.PROTECT, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "key"], name="one_answer_per_call")]
@@ -163,7 +167,8 @@ class Upload(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=255)
-    content = models.BinaryField()
+    content = models.ForeignKey(Content, models.PROTECT, related_name="+")
+    size = models.PositiveIntegerField()
     # The user's answers to the reader's questions about this file.
     choices = AnyJSON(default=dict)
     format = models.CharField(max_length=16)

@@ -7,20 +7,20 @@ from storage.prepared import Prepared
 from workspace.models import Conversation, Generation, Item, Message, Upload
 
 _conversations = Conversation.objects.order_by()
-_generations = Generation.objects.defer("source", "artifact")
+_generations = Generation.objects.all()
 
 CONVERSATION = Prepared(_conversations, "id")
 # SQLite has no row locks; there, the IMMEDIATE transaction does the same work.
 LOCKED_CONVERSATION = Prepared(_conversations.select_for_update().defer("view"), "id")
 GENERATION = Prepared(_generations, "id")
 OF_JOB: dict[type[Item], Prepared[Any]] = {
-    Generation: Prepared(Generation.objects.all(), "job"),
+    Generation: Prepared(_generations, "job"),
     Message: Prepared(Message.objects.all(), "job"),
 }
 HELD_BY_JOB: dict[type[Item], Prepared[Any]] = {
     model: Prepared(model._default_manager.order_by().values_list("job"), "job") for model in OF_JOB
 }
-UPLOADS = Prepared(Upload.objects.defer("content"), "conversation")
+UPLOADS = Prepared(Upload.objects.all(), "conversation")
 
 _BY_ID: dict[type[Item], Prepared[Any]] = {
     Generation: GENERATION,
@@ -37,7 +37,7 @@ def revision(conversation_id: UUID) -> int:
 
 
 def reload(item: Item) -> None:
-    """As `refresh_from_db`, except that a generation's source and artifact are read when next used."""
+    """As `refresh_from_db`."""
     item.__dict__ = _BY_ID[type(item)].get(item.pk).__dict__
 
 

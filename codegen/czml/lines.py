@@ -3,8 +3,11 @@
 import json
 import re
 
+from codegen import workers
+
 SEPARATORS = re.compile(r"[\s,:\ufeff]*")
 DECODER = json.JSONDecoder()
+CHARACTERS_PER_SECOND = 30_000_000
 
 
 def line_of(text: str, pointer: str) -> int | None:
@@ -23,6 +26,11 @@ def line_of(text: str, pointer: str) -> int | None:
     except (ValueError, IndexError, RecursionError):
         return None
     return text.count("\n", 0, position) + 1
+
+
+def lines_of(text: str, pointers: list[str]) -> list[int | None]:
+    workers.expect(len(pointers) * len(text) / CHARACTERS_PER_SECOND)
+    return [line_of(text, pointer) for pointer in pointers]
 
 
 def _skip(text: str, position: int) -> int:

@@ -8,10 +8,9 @@ import orjson
 from codegen.czml import rules
 from codegen.czml.wording import show
 from codegen.nesting import MAX_OBJECTS, deeper_than
-from codegen.options import Options
+from codegen.options import MAX_DOCUMENT_CHARACTERS, Options
 from codegen.violations import Violation
 
-MAX_FILE_CHARACTERS = 50_000_000
 MAX_FILE_PACKETS = 100_000
 MAX_DEPTH = 32
 FORM = 'Write {"description": "...", "czml": [{"id": "document", "version": "1.0"}, ...]} and nothing else.'
@@ -35,7 +34,7 @@ class Written:
 
 
 def read(text: str, options: Options, *, strict: bool) -> Written:
-    _limit(len(text), MAX_FILE_CHARACTERS, "characters")
+    _limit(len(text), MAX_DOCUMENT_CHARACTERS, "characters")
     _limit(text.count("{"), MAX_OBJECTS, "objects")
     try:
         data = orjson.loads(text.removeprefix("\ufeff"))

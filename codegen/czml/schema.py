@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote, urldefrag, urljoin
 
@@ -31,24 +31,36 @@ class SchemaError(ValueError):
 class Schema:
     """jsonschema-rs tells quickly which packets are at fault, and jsonschema then says how."""
 
-    def __init__(self, document: Json) -> None:
+    def __init__(self, document: Json, *, check: bool = True) -> None:
+        """Without `check` it is compiled on first use, which may be in a worker."""
         if not isinstance(document, dict):
             raise SchemaError("A schema must be a JSON object.")
         try:
             self.hash = hashlib.sha256(orjson.dumps(document, option=orjson.OPT_SORT_KEYS)).hexdigest()
         except orjson.JSONEncodeError as error:
             raise SchemaError(f"The schema is not plain JSON: {error}.") from None
-        _check_self_contained(document)
+        self._document, self._json = document, orjson.dumps(document)
+        if check:
+            _check_self_contained(document)
+            self._check_usable()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._json,)
+
+    @cached_property
+    def _quick(self) -> Any:
         try:
-            self._quick = jsonschema_rs.validator_for(document, validate_formats=False, offline=True)
+            return jsonschema_rs.validator_for(self._document, validate_formats=False, offline=True)
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             place = "/".join(map(str, getattr(error, "instance_path", ())))
             reason = getattr(error, "message", str(error))[:300]
             raise SchemaError(f"The schema is invalid{f' at /{place}' if place else ''}: {reason}") from None
-        validator = jsonschema.validators.validator_for(document)
+
+    @cached_property
+    def _thorough(self) -> Any:
+        validator = jsonschema.validators.validator_for(self._document)
         # An empty registry, because the default one fetches what it does not have.
-        self._thorough = validator(document, registry=referencing.Registry())
-        self._check_usable()
+        return validator(self._document, registry=referencing.Registry())
 
     def accepts(self, packets: list[Any]) -> bool:
         return bool(self._quick.is_valid(packets))
@@ -57,6 +69,8 @@ class Schema:
         return self._thorough.iter_errors(packets)
 
     def _check_usable(self) -> None:
+        # Compiling is what finds an invalid schema.
+        _ = self._quick
         try:
             error = next(self.errors(SMALLEST), None)
         except RecursionError:
@@ -68,6 +82,12 @@ class Schema:
             )
 
 
+@lru_cache(maxsize=2)
+def _unpickled(text: bytes) -> Schema:
+    """A worker compiles a schema once, though each job brings it again."""
+    return Schema(orjson.loads(text), check=False)
+
+
 def builtin_schema() -> Json:
     return dict(orjson.loads(orjson.dumps(document_schema())))
 
@@ -75,6 +95,12 @@ def builtin_schema() -> Json:
 @cache
 def default_schema() -> Schema:
     return Schema(document_schema())
+
+
+def usable_schema(files: Mapping[str, bytes]) -> Json:
+    """As `bundle_schema`, and raises SchemaError unless documents can be checked against it."""
+    Schema(schema := bundle_schema(files))
+    return schema
 
 
 def bundle_schema(files: Mapping[str, bytes]) -> Json:

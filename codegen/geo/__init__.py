@@ -1,5 +1,6 @@
 """Computed values: the author names a place, an orbit, a route or a file, and Python gives the numbers."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -58,6 +59,13 @@ class Geo:
         from codegen.geo.answers import answer
 
         return answer(self, function, args)
+
+    def answer_text(self, function: str, args: list[Any]) -> tuple[str, list[str]]:
+        """`answer` as JSON text, which leaves a worker far faster than its objects would, and its notes."""
+        from codegen.geo.answers import notes_in
+
+        value = self.answer(function, args)
+        return json.dumps(value), [] if function == "data" else notes_in(value)
 
     def locate(self, name: str) -> Place:
         from codegen.geo.places import Places

@@ -42,6 +42,13 @@ def answer(geo: "Geo", function: str, args: list[Any]) -> Any:
     return FUNCTIONS[function](Context(geo), args[0], options)
 
 
+def notes_in(answer: Any) -> list[str]:
+    """How names were read, and the like."""
+    items = answer if isinstance(answer, list) else [answer]
+    notes = [item["note"] for item in items if isinstance(item, dict) and item.get("note")]
+    return [note if note.startswith("Computed") else f"Computed from the gazetteer: {note}" for note in notes]
+
+
 def _place(context: Context, where: Any, options: dict[str, Any]) -> Any:
     if is_list_of_places(where):
         context.spend(numbers=300 * len(where))

@@ -1,9 +1,11 @@
 """What one expansion or script call can draw on, and its running totals."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from codegen import workers
 from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, printable, quote
 from codegen.geo.place import Place
 from codegen.geo.places import Places
@@ -18,6 +20,8 @@ MAX_PACKETS = 100_000
 MAX_NUMBERS = 6_000_000
 #: Text counts against the cap on numbers, at about the length of one.
 CHARACTERS_PER_NUMBER = 10
+#: Beyond these, the work takes more than a moment.
+QUICK_PACKETS, QUICK_NUMBERS = 3000, 150_000
 MAX_HEIGHT = 1e9
 MAX_NOTES = 20
 
@@ -74,6 +78,9 @@ class Context:
                 "Use a shorter clock, fewer satellites or fewer rows.",
                 TOO_LARGE,
             )
+        if self._packets > QUICK_PACKETS or self._numbers > QUICK_NUMBERS:
+            # How much more is to come is not known.
+            workers.expect(math.inf)
 
     def locate(self, name: Any, *, outlined: bool = False) -> Place:
         place = self.places.locate(name, outlined=outlined)

@@ -11,8 +11,8 @@ import webcolors
 
 from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError, listed, quote
-from codegen.geo.spec import Keys, Spec, amount, instant, is_date, is_number
-from codegen.geo.table import Record, Table, text_of
+from codegen.geo.spec import Keys, Spec, amount, instant, is_date, is_number, text_of
+from codegen.geo.table import Record, Table
 
 Color = tuple[int, ...]
 #: A colour, or a size alone.

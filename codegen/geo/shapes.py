@@ -10,8 +10,8 @@ from codegen.geo import earth
 from codegen.geo.context import Context
 from codegen.geo.earth import Array
 from codegen.geo.errors import BAD_DATA, GeoError
-from codegen.geo.spec import Keys, instant
-from codegen.geo.table import Record, Table, text_of
+from codegen.geo.spec import Keys, instant, text_of
+from codegen.geo.table import Record, Table
 
 TRACK = Keys("A track", "id by", "time")
 #: Longer gaps between fixes are filled along the great circle, or Cesium would cut through the Earth.

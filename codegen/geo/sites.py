@@ -1,6 +1,9 @@
 """The team's own sites, by name."""
 
+import pickle
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
 
 from codegen.geo.names import normal
 from codegen.geo.place import Place, Site
@@ -8,6 +11,22 @@ from codegen.geo.place import Place, Site
 Index = dict[str, list[Place]]
 
 _latest: tuple[tuple[Site, ...], Index] = ((), {})
+
+
+class SiteList(list[Site]):
+    """Sites that go to a worker with every job. A team may have thousands, so they are pickled only once."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(list(self))
+
+
+@lru_cache(maxsize=1)
+def _unpickled(pickled: bytes) -> list[Site]:
+    return pickle.loads(pickled)
 
 
 def site_index(sites: Sequence[Site]) -> Index:

@@ -88,6 +88,16 @@ class Spec(dict[str, Any]):
         return amount(self[key], key, low, high, units) if key in self else default
 
 
+def text_of(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return str(cell).lower() if isinstance(cell, bool) else "" if cell is None else str(cell)
+
+
+def folded(cell: Any) -> str:
+    return text_of(cell).strip().casefold()
+
+
 def is_number(value: Any) -> bool:
     if isinstance(value, float):
         return math.isfinite(value)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError, quote
 from codegen.geo.scales import Output, Scale, color
-from codegen.geo.spec import Keys, amount, is_number, iso, plain
-from codegen.geo.table import Record, Table, text_of
+from codegen.geo.spec import Keys, amount, is_number, iso, plain, text_of
+from codegen.geo.table import Record, Table
 
 COLUMN = Keys("$column", "column", "times multiply scale factor", "default")
 PLACEHOLDER = re.compile(r"\{\{?([^{}]{1,100})\}\}?")

@@ -1,6 +1,6 @@
 """Gate 1 for scripts. The script is parsed and reasoned about, and never run."""
 
-from codegen.options import Options
+from codegen.options import MAX_SCRIPT_CHARACTERS, Options
 from codegen.script import rules
 from codegen.script.checks.assets import check_assets
 from codegen.script.checks.calls import check_calls
@@ -22,7 +22,6 @@ from codegen.violations import Verdict
 __all__ = ["RULES", "verify_script", "warm"]
 
 DEFAULTS = Options()
-MAX_OWN_LENGTH = 200_000
 SHORTER = "Write it more compactly: loop over arrays of data, and leave out comments."
 
 
@@ -55,7 +54,7 @@ def warm() -> None:
 
 
 def _too_long(code: str, options: Options, strict: bool) -> list[str]:
-    limit = min(options.max_code_length, MAX_OWN_LENGTH) if strict else MAX_OWN_LENGTH
+    limit = min(options.max_code_length, MAX_SCRIPT_CHARACTERS) if strict else MAX_SCRIPT_CHARACTERS
     lines = len(LINE_BREAK.findall(code.rstrip())) + 1
     faults = []
     if len(code) > limit:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from codegen import targets
+from codegen import targets, workers
 from codegen.options import Options
 from codegen.skills.skill import Example, Skill
-from codegen.violations import Kind, Violation
+from codegen.violations import Kind, Violation, unchecked
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -42,9 +42,13 @@ def problems(skill: Skill, options: Options, schema: "Schema | None" = None) -> 
 
 
 def problems_in(example: Example, options: Options, schema: "Schema | None" = None) -> list[Problem]:
+    try:
+        findings = _findings(example.kind, example.source, options, schema)
+    except workers.JobFailed as failure:
+        findings = [(unchecked(failure), True)]
     return [
         Problem(example.title, example.line + _line(example, v) - 1, v.rule, v.message, v.hint, refused)
-        for v, refused in _findings(example.kind, example.source, options, schema)
+        for v, refused in findings
     ]
 
 
@@ -53,7 +57,7 @@ def _findings(
     kind: Kind, source: str, options: Options, schema: "Schema | None"
 ) -> list[tuple[Violation, bool]]:
     """Kept, so that the editor's preview verifies only the example being typed."""
-    verdict = targets.verify(kind, source, options, schema=schema)
+    verdict = workers.run(targets.verify, kind, source, options, schema=schema)
     return [(v, True) for v in verdict.violations] + [(w, False) for w in verdict.warnings]
 
 

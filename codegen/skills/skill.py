@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from markdown_it import MarkdownIt
@@ -60,6 +60,17 @@ class Skill:
                     source, line = token.content.rstrip(), token.map[0] + 2
                     found.append(Example(title, self.kind, source, self.name, line, "network" in marks))
         return found
+
+    def without(self, examples: list[Example]) -> "Skill":
+        """Less these examples, each with its heading if it is the first thing under it."""
+        starts, cut = {example.line - 2 for example in examples}, set[int]()
+        blocks = [(token.type, token.map) for token in _blocks.parse(self.body) if token.map]
+        blocks = [block for block in blocks if block[0] != "inline"]
+        for (earlier, above), (type, (start, end)) in zip([("", [0]), *blocks], blocks, strict=False):
+            if type == "fence" and start in starts:
+                cut.update(range(above[0] if earlier == "heading_open" else start, end))
+        lines = [line for number, line in enumerate(self.body.split("\n")) if number not in cut]
+        return replace(self, body="\n".join(lines).rstrip()) if cut else self
 
     @cached_property
     def sections(self) -> list[list[str]]:

@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError
 
 from audit.record import record
-from codegen import llm
+from codegen import llm, workers
 from codegen.pipeline import Sink, generate
 from codegen.violations import Kind
 from skills_app import effective, library, schemas
@@ -73,6 +73,7 @@ class Runner:
 
     async def _run_cases(self, on_result: Callable[[EvalResult], object]) -> str:
         """Returns the error that cut the run short, if one did."""
+        workers.requester.set(lambda: self.actor and self.actor.pk)
         await asyncio.to_thread(llm.warm)  # Or the first case would be timed with litellm's import.
         for case in self.cases:
             if not (row := await in_database(runs.begin_case, self.run, case, actor=self.actor)):

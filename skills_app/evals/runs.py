@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from audit.attachments import attach
 from audit.record import record, record_all
 from codegen.pipeline import Result
 from skills_app.models import EvalCase, EvalResult, EvalRun
@@ -93,7 +94,7 @@ def _ending(result: Result) -> dict[str, Any]:
     return {
         "outcome": "verified",
         "error": "",
-        "artifact": result.artifact,
+        "artifact": attach(result.artifact),
         "description": result.verdict.description,
         "entity_count": result.verdict.entity_count,
         "notes": list(result.verdict.notes),

@@ -1,6 +1,7 @@
-// Plays an exported scene on stock CesiumJS. It is copied into the exported page, so it imports nothing.
+// Plays an exported scene on stock CesiumJS. It is copied into the exported page, with the one module it imports.
+import { recordedAnswers } from "./recorded-answers.js";
 
-/** @typedef {{ name: string, kind: string, source: string, geo: { function: string, args: unknown[], answer: unknown }[] }} Layer */
+/** @typedef {{ name: string, kind: string, source: string, geo: import("./recorded-answers.js").RecordedCall[] }} Layer */
 
 /** @type {{ layers: Layer[], view: any }} */
 const { layers, view } = JSON.parse(document.getElementById("scene")?.textContent ?? "");
@@ -44,38 +45,16 @@ function startWorkersFromMemory() {
   });
 }
 
-/**
- * JSON with sorted keys, since a database may not keep their order.
- * @param {unknown} value
- */
-function canonical(value) {
-  const sort = (/** @type {string} */ _, /** @type {any} */ each) =>
-    each?.constructor === Object
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each;
-  return JSON.stringify(value, sort);
-}
-
-/**
- * Answers as the server did when the script first ran.
- * @param {Layer["geo"]} calls
- */
+/** @param {Layer["geo"]} calls */
 function recordedGeo(calls) {
-  const answer = async (/** @type {string | symbol} */ name, /** @type {unknown[]} */ args) => {
-    const named = calls.filter((call) => call.function === name);
-    // Arguments that hold the present time differ on each run, so calls are otherwise answered in order.
-    const call = named.find((each) => canonical(each.args) === canonical(args)) ?? named[0];
-    if (!call) throw new Error(`This export has no answer for geo.${String(name)}.`);
-    calls.push(...calls.splice(calls.indexOf(call), 1));
-    return structuredClone(call.answer);
-  };
+  const answer = recordedAnswers(calls);
   return new Proxy(
     {},
     {
       get:
         (_, name) =>
         (/** @type {unknown[]} */ ...args) =>
-          answer(name, args),
+          answer(String(name), args),
     },
   );
 }

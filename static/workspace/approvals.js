@@ -21,7 +21,7 @@ const load = serial(async () => {
   /** @type {{ count: number, results: WaitingGeneration[] } | null} */
   const page = await readLive("/api/approvals/");
   if (!page) return;
-  draw(page.results.map((request) => ({ key: request.id, data: request.id, render: () => card(request) })));
+  draw(page.results.map((request) => ({ key: request.id, data: [request.id, request.base], render: () => card(request) })));
   for (const time of queue.querySelectorAll("time")) time.textContent = fromNow(time.dateTime);
   fill(byId("span", "waiting"), page.count > 0 && `${count(page.count, "request")} waiting`);
   byId("div", "queue-empty").hidden = page.count > 0;
@@ -29,7 +29,7 @@ const load = serial(async () => {
 });
 
 /** @param {WaitingGeneration} request */
-function card({ id, requester, kind, words, intent, created, expires }) {
+function card({ id, requester, kind, name, words, intent, base, given, created, expires }) {
   /**
    * @param {string} action
    * @param {object} body
@@ -66,7 +66,23 @@ function card({ id, requester, kind, words, intent, created, expires }) {
       el("span", { class: "small muted" }, ...times),
     ),
     words !== intent && el("p", { class: "verbatim muted" }, `“${words}”`),
+    base && alsoSent(`The source of “${name}”, which it changes`, base),
+    given.length > 0 && alsoSent("What the model is told of the member’s data", given.join("\n\n")),
     approvalForm(intent, { approve: (edited) => decide("approve", { intent: edited }), reject }),
+  );
+}
+
+/**
+ * The member's own text, which reaches the generator with the intent.
+ * @param {string} title
+ * @param {string} text
+ */
+function alsoSent(title, text) {
+  return el(
+    "details",
+    { class: "also-sent", open: true },
+    el("summary", { class: "small muted" }, title),
+    el("pre", { class: "code", tabindex: 0 }, text),
   );
 }
 

@@ -49,16 +49,21 @@ export class Conversation extends Emitter {
   #creation;
   /** Whether the last read left a banner, which only another read takes down. */
   #wasRefused = false;
+  /** Whether the next read must start from the beginning. */
+  #isStale = false;
   /** @type {PromiseWithResolvers<void>} */
   #nextMerge = Promise.withResolvers();
 
   refresh = serial(async () => {
     const since = this.state.revision;
-    const changes = await readLive(this.url("", { since: `${since}` }));
+    const isWhole = this.#isStale;
+    this.#isStale = false;
+    const changes = await readLive(this.url("", { since: `${isWhole ? 0 : since}` }));
     this.#wasRefused = !changes;
     // The socket may have brought later changes meanwhile.
     const isOvertaken = this.state.revision > Math.max(since, changes?.revision);
-    if (changes && !isOvertaken) this.#merge(changes);
+    if (changes && !isOvertaken) this.#merge(changes, isWhole);
+    else if (isWhole && changes) this.#reread();
   });
 
   start() {
@@ -173,9 +178,10 @@ export class Conversation extends Emitter {
     this.#socket = socket;
   }
 
-  /** @param {{ revision: number, changes?: Changes }} announced */
-  #catchUp({ revision, changes }) {
-    if (this.#wasRefused) this.refresh();
+  /** @param {{ revision: number, changes?: Changes, reread?: boolean }} announced */
+  #catchUp({ revision, changes, reread }) {
+    if (reread) this.#reread();
+    else if (this.#wasRefused) this.refresh();
     else if (changes && this.loaded && revision === this.state.revision + 1) this.#merge(changes);
     else if (revision > this.state.revision) this.refresh();
   }
@@ -187,9 +193,19 @@ export class Conversation extends Emitter {
     this.emit("stream", id);
   }
 
-  /** @param {Changes} changes */
-  #merge({ messages, generations, ...state }) {
+  /** Reads it all again, which is the only way to learn that rows have gone. */
+  #reread() {
+    this.#isStale = true;
+    this.refresh();
+  }
+
+  /**
+   * @param {Changes} changes
+   * @param {boolean} [isWhole] Whether they replace all that this copy has.
+   */
+  #merge({ messages, generations, ...state }, isWhole = false) {
     const arrived = this.loaded ? messages.filter(({ id }) => !this.messages.has(id)) : [];
+    if (isWhole) for (const rows of [this.messages, this.generations]) rows.clear();
     this.state = { ...this.state, ...state };
     this.loaded = true;
     for (const message of messages) this.messages.set(message.id, message);
@@ -200,6 +216,9 @@ export class Conversation extends Emitter {
     this.#nextMerge.resolve();
     this.#nextMerge = Promise.withResolvers();
     this.emit("change");
-    for (const { action } of arrived) if (action) this.emit("action", action);
+    for (const { action } of arrived) {
+      if (action?.name === "erased") this.#reread();
+      else if (action) this.emit("action", action);
+    }
   }
 }

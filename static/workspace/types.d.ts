@@ -63,6 +63,8 @@ export interface Generation extends Findings {
 
 export interface WaitingGeneration extends Generation {
   requester: string;
+  base: string;
+  given: string[];
 }
 
 export interface Message {

@@ -32,7 +32,11 @@ class BasePolicyForm(forms.ModelForm):
 
     class Meta:
         help_texts = {
-            "reviewer_approval": "Nobody, not even an admin, can then approve their own request.",
+            "reviewer_approval": (
+                "Nobody, not even an admin, can then approve their own request, and a repair waits for a "
+                "reviewer too. Work that uses no model needs no approval: uploads, pasted or edited source, "
+                "examples and forks."
+            ),
             "approval_hours": "A request that nobody has answered by then expires.",
         }
 

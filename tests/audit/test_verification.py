@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 from django.core import serializers
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
+from django.utils import timezone
 
-from audit import reviews
+from audit import chain, reviews
 from audit.erasure import Scope, erase
 from audit.exports import export
 from audit.models import Event, Generation, SearchText, Tally
@@ -103,7 +104,10 @@ def test_a_cut_tail_shows_against_an_earlier_head_even_after_more_is_written(his
 
 def test_the_chain_cannot_be_continued_without_the_key(history, settings):
     key, settings.AUDIT_KEY = settings.AUDIT_KEY, "a guess"
-    forged = record("account.login")
+    with pytest.raises(chain.WrongKey), transaction.atomic():
+        record("account.login")
+    head = chain.Head(*Event.objects.values_list("seq", "hash").latest("seq"))
+    [forged] = Event.objects.bulk_create(chain.seal([("account.login", {})], head, timezone.now()))
     assert "AUDIT_KEY" in str(fault())
     settings.AUDIT_KEY = key
     assert fault().seq == forged.seq

@@ -31,20 +31,20 @@ CENTRE_IS_RED = """() => {
 }"""
 
 
-def layer(name, source, kind="script", visible=True):
-    return {"name": name, "kind": kind, "source": source, "visible": visible, "geo": GEO}
+def layer(name, source, kind="script"):
+    return {"name": name, "kind": kind, "source": source, "geo": GEO}
 
 
 def test_runs_on_stock_cesium(browser, tmp_path):
     layers = [
         layer("One", SCRIPT),
         layer("Two", SCRIPT),
-        layer("Hidden", SCRIPT, visible=False),
         layer("Data", CZML, "czml"),
         layer("Bad", "oops()"),
+        layer("Other", 'await geo.place("Cairo");'),
     ]
     path = tmp_path / "scene.html"
-    path.write_text(standalone_page("<Trip>", layers, VIEW))
+    path.write_bytes(standalone_page("<Trip>", layers, VIEW))
     cdn, asked = CDN.format(version=build().cesium), []
 
     def serve(route):
@@ -61,9 +61,12 @@ def test_runs_on_stock_cesium(browser, tmp_path):
         page.wait_for_function(CENTRE_IS_RED, polling=200)
         counts = page.evaluate("[0, 1, 2].map((i) => viewer.dataSources.get(i).entities.values.length)")
         assert counts == [1, 1, 1]
-        assert page.evaluate("[viewer.dataSources.length, viewer.clock.multiplier]") == [4, 5]
+        assert page.evaluate("[viewer.dataSources.length, viewer.clock.multiplier]") == [5, 5]
         assert round(page.evaluate("viewer.camera.positionCartographic.height")) == 2e6
         assert page.title() == "<Trip>"
-        assert page.get_by_role("alert").inner_text().strip() == "Bad: oops is not defined"
+        assert page.get_by_role("alert").inner_text().strip().splitlines() == [
+            "Bad: oops is not defined",
+            'Other: No answer was recorded for geo.place("Cairo").',
+        ]
     assert f"{cdn}Assets/Textures/maki/airport.png" in asked
     assert all(url.startswith(cdn) for url in asked)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codegen.script import MAX_OWN_LENGTH, compiler, verify_script
+from codegen.script import MAX_SCRIPT_CHARACTERS, compiler, verify_script
 from codegen.v8 import Engine
 from tests.script.case_files import MISTAKES, OPTIONS, WORKING
 
@@ -63,7 +63,7 @@ def test_real_scripts_with_words_swapped(code, random):
         "{" * 5000 + "}" * 5000,
         "x = " + "1 + " * 5000 + "1",
         "viewer" + ".scene" * 5000,
-        "x" * (MAX_OWN_LENGTH + 1),
+        "x" * (MAX_SCRIPT_CHARACTERS + 1),
     ],
     ids=["parentheses", "arrays", "blocks", "sum", "members", "length"],
 )

@@ -49,7 +49,7 @@ def get(query: type[Serializer], responses: Any) -> Callable[[Any], Any]:
     return lambda method: describe(action(detail=True)(method))
 
 
-def text_file(text: str, name: str, suffix: str, *, download: bool) -> HttpResponse:
+def text_file(text: str | bytes, name: str, suffix: str, *, download: bool) -> HttpResponse:
     """Always plain text, so that no browser runs a user's script or page on our origin."""
     disposition = content_disposition_header(
         download, f"{slugify(name, allow_unicode=True) or 'globe'}{suffix}"

@@ -11,7 +11,7 @@ from codegen.data import DataError
 from workspace.api import inputs, outputs
 from workspace.api.base import Resource, get, post, text_file
 from workspace.models import Conversation
-from workspace.services import access, conversations, messages, scenes, sources, uploads
+from workspace.services import access, conversations, forks, messages, scenes, sources, uploads
 
 
 class Conversations(Resource):
@@ -109,7 +109,7 @@ class Conversations(Resource):
     @post(None, {201: outputs.SnapshotOut}, parameters=[inputs.ShareQuery])
     def fork(self, request: Request, id: str) -> Response:
         """Copy the scene and its files into a conversation of your own."""
-        return self.snapshot(conversations.fork(self.readable(), self.user), status=201)
+        return self.snapshot(forks.fork(self.readable(), self.user), status=201)
 
     @get(inputs.ShareQuery, {(200, "text/plain"): str})
     def export(self, request: Request, id: str) -> HttpResponse:

@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +9,7 @@ from rest_framework.response import Response
 from audit.models import MAY_REVIEW
 from workspace.api import inputs
 from workspace.api.base import Resource, get, post, text_file
-from workspace.api.outputs import ApprovalOut, GenerationDetailOut, GenerationOut, render
+from workspace.api.outputs import GenerationDetailOut, GenerationOut, render
 from workspace.models import Generation
 from workspace.services import access, approvals, conversations, generations, geography, messages, outcomes
 
@@ -93,10 +94,19 @@ class Generations(Resource):
     def artifact(self, request: Request, id: str) -> HttpResponse:
         """The verified script, or plain CZML with its computed values filled in."""
         generation = self.readable()
-        if generation.status != Generation.Status.VERIFIED:
+        if generation.status != Generation.Status.VERIFIED or not (artifact := generation.artifact):
             raise NotFound("This generation has no verified result.")
         download = self.query(inputs.ArtifactQuery)["download"]
-        return text_file(generation.artifact, generation.name, SUFFIXES[generation.kind], download=download)
+        return text_file(artifact.data, generation.name, SUFFIXES[generation.kind], download=download)
+
+
+class ApprovalOut(GenerationOut):
+    requester = s.CharField(source="conversation.owner.username")
+    base = s.CharField(source="revises.source.text", default="", help_text="The source that it changes.")
+    given = s.SerializerMethodField(help_text="What else the generator is told: files and pasted satellites.")
+
+    def get_given(self, generation: Generation) -> list[str]:
+        return geography.data_for_generator(generation)
 
 
 class Approvals(Resource):

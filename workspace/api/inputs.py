@@ -26,6 +26,11 @@ def validated(serializer: type[s.Serializer], data: Any) -> dict[str, Any]:
 class Typed(s.CharField):
     """A person's own text. One of our API keys, pasted by mistake, goes no further than here."""
 
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        # `redact` replaces surrogates, and this validator would visit each character in Python.
+        self.validators = [v for v in self.validators if type(v) is not ProhibitSurrogateCharactersValidator]
+
     def to_internal_value(self, data: Any) -> str:
         return redact(super().to_internal_value(data))
 

@@ -8,7 +8,8 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from codegen.czml.lines import line_of
+from codegen import workers
+from codegen.czml.lines import lines_of
 from skills_app import library
 from workspace.api import inputs, outputs
 from workspace.services import access, geography, sources
@@ -23,9 +24,11 @@ def verify(request: Request) -> Response:
     id = body.pop("conversation", None)
     geo = geography.geo_in(access.conversation(user, id, share)) if id else geography.gazetteer()
     verdict = outputs.render(outputs.VerdictOut, sources.verify(geo=geo, **body))
-    for finding in (*verdict["violations"], *verdict["warnings"]):
-        if finding["path"] is not None:
-            finding["line"] = finding["line"] or line_of(body["source"], finding["path"])
+    findings = [*verdict["violations"], *verdict["warnings"]]
+    if unplaced := [finding for finding in findings if finding["path"] is not None and not finding["line"]]:
+        lines = workers.run(lines_of, body["source"], [finding["path"] for finding in unplaced])
+        for finding, line in zip(unplaced, lines, strict=True):
+            finding["line"] = line
     return Response(verdict)
 
 

@@ -49,17 +49,20 @@ class GenerationOut(s.ModelSerializer):
         model = Generation
         exclude = ["job", "lease", "revision", "source", "artifact", "ran_at", "repaired_error", "displaced"]
 
+    def to_representation(self, generation: Generation) -> dict[str, Any]:
+        error = generation.unsaved_errors.get(generation.job)
+        failed = {"status": Generation.Status.ERROR, "stage": "", "error": error} if error else {}
+        return super().to_representation(generation) | failed
+
     def get_needs_reviewer(self, generation: Generation) -> bool:
         return generation.status == Generation.Status.PROPOSED and policy.current().reviewer_approval
 
 
 class GenerationDetailOut(GenerationOut):
+    source = s.CharField(source="source.text", default="")  # type: ignore[assignment]
+
     class Meta(GenerationOut.Meta):
         exclude = [name for name in GenerationOut.Meta.exclude if name != "source"]
-
-
-class ApprovalOut(GenerationOut):
-    requester = s.CharField(source="conversation.owner.username")
 
 
 class MessageOut(s.ModelSerializer):
@@ -68,6 +71,11 @@ class MessageOut(s.ModelSerializer):
     class Meta:
         model = Message
         fields = ["id", "role", "state", "text", "html", "client_id", "generation", "action", "created"]
+
+    def to_representation(self, message: Message) -> dict[str, Any]:
+        error = message.unsaved_errors.get(message.job)
+        failed = {"state": Message.State.FAILED, "text": error} if error else {}
+        return super().to_representation(message) | failed
 
     def get_html(self, message: Message) -> str:
         is_answer = message.role == Message.Role.ASSISTANT and message.state == Message.State.DONE

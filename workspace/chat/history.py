@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 from codegen import model
 from team import policy
 from workspace.models import Conversation, Generation, Message
+from workspace.rows import UPLOADS
 from workspace.services import geography, scenes
 
 Role = Message.Role
@@ -25,7 +26,7 @@ LAYERS_SHOWN = 30
 def prompt(conversation: Conversation) -> list[model.Message]:
     current = last_words(conversation)
     rows = conversation.messages.exclude(role=Role.ASSISTANT, state__in=["streaming", "failed", "stopped"])
-    rows = rows.select_related("generation").defer("context", "generation__source", "generation__artifact")
+    rows = rows.select_related("generation").defer("context")
     earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
     first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
     scene = json.dumps(_scene(conversation, current.context or {}), ensure_ascii=False, separators=(",", ":"))
@@ -78,7 +79,7 @@ def _scene(conversation: Conversation, context: dict[str, Any]) -> dict[str, Any
         "camera": {key: round(value or 0, 3) for key, value in (context.get("camera") or {}).items()},
         "clock": context.get("clock"),
         "selected": selected and {**selected, "layer": (selected.get("layer") or "")[:6]},
-        "files": [_cut(summary) for summary in geography.upload_summaries(conversation)],
+        "files": [_cut(summary) for summary in geography.summaries(UPLOADS.all(conversation.id))],
         "baseMaps": base_map_names(policy.current()),
     }
     return {key: value for key, value in scene.items() if value}

@@ -3,29 +3,28 @@
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
+from codegen import workers
 from workspace.globe.frame import build
+from workspace.globe.scene_json import scene_json
 
 CDN = "https://cdn.jsdelivr.net/npm/cesium@{version}/Build/Cesium/"
-# The start of a string that names a bundled asset.
-BUNDLED_ASSET = re.compile(r"""(?<=["'`])(?:\./)?(?=Assets/)""")
+IMPORT = re.compile(r'^import .* from "\./(.+)";$', re.MULTILINE)
 
 
-def standalone_page(title: str, layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any] | None) -> str:
-    """Each layer has `name`, `kind`, `source`, `visible` and `geo`, the answers that its script was given."""
-    cesium = CDN.format(version=build().cesium)
-    shown = [
-        {**layer, "source": BUNDLED_ASSET.sub(cesium, layer["source"])}
-        for layer in layers
-        if layer["visible"]
-    ]
-    context = {
-        "title": title or "Globe",
-        "cesium": cesium,
-        "scene": {"layers": shown, "view": view or {}},
-        "player": (settings.BASE_DIR / "static/globe/standalone.js").read_text(encoding="utf-8"),
-    }
-    return render_to_string("globe/standalone.html", context)
+def standalone_page(title: str, layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any] | None) -> bytes:
+    """Each layer has `name`, `kind`, `source` and `geo`, the answers that its script was given."""
+    cesium, place = CDN.format(version=build().cesium), uuid4().hex
+    player = IMPORT.sub(lambda found: _module(found[1]), _module("standalone.js"))
+    context = {"title": title or "Globe", "cesium": cesium, "scene": place, "player": player}
+    # The scene is put in afterwards, since a template would copy it several times.
+    before, after = render_to_string("globe/standalone.html", context).encode().split(place.encode())
+    return b"".join([before, workers.run(scene_json, layers, view or {}, cesium), after])
+
+
+def _module(name: str) -> str:
+    return (settings.BASE_DIR / "static/globe" / name).read_text(encoding="utf-8")

@@ -1,22 +1,26 @@
 """Runs an approved generation, or its repair, to the end, whoever is still connected."""
 
-import logging
+import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from codegen import workers
 from codegen.pipeline import Repair, Result, Sink, generate, milliseconds_since
 from skills_app import library, schemas
+from storage.models import Content, text_of
 from storage.threads import in_database
+from storage.transactions import writing
 from team import connections, policy
 from workspace import announce, monitoring
+from workspace.jobs import failure
 from workspace.models import Conversation, Generation
 from workspace.services import generations, geography
 from workspace.services.changes import Superseded, changing_as_job, load_job, note
-
-logger = logging.getLogger(__name__)
+from workspace.services.texts import Output
 
 
 async def run(job: UUID) -> None:
@@ -25,19 +29,21 @@ async def run(job: UUID) -> None:
     if not generation:
         return
     monitoring.subject.set({"generation": str(generation.id)})
+    workers.requester.set(lambda: generation.conversation.owner_id)
     recorder = Recorder(generation)
     try:
         request = await in_database(_request, generation)
         if request["model"]:
             result = await generate(generation.intent, sink=recorder, **request)
-            await in_database(_end, recorder, result, milliseconds_since(start))
+            output = await asyncio.to_thread(_output, result)
+            await in_database(_end, recorder, output, result.error, milliseconds_since(start))
         else:
             await in_database(_fail, recorder, generations.NO_MODEL)
     except Superseded:
         pass
-    except Exception:
-        logger.exception("The generation failed.")
-        await in_database(_fail, recorder, generations.UNEXPECTED)
+    except Exception as error:
+        message = failure.explain(error)
+        await failure.report(generation, message, partial(_fail, recorder, message))
 
 
 class Recorder(Sink):
@@ -46,7 +52,8 @@ class Recorder(Sink):
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
         self.stream = announce.TextStream(generation.conversation_id, generation.id)
-        #: Steps that the next write follows at once, and so can share its transaction.
+        #: Steps that the next write follows at once, and so can share its transaction; and those
+        #: whose own write failed.
         self.held: list[tuple[str, dict[str, Any]]] = []
 
     async def event(self, type: str, data: dict[str, Any]) -> None:
@@ -63,29 +70,36 @@ class Recorder(Sink):
     @contextmanager
     def changing(self) -> Iterator[Conversation]:
         """As `changing_as_job`. Held steps are recorded first, even if the job has been stopped."""
-        held, self.held = self.held, []
         try:
             with changing_as_job(self.generation) as conversation:
-                for type, data in held:
-                    note(self.generation, type, **data)
+                self._note_held()
                 yield conversation
-        except Exception:
-            for type, data in held:
-                note(self.generation, type, **data)
+        except Superseded:
+            self._flush()
             raise
+        self.held = []
 
     def _write(self, type: str, data: dict[str, Any]) -> None:
+        # What has already happened is recorded even after Stop; what was about to, never starts.
+        if type != "attempt.started":
+            self.held.append((type, data))
         if not (progress := _progress(type, data)):
-            return note(self.generation, type, **data)
-        try:
-            with self.changing() as conversation:
-                self.generation.update(conversation, **progress)
+            return self._flush()
+        with self.changing() as conversation:
+            if type == "attempt.judged":
+                progress["source"] = Content.of(data["source"]).store()
+            self.generation.update(conversation, **progress)
+            if type == "attempt.started":
                 note(self.generation, type, **data)
-        except Superseded:
-            # What has already happened is recorded even after Stop; what was about to, never starts.
-            if type != "attempt.started":
-                note(self.generation, type, **data)
-            raise
+
+    def _flush(self) -> None:
+        with writing():
+            self._note_held()
+        self.held = []
+
+    def _note_held(self) -> None:
+        for type, data in self.held:
+            note(self.generation, type, **data)
 
 
 def _progress(type: str, data: dict[str, Any]) -> dict[str, Any]:
@@ -96,13 +110,13 @@ def _progress(type: str, data: dict[str, Any]) -> dict[str, Any]:
     if type == "attempt.replied":
         return {"stage": "verifying", "error": ""}
     if type == "attempt.judged":
-        return {"violations": data["violations"], "source": data["source"]}
+        return {"violations": data["violations"]}
     return {}
 
 
 def _request(generation: Generation) -> dict[str, Any]:
     """The arguments for `generate`, from the skills and settings as they are now."""
-    run, conversation = generation.run, generation.conversation
+    run, conversation, uploads = generation.run, generation.conversation, geography.uploads_for(generation)
     return {
         "kind": generation.kind,
         "model": connections.model_for("generation", conversation.owner),
@@ -110,20 +124,24 @@ def _request(generation: Generation) -> dict[str, Any]:
         "schema": schemas.current() if generation.kind == "czml" else None,
         "options": policy.current().options,
         "max_attempts": generation.max_attempts,
-        "geo": geography.geo_of(generation),
-        "base": generation.revises.source if generation.revises else "",
-        "context": "\n\n".join(geography.upload_summaries(conversation)),
-        "repair": Repair(generation.source, run["error"], run["line"], generation.attempt) if run else None,
+        "geo": geography.geo_of(generation, uploads),
+        "base": text_of(generation.revises.source) if generation.revises else "",
+        "context": "\n\n".join(geography.summaries(uploads)),
+        "repair": run and Repair(text_of(generation.source), run["error"], run["line"], generation.attempt),
     }
 
 
-def _end(recorder: Recorder, result: Result, ms: float) -> None:
+def _output(result: Result) -> Output | None:
+    return Output.of(result.source, result.verdict) if result.verdict else None
+
+
+def _end(recorder: Recorder, output: Output | None, error: str, ms: float) -> None:
     generation = recorder.generation
     with recorder.changing():
-        if result.verdict:
-            generations.conclude(generation, result.source, result.verdict, error=result.error, ms=ms)
+        if output:
+            generations.conclude(generation, output, error=error, ms=ms)
         else:
-            generations.finish(generation, Generation.Status.ERROR, error=result.error, ms=ms)
+            generations.finish(generation, Generation.Status.ERROR, error=error, ms=ms)
 
 
 def _fail(recorder: Recorder, error: str) -> None:

@@ -1,21 +1,27 @@
 """One reply of the chat model, and the tool calls that it makes."""
 
 import asyncio
-import logging
 import time
+from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import ObjectDoesNotExist
+
+from audit.record import record_all
 from codegen.model import Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import milliseconds_since
-from storage.threads import in_database
+from storage.threads import in_database, now_or_later
+from storage.transactions import writing
 from team import connections, policy
-from workspace import announce, monitoring
+from workspace import announce, monitoring, rows
 from workspace.chat import history, tools
+from workspace.jobs import failure
 from workspace.models import Message
 from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, changing_item, load_job, note_in, post
+from workspace.services.changes import Superseded, changing_as_job, changing_item, load_job, post
 
 State = Message.State
 
@@ -23,8 +29,6 @@ MAX_REPLY_TOKENS = 4096
 # Replies in a row with no word from the user, so that a model cannot call tools for ever.
 MAX_ROUNDS = 5
 MAX_TOOL_CALLS = 10
-
-logger = logging.getLogger(__name__)
 
 
 async def run(job: UUID) -> None:
@@ -38,11 +42,9 @@ async def run(job: UUID) -> None:
         await in_database(_end, message, reply)
     except Superseded:
         pass
-    except ModelError as error:
-        await in_database(_fail, message, str(error))
-    except Exception:
-        logger.exception("The chat reply failed.")
-        await in_database(_fail, message, generations.UNEXPECTED)
+    except Exception as error:
+        text = str(error) if isinstance(error, ModelError) else failure.explain(error)
+        await failure.report(message, text, partial(_fail, message, text))
 
 
 class RecordedCall(Listener):
@@ -87,7 +89,7 @@ class RecordedCall(Listener):
         )
 
     async def _note(self, type: str, **data: Any) -> None:
-        await in_database(note_in, self.message.conversation, type, model=self.model.name, **data)
+        await now_or_later(partial(_record, self.message, type, {"model": self.model.name, **data}))
         monitoring.observe(type, data)
 
 
@@ -97,6 +99,15 @@ def _request(message: Message) -> tuple[Model, Call]:
         raise ModelError(generations.NO_MODEL)
     offered = tools.definitions(policy.current())
     return model, Call(history.prompt(message.conversation), MAX_REPLY_TOKENS, tools=offered or None)
+
+
+def _record(message: Message, type: str, data: dict[str, Any]) -> None:
+    """If the reply was erased while it ran, what it cost is recorded and its words are not."""
+    with writing():
+        rows.LOCKED_CONVERSATION.first(message.conversation_id)
+        is_erased = not Message.objects.filter(pk=message.pk).exists()
+        actor = message.conversation.owner
+        record_all([(type, data)], actor=actor, conversation=message.conversation_id, facts_only=is_erased)
 
 
 def _end(message: Message, reply: Reply) -> None:
@@ -118,7 +129,7 @@ def _end(message: Message, reply: Reply) -> None:
 
 
 def _keep_partial(message: Message, text: str) -> None:
-    with changing_item(message) as conversation:
+    with suppress(ObjectDoesNotExist), changing_item(message) as conversation:
         if message.state == State.STOPPED:
             message.update(conversation, text=text)
 

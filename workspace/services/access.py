@@ -26,7 +26,7 @@ def conversation(user: User, id: Any, share: str = "") -> Conversation:
 
 
 def generations(user: User) -> QuerySet[Generation]:
-    return Generation.objects.filter(conversation__owner=user).defer("source", "artifact")
+    return Generation.objects.filter(conversation__owner=user)
 
 
 def generation(user: User, id: Any, share: str = "") -> Generation:

@@ -1,5 +1,7 @@
 """The gate between an intent and the tokens that it would spend."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -31,8 +33,15 @@ def approve(generation: Generation, user: User, *, intent: str = "") -> Generati
         _require_decider(generation, user, rules)
         if rules.reviewer_approval and user.pk == generation.conversation.owner_id:
             raise PermissionDenied("A reviewer other than you must approve this request.")
-        admit(generation.conversation.owner)
-        _start(generation, user, rules, intent or generation.intent)
+        if not generation.conversation.owner.is_active:
+            raise Conflict("Whoever asked for this is suspended, so it cannot be approved.")
+        is_unseen = _rebase(generation) and rules.reviewer_approval
+        if not is_unseen:
+            admit(generation.conversation.owner)
+            _start(generation, user, rules, intent or generation.intent)
+    # Out here, so that the new base is saved, and the queue shows it.
+    if is_unseen:
+        raise Conflict("The layer has been edited since this was asked. Read its new source, then approve.")
     return generation
 
 
@@ -41,7 +50,8 @@ def reject(generation: Generation, user: User, *, reason: str = "") -> Generatio
     with changing_item(generation) as conversation:
         _require_decider(generation, user, policy.current())
         generations.finish(generation, Status.REJECTED, error=reason, actor=user)
-        if generation.origin == "chat" and not messages.reply_under_way(conversation):
+        is_heard = generation.origin == "chat" and conversation.owner.is_active
+        if is_heard and not messages.reply_under_way(conversation):
             messages.start_reply(conversation)
     return generation
 
@@ -66,16 +76,25 @@ def fix(generation: Generation) -> Generation:
         run = generation.run
         if not run or run["ok"]:
             raise Conflict("This layer has reported no error.")
-        place = f" at line {run['line']}" if run["line"] else ""
-        intent = f"Keep what this layer does, and fix the error that it raised{place}: {run['error']}"
-        return _follow(generation, intent=intent, revises=generation, origin="fix")
+        return propose_fix(generation, run)
+
+
+def propose_fix(generation: Generation, run: dict[str, Any]) -> Generation:
+    """The browser's error is part of the intent, where whoever approves it can read it."""
+    place = f" at line {run['line']}" if run["line"] else ""
+    intent = f"Keep what this layer does, and fix the error that it raised{place}: {run['error']}"
+    return _follow(generation, intent=intent, revises=generation, origin="fix")
 
 
 def waiting_for(reviewer: User) -> QuerySet[Generation]:
     if not policy.current().reviewer_approval:
         return Generation.objects.none()
-    waiting = Generation.objects.filter(status=Status.PROPOSED, expires__gt=timezone.now())
-    return waiting.exclude(conversation__owner=reviewer).select_related("conversation__owner")
+    waiting = Generation.objects.filter(
+        status=Status.PROPOSED, expires__gt=timezone.now(), conversation__owner__is_active=True
+    )
+    return waiting.exclude(conversation__owner=reviewer).select_related(
+        "conversation__owner", "revises__source"
+    )
 
 
 def expire_unanswered() -> None:
@@ -102,8 +121,6 @@ def admit(requester: User) -> None:
 def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:
     conversation = generation.conversation
     generations.require_generator(generation.kind, rules)
-    if generation.revises_id:
-        _rebase(generation)
     if intent != generation.intent:
         _adopt_edit(generation, intent)
     generation.update(
@@ -118,13 +135,25 @@ def _start(generation: Generation, approver: User, rules: policy.Policy, intent:
     announce.queue_changed()
 
 
-def _rebase(generation: Generation) -> None:
-    """A revision starts from the version shown now, so it undoes no change made since it was proposed."""
+def _rebase(generation: Generation) -> bool:
+    """A revision starts from the version shown now, so it undoes no change made since it was proposed.
+
+    Returns whether that is another version, which may hold text that no reviewer has read.
+    """
     conversation = generation.conversation
+    if not generation.revises_id:
+        return False
     if conversation.generations.filter(layer=generation.layer, status=Status.RUNNING).exists():
         raise Conflict("Another change to this layer is running. Approve this one when it has finished.")
-    if generation.origin != "fix" and scenes.entry_of(conversation, generation.layer):
-        generation.update(conversation, revises=scenes.version_to_revise(conversation, generation.layer))
+    if generation.origin == "fix" or not scenes.entry_of(conversation, generation.layer):
+        return False
+    shown = scenes.version_to_revise(conversation, generation.layer)
+    if shown.id == generation.revises_id:
+        return False
+    generations.require_rewritable(shown, policy.current())
+    generation.update(conversation, revises=shown)
+    announce.queue_changed()
+    return not shown.uses_model
 
 
 def _adopt_edit(generation: Generation, intent: str) -> None:
@@ -153,5 +182,6 @@ def _follow(generation: Generation, *, intent: str, revises: Generation | None, 
     generation.update(conversation, successor=successor.id)
     rules = policy.current()
     if not rules.reviewer_approval:
+        _rebase(successor)
         _start(successor, conversation.owner, rules, intent)
     return successor

@@ -27,7 +27,7 @@ CHANGEABLE = [f.name for f in Conversation._meta.fields if f.name not in ("id", 
 
 
 class Superseded(Exception):
-    """The row is no longer this job's to write: it was stopped, or given up for dead."""
+    """The row is no longer this job's to write: it was stopped, erased or given up for dead."""
 
 
 @contextmanager
@@ -64,6 +64,8 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
                 raise Superseded
             item.conversation = conversation
             yield conversation
+    except Conversation.DoesNotExist:
+        raise Superseded from None
     except Exception:
         # The change was rolled back, so the job still holds the row and can report its failure.
         item.job = job

@@ -1,23 +1,21 @@
-"""Starting, finding, renaming, sharing and forking conversations."""
+"""Starting, finding, renaming, sharing and exporting conversations."""
 
+import json
 import secrets
 from typing import Any
-from uuid import uuid4
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.record import record
-from codegen.violations import Verdict, Violation
 from storage.prepared import update
 from storage.transactions import writing
-from team import limits
 from workspace import rows
 from workspace.globe.export import standalone_page
+from workspace.globe.scene_json import Stored
 from workspace.models import Conversation, Generation, Message
-from workspace.services import geography, scenes, sources
-from workspace.services.changes import changing, note, note_in
+from workspace.services import scenes
+from workspace.services.changes import changing, note_in
 
 SNAPSHOT_TRIES = 3
 
@@ -69,54 +67,19 @@ def share(conversation: Conversation, *, enabled: bool) -> Conversation:
     return conversation
 
 
-@transaction.atomic
-def fork(original: Conversation, owner: User) -> Conversation:
-    """The user's own copy of a scene, with its files and view and without its chat."""
-    limits.admit(owner)
-    title = f"Copy of {original.title}"[:200]
-    with changing(Conversation.objects.create(owner=owner, title=title, view=original.view).id) as copy:
-        for upload in original.uploads.iterator(chunk_size=1):
-            upload.pk, upload.conversation = uuid4(), copy
-            upload.save(force_insert=True)
-        note_in(copy, "conversation.forked", original=str(original.id))
-        for version, visible in scenes.versions(original):
-            layer = _copy_version(version, copy).layer
-            copy.scene = scenes.with_visibility(copy.scene, layer, visible)
-        scenes.forget_history(copy)
-    return copy
-
-
-def export(conversation: Conversation, user: User) -> str:
+def export(conversation: Conversation, user: User) -> bytes:
     """The scene as one page that runs on stock CesiumJS."""
     layers = [
-        {
-            "name": v.name,
-            "kind": v.kind,
-            "source": v.artifact,
-            "visible": shown,
-            "geo": geography.stored_answers(v),
-        }
+        {"name": v.name, "kind": v.kind, "source": Stored(v.artifact_id or ""), "geo": _answers(v)}
         for v, shown in scenes.versions(conversation)
+        if shown
     ]
     record("conversation.exported", actor=user, conversation=conversation.id)
     return standalone_page(conversation.title, layers, conversation.view)
 
 
-def _copy_version(version: Generation, copy: Conversation) -> Generation:
-    verdict = Verdict(
-        warnings=tuple(Violation(**warning) for warning in version.warnings),
-        artifact=version.artifact,
-        description=version.description,
-        entity_count=version.entity_count,
-        notes=tuple(version.notes),
-    )
-    text: dict[str, Any] = {"intent": version.intent, "words": version.words, "name": version.name}
-    twin = sources.store(copy, version.source, verdict, ms=0, kind=version.kind, origin="fork", **text)
-    # Carried over so that opening the copy keeps its view instead of flying to each layer.
-    twin.update(copy, run=version.run, ran_at=version.ran_at)
-    for call in version.computed.all():
-        call.pk, call.generation = None, twin
-        call.save()
-    for answered in geography.stored_answers(twin):
-        note(twin, "generation.computed", **answered)
-    return twin
+def _answers(version: Generation) -> list[dict[str, Any]]:
+    return [
+        {"function": call.function, "args": json.loads(call.args), "answer": Stored(call.answer_id)}
+        for call in version.computed.order_by("id")
+    ]

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from codegen.violations import Verdict
+from storage.models import Content
 from storage.prepared import create
 from team import connections, policy
 from workspace import announce
@@ -15,6 +16,7 @@ from workspace.errors import Conflict, Invalid
 from workspace.models import Conversation, Generation, Message
 from workspace.services import scenes
 from workspace.services.changes import changing_item, end_job, note, post
+from workspace.services.texts import Output
 
 Status = Generation.Status
 
@@ -37,18 +39,25 @@ def require_generator(kind: str, rules: policy.Policy) -> None:
         raise Conflict(NO_MODEL)
 
 
+def require_rewritable(version: Generation, rules: policy.Policy) -> None:
+    # Twice the limit, since a model can drop the spaces and comments of a person's own text.
+    limit = 2 * (rules.options.max_code_length if version.kind == "script" else rules.options.czml_max_length)
+    source = Content.objects.defer("gzipped").get(pk=version.source_id or "")
+    # A character takes at most four bytes, so a large source need not be read.
+    if source.size > 4 * limit or len(source.text) > limit:
+        raise Invalid(
+            f"The layer “{version.name}” is too long for a model to rewrite. Edit its source instead."
+        )
+
+
 def propose(
     conversation: Conversation, *, kind: str, intent: str, revises: Generation | None = None, **fields: Any
 ) -> Generation:
     """A request that waits for approval. It spends nothing until then."""
     rules = policy.current()
     require_generator(kind, rules)
-    limit = rules.options.max_code_length if kind == "script" else rules.options.czml_max_length
-    # Twice the limit, since a model can drop the spaces and comments of a person's own text.
-    if revises and len(revises.source) > 2 * limit:
-        raise Invalid(
-            f"The layer “{revises.name}” is too long for a model to rewrite. Edit its source instead."
-        )
+    if revises:
+        require_rewritable(revises, rules)
     announce.queue_changed()
     expires = timezone.now() + rules.approval_ttl
     return begin(conversation, kind=kind, intent=intent, revises=revises, expires=expires, **fields)
@@ -104,14 +113,13 @@ def finish(
     note(generation, "generation.finished", actor=actor, outcome=status, error=error, ms=ms)
 
 
-def conclude(generation: Generation, source: str, verdict: Verdict, *, error: str, ms: float) -> None:
+def conclude(generation: Generation, output: Output, *, error: str, ms: float) -> None:
     """Ends a generation with gate 1's verdict on its last output. If it passed, it joins the scene."""
-    conversation = generation.conversation
-    generation.update(conversation, source=source, **findings(verdict))
-    if not verdict.verified:
+    conversation, verdict, artifact = generation.conversation, output.verdict, output.artifact
+    generation.update(conversation, source=output.source.content.store(), **findings(verdict))
+    if not artifact:
         return finish(generation, Status.FAILED, error=error, ms=ms)
     result: dict[str, Any] = {
-        "artifact": verdict.artifact,
         "description": verdict.description,
         "entity_count": verdict.entity_count,
         "notes": list(verdict.notes),
@@ -119,6 +127,7 @@ def conclude(generation: Generation, source: str, verdict: Verdict, *, error: st
     }
     shown = scenes.entry_of(conversation, generation.layer)
     fresh = {
+        "artifact": artifact.content.store(),
         "displaced": shown and shown["version"],
         "build": generation.build + 1,
         "run": None,
@@ -128,7 +137,14 @@ def conclude(generation: Generation, source: str, verdict: Verdict, *, error: st
         conversation, status=Status.VERIFIED, stage="", **result, **fresh, **end_job(generation)
     )
     scenes.place(conversation, generation)
-    note(generation, "generation.finished", outcome=Status.VERIFIED, ms=ms, **result)
+    note(
+        generation,
+        "generation.finished",
+        outcome=Status.VERIFIED,
+        ms=ms,
+        artifact=artifact.recorded,
+        **result,
+    )
 
 
 def findings(verdict: Verdict) -> dict[str, Any]:

@@ -2,24 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
 from datetime import datetime
-from threading import Lock
 from typing import Any
-from uuid import UUID
 
-from cachetools import LRUCache
-from django.db import connection
 from django.utils import timezone
 
-from codegen.data import Dataset, read_file
+from codegen import workers
+from codegen.data.stored import StoredFile, StoredFiles
 from codegen.geo import Geo, GeoError
 from storage.prepared import Prepared
-from team import sites
+from team import policy, sites
 from workspace import rows
 from workspace.errors import Invalid
 from workspace.models import Computed, Conversation, Generation, Message, Upload
 from workspace.services.changes import changing_item, note
+from workspace.services.texts import Text
 
 MESSAGES_SEARCHED = 500
 MAX_NOTES = 20
@@ -29,99 +26,81 @@ MAX_STORED_ANSWERS = 2000
 _typed = Message.objects.filter(role=Message.Role.USER).values_list("text").reverse()
 TYPED = Prepared(_typed, "conversation", "created__lte", limit=MESSAGES_SEARCHED)
 
-_datasets: LRUCache[UUID, Dataset] = LRUCache(maxsize=4)
-_datasets_lock = Lock()
 
-
-class Uploads(Mapping[str, Dataset]):
-    """A conversation's files by name, read only when used. Of two with one name, the later counts."""
-
-    def __init__(self, conversation_id: UUID) -> None:
-        self.ids = {upload.name: upload.id for upload in rows.UPLOADS.all(conversation_id)}
-
-    def __getitem__(self, name: str) -> Dataset:
-        return _dataset(self.ids[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.ids)
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-
-def remember(upload_id: UUID, dataset: Dataset) -> Dataset:
-    """Spares the next use of a file from reading it again. An upload never changes."""
-    with _datasets_lock:
-        _datasets[upload_id] = dataset
-    return dataset
-
-
-def _dataset(upload_id: UUID) -> Dataset:
-    with _datasets_lock:
-        if upload_id in _datasets:
-            return _datasets[upload_id]
-    upload = Upload.objects.get(pk=upload_id)
-    if not connection.in_atomic_block:
-        # This may be a verifier's thread, which would keep a pooled connection for ever.
-        connection.close()
-    return remember(upload_id, read_file(upload.name, bytes(upload.content), upload.choices))
+def stored_file(upload: Upload) -> StoredFile:
+    return StoredFile(upload.name, upload.content_id, upload.size, tuple(sorted(upload.choices.items())))
 
 
 def gazetteer() -> Geo:
     return Geo(sites=sites.current())
 
 
-def geo_in(conversation: Conversation, *, intent: str = "", now: datetime | None = None) -> Geo:
+def geo_in(
+    conversation: Conversation,
+    *,
+    intent: str = "",
+    now: datetime | None = None,
+    uploads: list[Upload] | None = None,
+) -> Geo:
     """Pasted orbits are taken from what the user typed, however long ago."""
     now = now or timezone.now()
     typed = [text for (text,) in TYPED.tuples(conversation.id, now)]
     pasted = "\n".join(dict.fromkeys([*reversed(typed), intent]))
-    return Geo(sites=sites.current(), files=Uploads(conversation.id), pasted=pasted, now=now)
+    files = StoredFiles(map(stored_file, rows.UPLOADS.all(conversation.id) if uploads is None else uploads))
+    return Geo(sites=sites.current(), files=files, pasted=pasted, now=now)
 
 
-def geo_of(generation: Generation) -> Geo:
+def geo_of(generation: Generation, uploads: list[Upload] | None = None) -> Geo:
     """An intent that the chat model wrote is left out: a TLE in it has been retyped."""
     intent = generation.words if generation.origin == "chat" else generation.intent
-    return geo_in(generation.conversation, intent=intent, now=generation.created)
+    return geo_in(generation.conversation, intent=intent, now=generation.created, uploads=uploads)
 
 
-def upload_summaries(conversation: Conversation) -> list[str]:
-    latest = {upload.name: upload.summary for upload in rows.UPLOADS.all(conversation.id)}
+def uploads_for(generation: Generation) -> list[Upload]:
+    """The files that its generator is told of. A reviewer sees only those there when it was asked."""
+    uploads = rows.UPLOADS.all(generation.conversation_id)
+    if policy.current().reviewer_approval:
+        return [upload for upload in uploads if upload.created <= generation.created]
+    return uploads
+
+
+def summaries(uploads: list[Upload]) -> list[str]:
+    latest = {upload.name: upload.summary for upload in uploads}
     return list(latest.values())[-SUMMARISED_UPLOADS:]
+
+
+def data_for_generator(generation: Generation) -> list[str]:
+    """All that the member has given its generator besides the intent and the source to revise."""
+    briefing = workers.run(geo_of(generation, []).briefing)
+    return [*summaries(uploads_for(generation)), *filter(None, [briefing])]
 
 
 def answer(generation: Generation, *, function: str, args: list[Any], keep: bool) -> str:
     """The JSON answer to a script's `geo` call: the stored one, or a new one that `keep` stores."""
     key = hashlib.sha256(json.dumps([function, args], sort_keys=True).encode()).hexdigest()
     if stored := generation.computed.filter(key=key).first():
-        return stored.answer
+        return stored.answer.text
     try:
-        value = geo_of(generation).answer(function, args)
+        value, notes = workers.run(geo_of(generation).answer_text, function, args)
     except GeoError as error:
         raise Invalid(f"{error} {error.hint}".strip()) from None
     if not keep:
-        return json.dumps(value)
+        return value
+    text = Text.of(value, is_json=True)
     with changing_item(generation) as conversation:
-        if generation.computed.count() >= MAX_STORED_ANSWERS:
-            raise Invalid(f"A layer may make at most {MAX_STORED_ANSWERS} different geo calls.")
-        fields = {"function": function, "args": json.dumps(args), "answer": json.dumps(value)}
-        stored, is_new = Computed.objects.get_or_create(generation=generation, key=key, defaults=fields)
-        if is_new:
-            notes = dict.fromkeys([*generation.notes, *([] if function == "data" else _notes_in(value))])
-            generation.update(conversation, notes=list(notes)[:MAX_NOTES])
-            note(generation, "generation.computed", function=function, args=args, answer=value)
-    return stored.answer
+        # Another tab may have asked meanwhile.
+        if not (stored := generation.computed.filter(key=key).first()):
+            if generation.computed.count() >= MAX_STORED_ANSWERS:
+                raise Invalid(f"A layer may make at most {MAX_STORED_ANSWERS} different geo calls.")
+            generation.update(
+                conversation, notes=list(dict.fromkeys([*generation.notes, *notes]))[:MAX_NOTES]
+            )
+            keep_answer(generation, Computed(key=key, function=function, args=json.dumps(args)), text)
+    return stored.answer.text if stored else value
 
 
-def _notes_in(answer: Any) -> list[str]:
-    """How names were read, and the like."""
-    items = answer if isinstance(answer, list) else [answer]
-    notes = [item["note"] for item in items if isinstance(item, dict) and item.get("note")]
-    return [note if note.startswith("Computed") else f"Computed from the gazetteer: {note}" for note in notes]
-
-
-def stored_answers(generation: Generation) -> list[dict[str, Any]]:
-    return [
-        {"function": call.function, "args": json.loads(call.args), "answer": json.loads(call.answer)}
-        for call in generation.computed.all()
-    ]
+def keep_answer(generation: Generation, call: Computed, text: Text) -> None:
+    answer = text.content.store()
+    generation.computed.create(key=call.key, function=call.function, args=call.args, answer=answer)
+    args = json.loads(call.args)
+    note(generation, "generation.computed", function=call.function, args=args, answer=text.recorded)

@@ -1,9 +1,12 @@
 """Gate 2: what a browser says happened on the globe, and the repair that may follow."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
+from rest_framework.exceptions import APIException
 
 from team import limits, policy
 from workspace.models import Generation
@@ -17,6 +20,7 @@ OUTSIDE_CAUSES = ("network", "ion")
 CAUSES = ("script", "render", "limit", *OUTSIDE_CAUSES)
 # A layer that has worked for this long is past its approval, however early in a later visit it fails.
 SETTLED_AFTER = timedelta(minutes=1)
+NEEDS_REVIEWER = "A reviewer must approve its repair."
 
 
 def report(
@@ -40,7 +44,7 @@ def report(
         note(generation, "generation.ran", actor=conversation.owner, ms=ms, thumbnail=thumbnail, **run)
         if at_fault and not late:
             scenes.withdraw(conversation, generation)
-            _repair_or_fail(generation, run["error"], obstacle)
+            _repair_or_fail(generation, run, obstacle)
     return generation
 
 
@@ -64,14 +68,19 @@ def _obstacle_to_repair(generation: Generation, error: str) -> str | None:
         approvals.admit(generation.conversation.owner)
     except limits.LimitExceeded as limit:
         return f"It was not repaired. {limit}"
-    return None
+    # The error is the browser's own text, and could say anything to the generator.
+    return NEEDS_REVIEWER if policy.current().reviewer_approval else None
 
 
-def _repair_or_fail(generation: Generation, error: str, obstacle: str | None) -> None:
+def _repair_or_fail(generation: Generation, run: dict[str, Any], obstacle: str | None) -> None:
+    error = run["error"]
     if obstacle:
         generations.finish(
             generation, Status.FAILED, error=f"It failed on the globe: {error.rstrip('.')}. {obstacle}"
         )
+        if obstacle == NEEDS_REVIEWER:
+            with suppress(APIException, limits.LimitExceeded), transaction.atomic():
+                approvals.propose_fix(generation, run)
     else:
         repairing = {"status": Status.RUNNING, "stage": "repairing", "repaired_error": error}
         generation.update(generation.conversation, **repairing, **start_job(approvals.RUNNER))

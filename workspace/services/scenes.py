@@ -57,7 +57,7 @@ def shows(conversation: Conversation, version: Generation) -> bool:
 def version_to_revise(conversation: Conversation, layer: UUID) -> Generation:
     """The version that the scene shows, or the layer's latest if the scene has none."""
     entry = entry_of(conversation, layer)
-    versions = conversation.generations.filter(layer=layer).exclude(source="")
+    versions = conversation.generations.filter(layer=layer).exclude(source=None)
     version = (versions.filter(pk=entry["version"]) if entry else versions).last()
     if not version:
         raise NotFound("This conversation has no such layer.")
@@ -66,9 +66,7 @@ def version_to_revise(conversation: Conversation, layer: UUID) -> Generation:
 
 def versions(conversation: Conversation) -> list[tuple[Generation, bool]]:
     """What the scene shows, in order, each with whether it is visible."""
-    found = conversation.generations.defer("source", "artifact").in_bulk(
-        [entry["version"] for entry in conversation.scene]
-    )
+    found = conversation.generations.in_bulk([entry["version"] for entry in conversation.scene])
     return [(found[UUID(entry["version"])], entry["visible"]) for entry in conversation.scene]
 
 

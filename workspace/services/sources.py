@@ -1,25 +1,32 @@
 """Scripts and documents that no model wrote, sent through the same gate and onto the same record."""
 
 import time
+from typing import Any
 from uuid import UUID
 
-from codegen import targets
+from codegen import targets, workers
 from codegen.geo import Geo
 from codegen.pipeline import judgement, milliseconds_since
-from codegen.violations import Kind, Verdict
+from codegen.violations import Kind, Verdict, unchecked
 from skills_app import schemas
 from team import limits, policy
+from workspace.errors import TooLarge
 from workspace.models import Conversation, Generation
 from workspace.services import generations, geography, scenes
 from workspace.services.changes import changing, note
+from workspace.services.texts import Output
 
 LABELS = {"paste": "Pasted source", "example": "An example from the skills", "edit": "Edited by hand"}
 
 
 def verify(*, kind: Kind, source: str, geo: Geo, strict: bool = False) -> Verdict:
-    """Gate 1 under the team's settings and schema."""
-    schema = schemas.current() if kind == "czml" else None
-    return targets.verify(kind, source, policy.current().options, strict=strict, schema=schema, geo=geo)
+    """Gate 1 under the team's settings and schema. Raises JobFailed."""
+    options = policy.current().options
+    if len(source) > targets.length_limit(kind):
+        # Its length alone refuses it, so it need not wait for a worker.
+        return targets.verify(kind, source, options, strict=strict)
+    needs: dict[str, Any] = {"schema": schemas.current(), "geo": geo} if kind == "czml" else {}
+    return workers.run(targets.verify, kind, source, options, strict=strict, **needs)
 
 
 def submit(
@@ -32,53 +39,28 @@ def submit(
     name: str = "",
     revises: UUID | None = None,
 ) -> Generation:
+    if len(source) > (limit := targets.length_limit(kind)):
+        raise TooLarge(f"The source has {len(source):,} characters, and the limit is {limit:,}.")
     limits.admit(conversation.owner)
     base = scenes.version_to_revise(conversation, revises) if revises else None
-    intent = words or LABELS[origin]
     start = time.perf_counter()
-    verdict = verify(kind=kind, source=source, geo=geography.geo_in(conversation))
-    ms = milliseconds_since(start)
+    try:
+        verdict = verify(kind=kind, source=source, geo=geography.geo_in(conversation))
+    except workers.TooManyJobs:
+        raise
+    except workers.JobFailed as failure:
+        verdict = Verdict(violations=(unchecked(failure),))
+    ms, output = milliseconds_since(start), Output.of(source, verdict)
+    request = {"intent": words or LABELS[origin], "words": words, "name": name, "revises": base}
     with changing(conversation.id) as conversation:
-        return store(
-            conversation,
-            source,
-            verdict,
-            ms=ms,
-            kind=kind,
-            origin=origin,
-            intent=intent,
-            words=words,
-            name=name,
-            revises=base,
-        )
+        return store(conversation, output, ms=ms, kind=kind, origin=origin, **request)
 
 
-def store(
-    conversation: Conversation,
-    source: str,
-    verdict: Verdict,
-    *,
-    ms: float,
-    kind: str,
-    origin: str,
-    intent: str,
-    words: str,
-    revises: Generation | None = None,
-    name: str = "",
-) -> Generation:
+def store(conversation: Conversation, output: Output, *, ms: float, **request: Any) -> Generation:
+    """`request` is for `generations.begin`."""
     generation = generations.begin(
-        conversation,
-        kind=kind,
-        origin=origin,
-        intent=intent,
-        words=words,
-        name=name,
-        revises=revises,
-        uses_model=False,
-        status=Generation.Status.RUNNING,
-        attempt=1,
-        max_attempts=1,
+        conversation, uses_model=False, status=Generation.Status.RUNNING, attempt=1, max_attempts=1, **request
     )
-    note(generation, "attempt.judged", **judgement(1, source, verdict, ms))
-    generations.conclude(generation, source, verdict, error="It did not pass verification.", ms=ms)
+    note(generation, "attempt.judged", **judgement(1, output.source.recorded, output.verdict, ms))
+    generations.conclude(generation, output, error="It did not pass verification.", ms=ms)
     return generation

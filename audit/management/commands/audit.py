@@ -9,7 +9,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
-from audit import erasure, exports
+from audit import erasure, exports, people
 from audit.chain import Head
 from audit.filters import GenerationFilter
 from audit.management.terminal import WRONG_USAGE
@@ -36,7 +36,9 @@ class Command(BaseCommand):
         age = erase.add_mutually_exclusive_group()
         age.add_argument("--before", type=_midnight, metavar="YYYY-MM-DD")
         age.add_argument("--older-than", type=_days_ago, metavar="DAYS", dest="before")
-        erase.add_argument("--user", metavar="NAME")
+        erase.add_argument(
+            "--user", metavar="NAME", help="a username, or NAME#ID if several people have had it"
+        )
         erase.add_argument("--yes", action="store_true", help="erase; without it, only count")
 
         for action in (export, check, erase):
@@ -67,9 +69,15 @@ class Command(BaseCommand):
     def _verify(self, options: dict[str, Any]) -> None:
         found = verify(options["head"])
         counts = {"records": found.head.seq, "generations": found.generations, "erased": found.erased}
+        sealed = found.rekeyed.seq - 1 if found.rekeyed else 0
+        caveat = found.rekeyed and (
+            f"The key of records 1 to {sealed} was lost. They are unchanged since it was replaced, "
+            f"on {found.rekeyed.day}; a change before that would not show.\n"
+        )
         self._report(
-            {"ok": True, **counts, "head": str(found.head)},
+            {"ok": True, **counts, "sealed": sealed, "head": str(found.head)},
             "The record is whole. Records: {records}; generations: {generations}; erased records: {erased}.\n"
+            f"{caveat or ''}"
             "Head: {head}\nKeep the head elsewhere. Given as --head next time, it shows a cut tail.",
         )
 
@@ -77,15 +85,26 @@ class Command(BaseCommand):
         name = options["user"]
         if name is None and options["before"] is None:
             raise CommandError("Give --before, --older-than or --user.", returncode=WRONG_USAGE)
-        user_id = erasure.user_id_of(name) if name else None
-        if name is not None and user_id is None:
-            raise CommandError(f"The record knows no user named {name!r}.")
-        scope = erasure.Scope(options["before"], user_id)
+        try:
+            scope = erasure.Scope(options["before"], None if name is None else people.id_of(name))
+        except people.Unclear as error:
+            raise CommandError(error) from None
         counts = {"generations": scope.generations().count(), "other_events": scope.other_events().count()}
         what = "{generations} generations and {other_events} other events".format(**counts)
+        copies = erasure.find(scope).copies
+        listed = "".join(f"\n  {noun.capitalize()}: {count}" for noun, count in copies.items())
         if not options["yes"]:
-            raise CommandError(f"This would erase the content of {what} for good. Add --yes to do so.")
-        self._report({"ok": True, **counts, "erased": erasure.erase(scope)}, f"Erased the content of {what}.")
+            also = f" It would also reach these copies:{listed}\n" if copies else " "
+            raise CommandError(f"This would erase the content of {what} for good.{also}Add --yes to do so.")
+        result = {
+            "ok": True,
+            **counts,
+            **({"copies": copies} if copies else {}),
+            "erased": erasure.erase(scope),
+        }
+        self._report(
+            result, f"Erased the content of {what}." + (f" Copies reached:{listed}" if copies else "")
+        )
 
     def _report(self, result: dict[str, Any], template: str) -> None:
         self.stdout.write(json.dumps(result) if self.as_json else template.format(**result))

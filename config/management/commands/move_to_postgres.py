@@ -6,9 +6,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
+from django.db.models import Max
 
 from audit.management.terminal import WRONG_USAGE
 from audit.models import Event
+from config import key_checks
 
 # Migrating makes these afresh, with other ids; what points at them is copied by name.
 REMADE = ["contenttypes", "auth.permission"]
@@ -22,6 +24,7 @@ class Command(BaseCommand):
             raise CommandError("Set DATABASE_URL to the PostgreSQL database first.", returncode=WRONG_USAGE)
         if not (settings.DATA_DIR / settings.SQLITE_FILE).exists():
             raise CommandError(f"{settings.DATA_DIR} has no SQLite database to move.")
+        key_checks.require("sqlite")
         for database in ("sqlite", "default"):
             call_command("migrate", database=database, verbosity=0)
         if User.objects.exists() or Event.objects.exists():
@@ -39,4 +42,12 @@ class Command(BaseCommand):
                 use_base_manager=True,
             )
             call_command("loaddata", dump, stdout=self.stdout)
+        _skip_removed_accounts()
         call_command("audit", "verify", stdout=self.stdout)
+
+
+def _skip_removed_accounts() -> None:
+    """The record knows people by id, and loading would give a removed person's to the next new one."""
+    highest = Event.objects.aggregate(id=Max("actor_id", default=1))["id"]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT setval('auth_user_id_seq', GREATEST(%s, MAX(id))) FROM auth_user", [highest])

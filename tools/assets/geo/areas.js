@@ -13,6 +13,7 @@ const UNNUMBERED = new Map([
   ["Kosovo", "XK"],
   ["Somaliland", "SO"],
   ["N. Cyprus", "CY"],
+  ["Indian Ocean Ter.", "IOT"],
 ]);
 
 /** ISO 3166 entries that Natural Earth draws as parts of another. */
@@ -25,7 +26,12 @@ const DRAWN_WITHIN = {
   SJ: "NO",
   BQ: "NL",
   TK: "NZ",
+  BV: "NO",
+  CC: "IOT",
+  CX: "IOT",
 };
+/** Where those are that have no towns. @type {Record<string, number[][]>} */
+const UNINHABITED = { BV: [[3.4, -54.4]] };
 
 // A country with fewer points than this at 1:50m is taken from the 1:10m map.
 const FEW_POINTS = 60;
@@ -68,8 +74,11 @@ export function outlines(townsOf, continents) {
     found.set(code, isEnough ? simple : clipping.union(detailed));
   }
   for (const [code, parent] of Object.entries(DRAWN_WITHIN)) {
-    const towns = boxOf(townsOf(code));
-    const parts = survey(fine.get(parent) ?? []).parts.filter((p) => p.outlying && gap(p.box, towns) < 0.5);
+    const towns = boxOf(UNINHABITED[code] ?? townsOf(code));
+    // Australia's Indian Ocean Territories are no country, and have no mainland to leave out.
+    const parts = survey(fine.get(parent) ?? []).parts.filter(
+      (part) => (part.outlying || parent === "IOT") && gap(part.box, towns) < 0.5,
+    );
     if (parts.length)
       found.set(
         code,

@@ -158,6 +158,22 @@ function readAreas(towns) {
   return [...nations, ...regions, ...wide];
 }
 
+/**
+ * Some language calls Russia "Nga" and the United States "Mỹ", and those are the codes of Nigeria and
+ * Malaysia. An area's code names nothing else, except a town with those initials: "LA" is not simply Laos.
+ * @param {Entry[]} entries
+ */
+function reserveCodes(entries) {
+  const codes = new Set(entries.flatMap((entry) => (entry.kind === "city" ? [] : (entry.codes ?? []))).map(normal));
+  for (const entry of entries) {
+    const initials = entry.kind === "city" ? normal(entry.names[0]).replace(/\B\w| /g, "") : "";
+    const isFree = (/** @type {string} */ name) => !codes.has(normal(name)) || normal(name) === initials;
+    entry.others = entry.others?.filter(isFree);
+    if (entry.kind === "city") entry.codes = entry.codes?.filter(isFree);
+  }
+  return entries;
+}
+
 /** @param {Entry[]} entries */
 function writeIndex(entries) {
   const [places, names] = [/** @type {string[]} */ ([]), /** @type {string[]} */ ([])];
@@ -198,5 +214,5 @@ export default function build() {
     .filter((area) => area.country)
     .map((area) => [area.region ?? area.country, area.names[0]]);
   writeFileSync(`${OUT}/areas.json`, JSON.stringify(Object.fromEntries(coded)));
-  writeIndex([...areas, ...towns]);
+  writeIndex(reserveCodes([...areas, ...towns]));
 }

@@ -2,15 +2,17 @@ import asyncio
 import json
 import sys
 from argparse import ArgumentParser
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
 from audit.management.terminal import REFUSED, WRONG_USAGE, printable
-from codegen import czml, script
-from codegen.violations import KINDS, Violation
+from codegen import targets, workers
+from codegen.violations import KINDS, Kind, Violation
+from storage.models import text_of
 from storage.threads import in_database
 from workspace.api import inputs
 from workspace.errors import exception_handler
@@ -72,7 +74,7 @@ class Command(BaseCommand):
         for line in filter(None, [error, *findings, *generation.notes]):
             print(printable(str(line)), file=sys.stderr)
         if generation.artifact:
-            self.stdout.write(generation.artifact)
+            self.stdout.write(generation.artifact.text)
 
 
 @transaction.atomic
@@ -87,8 +89,9 @@ async def _run(generation: Generation, user: User) -> None:
     sweeper.start()
     try:
         await in_database(approvals.approve, generation, user)
-        # The verifier loads while the model writes.
-        await asyncio.to_thread(script.warm if generation.kind == "script" else czml.warm)
+        # The verifier loads while litellm does, and the model writes. If it cannot, the generation says so.
+        with suppress(workers.JobFailed):
+            await workers.run_async(targets.warm, cast(Kind, generation.kind))
         await sweeper.drain()
     finally:
         await sweeper.shut_down()
@@ -96,7 +99,7 @@ async def _run(generation: Generation, user: User) -> None:
 
 def _result(generation: Generation, refusal: str) -> dict[str, Any]:
     verified = generation.status == Status.VERIFIED
-    artifact = generation.artifact if verified else None
+    artifact = text_of(generation.artifact) if verified else None
     return {
         "id": generation.id and str(generation.id),
         "verified": verified,

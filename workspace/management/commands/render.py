@@ -10,12 +10,9 @@ from django.core.management import BaseCommand, CommandError
 
 from audit.management.terminal import REFUSED, WRONG_USAGE
 from codegen.geo import Geo
-from codegen.options import Options
-from codegen.targets import verify
-from skills_app import schemas
 from team import policy, sites
 from workspace.globe.headless import HeadlessGlobe, Outcome, serve_globe
-from workspace.management.commands.verify import Unreadable, read_source
+from workspace.management.commands.verify import Unreadable, check, read_source
 
 # Software WebGL pays for every pixel, so the globe is small unless someone will look at it.
 SIZE = {"width": 400, "height": 300}
@@ -38,7 +35,7 @@ class Command(BaseCommand):
 
         current, geo, worst = policy.current(), Geo(sites=sites.current()), 0
         # Prepared first: Django refuses the database once Playwright's event loop is running.
-        jobs = [(name, _prepare(Path(name), current.options, geo)) for name in files]
+        jobs = [(name, _prepare(Path(name))) for name in files]
         pictures = _picture_paths(files, screenshots) if screenshots else {}
         try:
             with serve_globe(current) as url, chromium() as browser:
@@ -72,7 +69,7 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-def _prepare(path: Path, options: Options, geo: Geo) -> tuple[str, str] | Unreadable:
+def _prepare(path: Path) -> tuple[str, str] | Unreadable:
     """What to run. Scripts skip gate 1, so that the sandbox can be tested alone."""
     try:
         kind, text = read_source(path)
@@ -80,7 +77,7 @@ def _prepare(path: Path, options: Options, geo: Geo) -> tuple[str, str] | Unread
         return error
     if kind == "script":
         return kind, text
-    verdict = verify(kind, text, options, strict=False, schema=schemas.current(), geo=geo)
+    verdict = check(kind, text, strict=False)
     if verdict.verified:
         return kind, verdict.artifact
     return Unreadable("; ".join(map(str, verdict.violations)), "", REFUSED)

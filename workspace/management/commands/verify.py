@@ -7,13 +7,10 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from audit.management.terminal import REFUSED, WRONG_USAGE, printable
+from codegen import workers
 from codegen.data.errors import MAX_BYTES
-from codegen.geo import Geo
-from codegen.options import Options
-from codegen.targets import verify
-from codegen.violations import Kind, Verdict, Violation
-from skills_app import schemas
-from team import policy, sites
+from codegen.violations import Kind, Verdict, Violation, unchecked
+from workspace.services import geography, sources
 
 KINDS: dict[str, Kind] = {".js": "script", ".czml": "czml", ".json": "czml"}
 
@@ -35,10 +32,10 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, files: list[str], strict: bool, **flags: Any) -> None:
-        options, worst = policy.current().options, 0
+        worst = 0
         for name in files:
             try:
-                verdict = _verify(Path(name), options, strict)
+                verdict = check(*read_source(Path(name)), strict=strict)
                 status = 0 if verdict.verified else REFUSED
             except Unreadable as error:
                 verdict = Verdict(violations=(Violation("unreadable-file", str(error), error.hint, path=""),))
@@ -49,12 +46,11 @@ class Command(BaseCommand):
             sys.exit(worst)
 
 
-def _verify(path: Path, options: Options, strict: bool) -> Verdict:
-    kind, text = read_source(path)
-    if kind == "script":
-        return verify(kind, text, options, strict=strict)
-    geo = Geo(sites=sites.current())
-    return verify(kind, text, options, strict=strict, schema=schemas.current(), geo=geo)
+def check(kind: Kind, text: str, *, strict: bool) -> Verdict:
+    try:
+        return sources.verify(kind=kind, source=text, geo=geography.gazetteer(), strict=strict)
+    except workers.JobFailed as failure:
+        return Verdict(violations=(unchecked(failure),))
 
 
 def read_source(path: Path) -> tuple[Kind, str]:

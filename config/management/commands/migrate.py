@@ -1,0 +1,53 @@
+import shutil
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management.commands import migrate
+from django.db import connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+
+from config import backups, key_checks
+
+ADVISORY_LOCK = 0x6D696772
+
+
+class Command(migrate.Command):
+    """Django's own, as one transaction, after keeping a copy of a SQLite database.
+
+    Django commits some migrations before it records them, and a kill in between leaves a database that
+    can neither go on nor go back.
+    """
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        connection = connections[options["database"]]
+        if options["plan"] or options["check_unapplied"]:
+            super().handle(*args, **options)
+            return
+        if connection.vendor == "sqlite" and is_due(connection) and key_checks.has_data(connection.alias):
+            _keep_copy(connection)
+        # SQLite can change tables only with its foreign keys off, and can turn them off only out here.
+        with connection.constraint_checks_disabled(), transaction.atomic(connection.alias):
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    # Servers on other machines may be starting too.
+                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+                    # A table cannot be altered while checks on its rows are pending.
+                    cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+            super().handle(*args, **options)
+        if not key_checks.faults(connection.alias):
+            key_checks.save_new()
+
+
+def is_due(connection: BaseDatabaseWrapper) -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _keep_copy(connection: BaseDatabaseWrapper) -> None:
+    folder = settings.UPGRADE_COPY
+    print(f"Keeping the database as it was in {folder}...", file=sys.stderr)
+    for cut_short in folder.parent.glob(f"{folder.name}.incomplete-*"):
+        shutil.rmtree(cut_short)
+    backups.write(folder, connection, replace=True)

@@ -1,0 +1,37 @@
+// For a reviewer's replay and for exported pages. It is copied into the latter, so it imports nothing.
+
+/** @typedef {{ function: string, args: unknown[], answer: unknown }} RecordedCall */
+
+/**
+ * JSON with sorted keys, since a database may not keep their order.
+ * @param {unknown[]} args
+ */
+function canonical(args) {
+  const sort = (/** @type {string} */ _, /** @type {any} */ each) =>
+    each && typeof each === "object" && !Array.isArray(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each;
+  return JSON.stringify(args, sort);
+}
+
+/** @param {unknown[]} args */
+const withoutTimes = (args) =>
+  canonical(args).replace(/"\d{4}-\d\d-\d\dT[^"]*"|"\d{4}-\d\d-\d\d"/g, "TIME");
+
+/**
+ * Answers a script's `geo` calls as they were answered when it first ran, and refuses any other.
+ * @param {RecordedCall[]} recorded
+ * @returns {(name: string, args: unknown[]) => Promise<unknown>}
+ */
+export function recordedAnswers(recorded) {
+  const calls = [...recorded];
+  return async (name, args) => {
+    const wanted = withoutTimes(args);
+    const alike = calls.filter((call) => call.function === name && withoutTimes(call.args) === wanted);
+    // A script that starts from the present gives other times on each run, so such calls are answered in order.
+    const call = alike.find((each) => canonical(each.args) === canonical(args)) ?? alike[0];
+    if (!call) throw new Error(`No answer was recorded for geo.${name}(${canonical(args).slice(1, -1).slice(0, 80)}).`);
+    calls.push(...calls.splice(calls.indexOf(call), 1));
+    return structuredClone(call.answer);
+  };
+}
