@@ -10,11 +10,13 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from audit import chain, reviews
+from audit.attachments import attach
 from audit.erasure import Scope, erase
 from audit.exports import export
-from audit.models import Event, Generation, SearchText, Tally
+from audit.models import Attachment, Event, Generation, SearchText, Tally
 from audit.record import record
 from audit.verification import Broken, verify
+from storage.models import Content, drop_unused
 from tests.audit.stories import generate
 
 pytestmark = pytest.mark.django_db
@@ -265,3 +267,30 @@ def test_erased_words_are_gone_from_the_database_files(history, member, other):
     assert b"quito" in stored
     assert b"anzibar" not in stored
     verify()
+
+
+@pytest.mark.parametrize("replacement", [None, b"damaged", Content.of("other text").gzipped])
+def test_the_chain_covers_attached_content(db, replacement):
+    event = record("generation.exported", text=attach("long " * 30_000))
+    assert (len(event.content) < 21_000, Event.objects.get(seq=event.seq).data) == (
+        True,
+        {"text": "long " * 30_000},
+    )
+    verify()
+    if replacement:
+        Content.objects.update(gzipped=replacement)
+    else:
+        Attachment.objects.all().delete()
+        drop_unused()
+    assert fault().seq == event.seq
+
+
+def test_a_key_is_redacted_from_attached_content(db, settings):
+    settings.AI_API_KEY = "12345678"
+    text = json.dumps({"number": 1.12345678, "pad": "x" * 100_000, "key": "12345678"})
+    data = record("x", text=attach(text), value=attach(text, is_json=True)).data
+    assert ("12345678" in data["text"], data["value"]["key"], data["value"]["number"]) == (
+        False,
+        "[redacted]",
+        1.12345678,
+    )

@@ -1,9 +1,15 @@
+import json
+from collections import defaultdict
 from itertools import pairwise
 
+import airportsdata
+import numpy as np
 import pytest
 
 from codegen.geo import Geo, gazetteer
+from codegen.geo.places import Places
 from tests.geo.support import expanded, fault
+from tests.support.shared import ROOT
 
 
 def parts(name, **graphics):
@@ -101,3 +107,22 @@ def test_a_fill_and_a_border_in_one_packet_do_not_multiply():
 def test_a_town_has_no_outline():
     violation = fault({"id": "a", "polygon": {"positions": {"$boundary": "Lyon"}}})
     assert violation.message.startswith("There is no outline of Lyon")
+
+
+def test_every_iso_3166_code_gives_its_own_country():
+    """The check is independent of the gazetteer: one of the country's airports must be near the outline."""
+    codes = json.loads((ROOT / "node_modules/i18n-iso-countries/codes.json").read_text())
+    airfields = defaultdict(list)
+    for airport in airportsdata.load().values():
+        airfields[airport["country"]].append((airport["lon"], airport["lat"]))
+    places, wrong = Places([]), []
+    for two, three, *_ in codes:
+        for code in (two, three, two.lower(), three.lower()):
+            place = places.locate(code, outlined=True)
+            wrong += [(code, place.label)] * ((place.kind, place.country) != ("country", two))
+        corners = np.concatenate(
+            [np.reshape(part.rings[0], (-1, 2)) for part in gazetteer.outline(place.outline)]
+        )
+        gaps = [np.abs(corners - airfield).max(axis=1).min() for airfield in airfields[two][:300]]
+        wrong += [(two, "no airport is near")] * bool(min(gaps, default=0) > 2)
+    assert (len(codes) >= 249, wrong) == (True, [])

@@ -1,12 +1,26 @@
+import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import first_release, services
+from tests.support import first_release, heavy, released, services
 from tests.support.samples import POINT
-from tests.support.server import Server
+from tests.support.scripted_model import ScriptedModel
+from tests.support.server import Installation, Server
 from tests.support.shared import ROOT
+
+KILLED_BEFORE_RECORDING = """
+import os
+from django.db.migrations.recorder import MigrationRecorder
+from config.cli import main
+record = MigrationRecorder.record_applied
+MigrationRecorder.record_applied = (
+    lambda self, app, name: os.kill(os.getpid(), 9) if name == os.environ["AT"] else record(self, app, name)
+)
+main()
+"""
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=services.NEEDED)])
@@ -15,7 +29,7 @@ def database(request):
         yield {}
     else:
         with services.Postgres() as postgres:
-            yield {"DATABASE_URL": postgres.create("upgraded")}
+            yield {"DATABASE_URL": postgres.create("upgraded"), "PATH": services.SEARCH_PATH}
 
 
 def test_the_first_releases_scenes_open_with_their_undo_and_redo(database, tmp_path):
@@ -31,3 +45,71 @@ def test_the_first_releases_scenes_open_with_their_undo_and_redo(database, tmp_p
         scenes = [after(op) for op in ["redo"] * 2 + ["undo"] * 4]
         assert scenes == [first_release.scene(count) for count in (3, 4, 3, 2, 1, 0)]
         assert ada.get(f"/api/generations/{first_release.LAYERS[0]}/artifact/").text == POINT
+
+
+def kill_migration(data, name):
+    env = {**data.env, "AT": name, "PYTHONPATH": str(ROOT)}
+    dying = Installation(data.data_dir, env, (sys.executable, "-c", KILLED_BEFORE_RECORDING))
+    assert dying.command("audit", "verify").returncode == -9
+
+
+def test_a_first_start_that_is_killed_while_it_migrates_can_be_run_again(database, tmp_path):
+    data = Installation(tmp_path, database)
+    for name in ("0001_initial", "0002_saved_scenes", "0002_search_index"):
+        kill_migration(data, name)
+    assert data.command("audit", "verify").returncode == 0
+
+
+def everything(client, conversation):
+    snapshot = client.read(f"conversations/{conversation}")
+    shown = [snapshot["scene"], snapshot["uploads"], snapshot["messages"], snapshot["can_undo"]]
+    for id in (generation["id"] for generation in snapshot["generations"]):
+        record = client.read(f"audit/generations/{id}")
+        record.pop("user_id", None)
+        shown += [
+            client.read(f"generations/{id}"),
+            client.get(f"/api/generations/{id}/artifact/").text,
+            record,
+        ]
+    return shown
+
+
+def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
+    (tmp_path / "old").mkdir()
+    program = released.program(released.FORMAT_1, tmp_path / "old")
+    with ScriptedModel(POINT) as model, Server(tmp_path / "data", model.env() | database, program) as old:
+        old.add_users({"ada": "member", "bo": "member"})
+        ada, bo, admin = map(old.client, ("ada", "bo", "admin"))
+        layer = ada.generate("the confidential site in Zürich")
+        conversation, geo = layer["conversation"], f"generations/{layer['id']}/geo"
+        ada.upload(conversation, "sites.csv", heavy.table(2000) + "\nconfidential,1,2").raise_for_status()
+        ada.call(f"conversations/{conversation}/sources", kind="script", source="oops(")
+        now = ada.call(geo, function="route", args=[["Paris, FR", "Rome, IT"]])
+        fork = bo.fork(ada, conversation)["id"]
+        for button in ("eval-case", "skill-example"):
+            assert admin.post(f"/review/{layer['id']}/{button}/").status_code == 302
+        before = everything(ada, conversation), everything(bo, fork)
+
+        # Neither a backup nor an upgrade that is killed changes the database under the old server.
+        new = Server(old.data_dir, database)
+        assert new.command("backup", tmp_path / "backup").returncode == 0
+        kill_migration(new, "0005_drop_content_columns")
+        assert (everything(ada, conversation), everything(bo, fork)) == before
+    head = json.loads(old.command("audit", "verify", "--json").stdout)["head"]
+
+    with new:
+        assert json.loads(new.command("audit", "verify", "--json").stdout)["head"] == head
+        ada, bo = map(new.client, ("ada", "bo"))
+        assert (everything(ada, conversation), everything(bo, fork)) == before
+        assert ada.call(geo, function="route", args=[["Paris, FR", "Rome, IT"]]) == now
+        assert ada.call(geo, function="data", args=["sites.csv"])["answer"][-1]["name"] == "confidential"
+        if not database:
+            kept = Installation(
+                shutil.copytree(new.data_dir / "before-upgrade", tmp_path / "kept"), {}, program
+            )
+            assert json.loads(kept.command("audit", "verify", "--json").stdout)["head"] == head
+
+        assert new.command("audit", "erase", "--user", "ada", "--yes").returncode == 0
+        assert bo.read(f"conversations/{fork}")["scene"] == []
+    assert (new.holds("confidential"), "confidential" in new.command("dumpdata").stdout) == ([], False)
+    assert new.command("audit", "verify", "--head", head).returncode == 0

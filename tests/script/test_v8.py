@@ -66,3 +66,57 @@ def test_a_process_that_used_it_exits_cleanly():
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, timeout=120)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+# It has no `__main__` guard, and each call comes from a new thread, none of which descends from another.
+ON_MANY_THREADS = """
+import asyncio, threading
+from py_mini_racer import init_mini_racer
+import py_mini_racer._mini_racer as library
+
+callers = set()
+
+class Watched:
+    def __init__(self, *args, **kwargs):
+        callers.add(threading.current_thread())
+        self.library = init_mini_racer(*args, **kwargs)
+
+    def __getattr__(self, name):
+        callers.add(threading.current_thread())
+        return getattr(self.library, name)
+
+library.init_mini_racer = Watched
+
+from codegen.model import Reply
+from codegen.options import Options
+from codegen.pipeline import generate
+from codegen.targets import verify
+from tests.support import heavy, samples
+
+class Model:
+    name = "scripted"
+
+    async def complete(self, call, listener):
+        return Reply(samples.POINT)
+
+def check(kind, text):
+    print(verify(kind, text, Options(), strict=False).verified)
+
+for arguments in [("czml", samples.DOCUMENT), ("czml", heavy.tracks(0.7)), ("script", samples.POINT)]:
+    thread = threading.Thread(target=check, args=arguments)
+    thread.start()
+    thread.join()
+print(asyncio.run(generate("a point", kind="script", model=Model())).verified)
+check("czml", heavy.orbits(1, days=45))
+
+from codegen.czml.cesium import ENGINE
+ENGINE.close()
+# Python calls V8's own threads, from which it calls back, "Dummy".
+print(*(thread.name for thread in callers if not thread.name.startswith("Dummy")))
+"""
+
+
+def test_one_thread_starts_v8_and_makes_every_call_to_it():
+    """Any other is a segmentation fault, but only on a processor with memory protection keys."""
+    done = subprocess.run([sys.executable, "-c", ON_MANY_THREADS], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split(), done.stderr) == (0, [*["True"] * 5, "v8"], "")

@@ -13,10 +13,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 from websockets.sync.client import connect
 
 from tests.support.shared import ROOT
@@ -41,6 +42,13 @@ def wait_for(condition, timeout=90):
         assert time.monotonic() < deadline, "timed out waiting"
         time.sleep(0.03)
     return value
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Installation:
@@ -78,6 +86,18 @@ class Installation:
                 f"SELECT type, facts, content FROM audit_event WHERE {clause} ORDER BY seq", values
             )
             return [(type, json.loads(facts) | json.loads(content or "{}")) for type, facts, content in rows]
+
+    def set_policy(self, **fields):
+        self.shell(
+            f"from team.models import TeamPolicy as P; P.objects.all().delete(); P(**{fields!r}).save()"
+        )
+
+    def holds(self, text):
+        """The names of the data folder's files that have this text, and "content" if stored content does."""
+        files = (path for path in self.data_dir.rglob("*") if path.is_file())
+        found = [path.name for path in files if text.encode() in path.read_bytes()]
+        stored = f"any({text!r}.encode() in each.data for each in Content.objects.all())"
+        return found + self.shell(f"from storage.models import Content; print('content' * {stored})").split()
 
     def add_user(self, name, role="member"):
         self.add_users({name: role})
@@ -121,6 +141,25 @@ class Server(Installation):
     def log(self):
         return self.log_path.read_text()
 
+    @contextmanager
+    def full_disk(self):
+        """A limit of nothing on the size of its files stands in for one."""
+        process = psutil.Process(self.process.pid)
+        limits = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))
+        try:
+            yield
+        finally:
+            process.rlimit(psutil.RLIMIT_FSIZE, limits)
+
+    def workers(self):
+        """The server's worker processes."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                found += [child] * ("--process-name" in child.cmdline())
+        return found
+
     def client(self, name="admin"):
         return Client(self.url, name)
 
@@ -157,6 +196,16 @@ class Client(httpx.Client):
     def read(self, path, **params):
         response = self.get(f"/api/{path}/", params=params)
         assert response.is_success, response.text
+        return response.json()
+
+    def upload(self, conversation, name, content):
+        return self.post(f"/api/conversations/{conversation}/uploads/", files={"file": (name, content)})
+
+    def fork(self, owner, conversation):
+        """Has the owner's client share a conversation, and forks it. Returns the copy."""
+        token = owner.call(f"conversations/{conversation}/share")["share_url"].split("/")[-2]
+        response = self.post(f"/api/conversations/{conversation}/fork/", params={"share": token})
+        assert response.status_code == 201, response.text
         return response.json()
 
     def settled(self, id):

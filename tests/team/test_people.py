@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import Permission, User
+from django.core.management import call_command
 from django.test import Client
 
 from team import limits, roles, tokens
@@ -124,3 +125,18 @@ def test_the_list_of_people_takes_the_same_queries_for_more(admin, person, djang
         person(f"p{number}", "reviewer")
     with django_assert_max_num_queries(10):
         assert admin.get(PEOPLE).text.count("Reviewer") == 15
+
+
+def test_the_password_and_admin_commands_are_on_the_record(person, events, monkeypatch):
+    ada = person("ada")
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "a-new-long-password")
+    call_command("changepassword", "ada")
+    call_command("createsuperuser", username="root", email="root@example.org", interactive=False)
+    ada.refresh_from_db()
+    assert ada.check_password("a-new-long-password")
+    assert events("account.password_changed") == [{"username": "ada", "command": "changepassword"}]
+    assert events("account.created")[-1] == {
+        "username": "root",
+        "roles": ["admin"],
+        "command": "createsuperuser",
+    }

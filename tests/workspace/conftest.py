@@ -44,10 +44,5 @@ def conversation(member):
 
 @pytest.fixture
 def set_policy(server):
-    def set_policy(**fields):
-        server.shell(
-            f"from team.models import TeamPolicy as P; P.objects.all().delete(); P(**{fields!r}).save()"
-        )
-
-    yield set_policy
-    set_policy()
+    yield server.set_policy
+    server.set_policy()

@@ -59,6 +59,9 @@ def reject(generation: Generation, user: User, *, reason: str = "") -> Generatio
 def retry(generation: Generation) -> Generation:
     """Asks again for what ended with no result."""
     with changing_item(generation):
+        # Its page shows it as ended, though its job has yet to store that.
+        if error := generation.unsaved_errors.get(generation.job):
+            generations.finish(generation, Status.ERROR, error=error)
         if not generation.uses_model or generation.status in (
             Status.PROPOSED,
             Status.RUNNING,

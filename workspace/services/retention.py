@@ -46,6 +46,9 @@ def find(scope: Scope, found: Part) -> Part:
 def _delete(id: UUID) -> None:
     # With the lock, a change under way ends first, and a job's next one finds that its row has gone.
     if conversation := rows.LOCKED_CONVERSATION.first(id):
+        # Or the record would show them as under way for ever.
+        for generation in conversation.generations.filter(status__in=[Status.PROPOSED, Status.RUNNING]):
+            generations.halt(generation)
         conversation.delete()
 
 
