@@ -127,17 +127,21 @@ def session(server: Server, key: str) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(server.url, headers=headers, connector=aiohttp.TCPConnector(limit=0))
 
 
+def megabytes(processes: list[psutil.Process]) -> int:
+    return sum(process.memory_info().rss for process in processes) // 2**20
+
+
 async def watch(servers: list[Server], run: Run) -> None:
     processes = [psutil.Process(server.process.pid) for server in servers]
     for process in processes:
         process.cpu_percent()
-    print(f"{'minute':>6}{'finished':>10}{'MB each':>16}{'CPU % each':>16}")
+    print(f"{'minute':>6}{'finished':>10}{'MB: server+workers':>20}{'CPU % each':>16}")
     minute = 0
     while time.monotonic() < run.ends - 1:
         await asyncio.sleep(60)
-        memory = " ".join(f"{process.memory_info().rss / 2**20:.0f}" for process in processes)
+        memory = " ".join(f"{megabytes([each])}+{megabytes(each.children())}" for each in processes)
         cpu = " ".join(f"{process.cpu_percent():.0f}" for process in processes)
-        print(f"{(minute := minute + 1):>6}{len(run.overheads):>10}{memory:>16}{cpu:>16}", flush=True)
+        print(f"{(minute := minute + 1):>6}{len(run.overheads):>10}{memory:>20}{cpu:>16}", flush=True)
 
 
 async def drive(servers: list[Server], keys: list[str], run: Run, options: argparse.Namespace) -> None:

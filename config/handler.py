@@ -14,7 +14,7 @@ from config.static_files import compress_static
 from storage.threads import with_connection
 
 #: Started as needed. A request keeps its thread while it waits for a worker, so there must be many.
-THREADS = 512
+THREADS = 2048
 
 
 class Handler(ASGIHandler):

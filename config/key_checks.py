@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
 
 from audit import chain
 from audit.models import Event
@@ -17,10 +18,10 @@ NEEDED_FOR = {
 }
 
 
-def has_data(database: str = DEFAULT_DB_ALIAS) -> bool:
-    """Every first start records events, and it does so only once it has saved its keys."""
+def has_rows(model: type[Model], database: str = DEFAULT_DB_ALIAS) -> bool:
+    """For a database that may have no tables yet."""
     tables = connections[database].introspection.table_names()
-    return Event._meta.db_table in tables and Event.objects.using(database).exists()
+    return model._meta.db_table in tables and model._default_manager.using(database).exists()
 
 
 def faults(database: str = DEFAULT_DB_ALIAS) -> dict[str, str]:
@@ -29,7 +30,8 @@ def faults(database: str = DEFAULT_DB_ALIAS) -> dict[str, str]:
     Another SECRET_KEY is no fault: changing it is how an operator ends every login.
     """
     missing = keys.missing()
-    if not has_data(database):
+    # Every first start records events, and it does so only once it has saved its keys.
+    if not has_rows(Event, database):
         return {}
     wrong = {"AUDIT_KEY": not chain.key_fits(database), "ENCRYPTION_KEY": not _decrypts(database)}
     return {

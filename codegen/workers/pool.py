@@ -22,8 +22,8 @@ from codegen.workers.job import Job, JobFailed, NotQuick, TooManyJobs, requester
 from codegen.workers.queue import FairQueue
 from codegen.workers.worker import Limits, NeverStarted, Worker
 
-#: Waiting or running, for one person. A request holds a thread and its body while it waits.
-MAX_JOBS = 50
+#: Waiting or running, for one person, since each holds a thread and its input. One script may make 500.
+MAX_JOBS, MAX_BYTES = 500, 10**9
 #: A call of more bytes than this goes straight to the large lane.
 QUICK_BYTES = 4_000_000
 #: Large jobs get the processor time that the server and the quick jobs leave.
@@ -60,6 +60,7 @@ class Pool:
         self.is_closed = False
         self._lock = threading.RLock()
         self._jobs: Counter[Hashable] = Counter()
+        self._bytes: Counter[Hashable] = Counter()
         self._offered: dict[str, Callable[[], bytes]] = {}
         self._slots: list[_Slot] = []
         self._quick: Lane | None = None
@@ -88,14 +89,15 @@ class Pool:
         person = requester.get()()
         job = Job(pickle.dumps((function, args, kwargs)), person)
         with self._lock:
-            if self._jobs[person] >= MAX_JOBS:
-                raise TooManyJobs(f"You have {MAX_JOBS} jobs waiting to be computed. Let some finish first.")
-            self._jobs[person] += 1
-        job.future.add_done_callback(lambda _: self._count_off(person))
-        if self._quick and len(job.call) <= QUICK_BYTES:
+            if self._jobs[person] >= MAX_JOBS or self._bytes[person] > MAX_BYTES:
+                waiting = f"{self._jobs[person]} jobs waiting to be computed"
+                raise TooManyJobs(f"You have {waiting}, which is the most at once. Let some finish first.")
+            self._count(person, 1, size := len(job.call))
+        job.future.add_done_callback(lambda _: self._count(person, -1, -size))
+        if self._quick and size <= QUICK_BYTES:
             self._quick.queue.put(job)
         else:
-            self.put_large(job, len(job.call) / 10**6)
+            self.put_large(job, size / 10**6)
         return job.future
 
     @contextmanager
@@ -141,9 +143,10 @@ class Pool:
             threading.Thread(target=slot.work, name="worker", daemon=True).start()
         return lane
 
-    def _count_off(self, person: Hashable) -> None:
+    def _count(self, person: Hashable, jobs: int, size: int) -> None:
         with self._lock:
-            self._jobs[person] -= 1
+            self._jobs[person] += jobs
+            self._bytes[person] += size
 
 
 class _Slot:

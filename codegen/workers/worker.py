@@ -53,6 +53,7 @@ class Worker:
         with theirs:
             self._process.start()
         self._usage = psutil.Process(self._process.pid)
+        self._was_killed = False
 
     @property
     def is_alive(self) -> bool:
@@ -66,6 +67,7 @@ class Worker:
 
     def kill(self) -> None:
         """Safe from any thread. The thread that runs its jobs then calls `close`."""
+        self._was_killed = True
         with suppress(psutil.Error):
             self._usage.kill()
 
@@ -103,7 +105,8 @@ class Worker:
                 how, value = self._pipe.recv()
             except (EOFError, OSError):
                 self._process.join(1)
-                logger.warning("A worker process ended with status %s.", self._process.exitcode)
+                if not self._was_killed:
+                    logger.warning("A worker process ended with status %s.", self._process.exitcode)
                 raise (JobFailed if how else NeverStarted)(CRASHED) from None
             message = fetch(value) if how == "fetch" else b""
         return how, value

@@ -14,11 +14,11 @@ from tests.support.shared import ROOT
 KILLED_BEFORE_RECORDING = """
 import os
 from django.db.migrations.recorder import MigrationRecorder
-from config.cli import main
 record = MigrationRecorder.record_applied
 MigrationRecorder.record_applied = (
     lambda self, app, name: os.kill(os.getpid(), 9) if name == os.environ["AT"] else record(self, app, name)
 )
+from config.cli import main
 main()
 """
 
@@ -47,8 +47,8 @@ def test_the_first_releases_scenes_open_with_their_undo_and_redo(database, tmp_p
         assert ada.get(f"/api/generations/{first_release.LAYERS[0]}/artifact/").text == POINT
 
 
-def kill_migration(data, name):
-    env = {**data.env, "AT": name, "PYTHONPATH": str(ROOT)}
+def kill_migration(data, name, source=ROOT):
+    env = {**data.env, "AT": name, "PYTHONPATH": str(source)}
     dying = Installation(data.data_dir, env, (sys.executable, "-c", KILLED_BEFORE_RECORDING))
     assert dying.command("audit", "verify").returncode == -9
 
@@ -58,6 +58,15 @@ def test_a_first_start_that_is_killed_while_it_migrates_can_be_run_again(databas
     for name in ("0001_initial", "0002_saved_scenes", "0002_search_index"):
         kill_migration(data, name)
     assert data.command("audit", "verify").returncode == 0
+
+
+@pytest.mark.parametrize("name", ["0001_initial", "0002_saved_scenes", "0003_drop_stack_columns"])
+def test_a_folder_where_format_1_was_killed_while_it_migrated_opens(tmp_path, name):
+    (old := tmp_path / "old").mkdir()
+    released.program(released.FORMAT_1, old)
+    kill_migration(data := Installation(tmp_path / "data"), name, old)
+    done = data.command("audit", "verify")
+    assert done.returncode == 0, done.stderr
 
 
 def everything(client, conversation):

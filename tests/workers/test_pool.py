@@ -140,7 +140,7 @@ async def test_cancelling_ends_a_running_job_and_drops_a_waiting_one(open_pool, 
 def test_one_person_can_queue_only_so_much(open_pool, tmp_path):
     open_pool()
     queue = [submit("ada", jobs.hold, tmp_path, "a") for _ in range(MAX_JOBS)]
-    with pytest.raises(workers.TooManyJobs, match="50 jobs waiting"):
+    with pytest.raises(workers.TooManyJobs, match="500 jobs waiting"):
         submit("ada", abs, -1)
     assert submit("bo", abs, -1).result(60) == 1
     queue[-1].cancel()

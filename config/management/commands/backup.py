@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
@@ -21,7 +22,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         place = connection.settings_dict["NAME"]
         # Connecting would create SQLite's file.
-        if (connection.vendor == "sqlite" and not Path(place).exists()) or not key_checks.has_data():
+        if (connection.vendor == "sqlite" and not Path(place).exists()) or not key_checks.has_rows(User):
             raise CommandError(
                 f"There is nothing to back up: {place} holds no Globewright data. "
                 f"Check GLOBEWRIGHT_DATA_DIR (now {settings.DATA_DIR}) and DATABASE_URL."

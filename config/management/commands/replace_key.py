@@ -51,7 +51,7 @@ class Command(BaseCommand):
 
 def _was_begun_with_another_key() -> bool:
     """Releases that made a new key unasked have left records whose end fits it and whose start does not."""
-    if not key_checks.has_data() or rekeying.latest():
+    if not key_checks.has_rows(Event) or rekeying.latest():
         return False
     first = Event.objects.earliest("seq")
     return first.hash != chain.link(first, "")

@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
 from audit.management.terminal import REFUSED, WRONG_USAGE, printable
-from codegen import targets, workers
+from codegen import llm, targets, workers
 from codegen.violations import KINDS, Kind, Violation
 from storage.models import text_of
 from storage.threads import in_database
@@ -91,7 +91,7 @@ async def _run(generation: Generation, user: User) -> None:
         await in_database(approvals.approve, generation, user)
         # The verifier loads while litellm does, and the model writes. If it cannot, the generation says so.
         with suppress(workers.JobFailed):
-            await workers.run_async(targets.warm, cast(Kind, generation.kind))
+            await asyncio.gather(llm.ready(), workers.run_async(targets.warm, cast(Kind, generation.kind)))
         await sweeper.drain()
     finally:
         await sweeper.shut_down()
