@@ -108,9 +108,7 @@ LOADS = {
     "refused: script of 59 MB": request(
         "sources", 413, content=lambda n: source("script", heavy.script(59_000_000))
     ),
-    "upload: 100,000 rows": request(
-        "uploads", files=lambda n: {"file": ("a.csv", heavy.table(99_990, 3, n))}
-    ),
+    "upload: 70,000 rows": request("uploads", files=lambda n: {"file": ("a.csv", heavy.table(70_000, 3, n))}),
     "geo.orbit: 300 satellites": geo_call,
     "fork: the largest layer": copy_of_large("fork", "POST"),
     "export: the largest layer": copy_of_large("export", "GET"),

@@ -10,7 +10,7 @@ from codegen import prompts, targets, workers
 from codegen.model import Call, Listener, Message, Model, ModelError, Reply, Usage
 from codegen.options import Options
 from codegen.skills import Library, Selection, builtin_library
-from codegen.violations import Kind, Rule, Verdict
+from codegen.violations import UNCHECKED, Kind, Rule, Verdict
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TRUNCATED = Rule("truncated-reply", "The model's reply must end of its own accord.")
 FAILED_ON_GLOBE = Rule("failed-on-globe", "Verified output must also run on the globe.")
-RULES = (TRUNCATED, FAILED_ON_GLOBE)
+RULES = (TRUNCATED, FAILED_ON_GLOBE, UNCHECKED)
 
 
 class Sink:

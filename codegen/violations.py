@@ -76,9 +76,12 @@ class Verdict:
         return not self.violations
 
 
+UNCHECKED = Rule("unchecked", "The check must finish, within its worker's time and memory.", always=True)
+
+
 def unchecked(failure: Exception) -> Violation:
     """Stands in for the findings of a check whose worker failed."""
-    return Violation("unchecked", f"It could not be checked. {failure}", path="")
+    return UNCHECKED.violation(f"It could not be checked. {failure}", path="")
 
 
 def _storable(text: str) -> str:

@@ -18,7 +18,7 @@ def _sources() -> list[str]:
 
 
 ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=512)
-#: Calls take turns, so large files get an engine of their own and keep no generation waiting.
+#: Large files need more memory, and in a program with no workers they keep no small one waiting.
 BULK_ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=1536)
 
 

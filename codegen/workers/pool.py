@@ -18,6 +18,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
+from codegen.workers import inside
 from codegen.workers.job import Job, JobFailed, NotQuick, TooManyJobs, requester
 from codegen.workers.queue import FairQueue
 from codegen.workers.worker import Limits, NeverStarted, Worker
@@ -191,7 +192,7 @@ class _Slot:
         worker = self.pool.start_worker(self)
         if self.lane.warm:
             # A job's limits may be set too low for loading.
-            warming = Job(pickle.dumps((self.lane.warm, (), {})), None)
+            warming = Job(pickle.dumps((inside.prepare, (self.lane.warm,), {})), None)
             worker.run(warming, Limits(), self.pool.fetch, on_trial=False)
         return worker
 

@@ -3,12 +3,18 @@
 One may be tens of megabytes. Compressing and redacting it under the lock would hold up every other writer.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 from audit.attachments import attach
 from codegen.violations import Verdict
 from storage.models import Content
+
+LARGE_BYTES = 1_000_000
+
+_one_large_read = Lock()
 
 
 @dataclass(frozen=True)
@@ -19,8 +25,11 @@ class Text:
 
     @classmethod
     def of(cls, value: str | Content, *, is_json: bool = False) -> "Text":
-        text, content = (value, Content.of(value)) if isinstance(value, str) else (value.text, value)
-        return cls(content, attach(text, content, is_json=is_json))
+        if isinstance(value, str):
+            return cls(content := Content.of(value), attach(value, content, is_json=is_json))
+        # No worker's queue has paced this, and several at once would crowd out other requests.
+        with _one_large_read if value.size > LARGE_BYTES else nullcontext():
+            return cls(value, attach(value.text, value, is_json=is_json))
 
 
 @dataclass(frozen=True)
