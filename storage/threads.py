@@ -23,8 +23,13 @@ _postponed: set[asyncio.Task[None]] = set()
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """The work is done even if its caller is cancelled while it waits for a thread, so no record is lost."""
     work = partial(contextvars.copy_context().run, with_connection, partial(function, *args, **kwargs))
-    return await asyncio.get_running_loop().run_in_executor(_threads, work)
+    future = asyncio.get_running_loop().run_in_executor(_threads, work)
+    # A cancelled caller never collects the error, which asyncio would then log.
+    future.add_done_callback(asyncio.Future.exception)
+    await asyncio.wait([future])
+    return future.result()
 
 
 async def now_or_later(write: Callable[[], object]) -> asyncio.Task[None] | None:
