@@ -14,8 +14,7 @@ import psutil
 
 from codegen import llm
 from codegen.model import Call, Listener
-from tests.support.scripted_model import Say, ScriptedModel
-from tests.support.wire_formats import FORMATS
+from tests.support.scripted_model import FORMATS, Say, ScriptedModel
 
 STREAMS, PIECES, ROUNDS, CALLS = 100, 500, 3, 50
 LONG = "write at length"
@@ -24,7 +23,7 @@ LONG = "write at length"
 def serve(pipe):
     long = Say("abcd efg" * (PIECES // 2), chunk_size=4, seconds=5)
     with ScriptedModel(default=lambda request: long if LONG in str(request.body) else "ok") as server:
-        pipe.send({provider: (server.name(provider), server.url(provider)) for provider in FORMATS})
+        pipe.send({provider: server.client(provider) for provider in FORMATS})
         pipe.recv()
 
 
@@ -33,9 +32,8 @@ async def ask(model, words):
     await model.complete(Call(messages, 1000), Listener())
 
 
-async def measure(endpoints):
+async def measure(models):
     await llm.ready()
-    models = {provider: llm.LiteLLMModel(name, base_url=url) for provider, (name, url) in endpoints.items()}
     print(f"{'format':<18}{'CPU ms a call':>14}")
     for provider, model in models.items():
         await ask(model, "first")

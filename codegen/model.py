@@ -1,6 +1,6 @@
 """What the engine needs from a language model. `codegen.llm` has the litellm implementation."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
 Message = dict[str, Any]
@@ -11,6 +11,7 @@ class Call:
     """One request, in OpenAI's chat format. The first message holds the text that providers may cache."""
 
     messages: list[Message]
+    #: For the answer. A model that reasons gets room for that on top.
     max_tokens: int
     tools: list[dict[str, Any]] | None = None
     #: A JSON Schema that the reply should follow.
@@ -33,6 +34,14 @@ class Usage:
     #: In US dollars; None when the model's price is unknown.
     cost: float | None = None
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -40,10 +49,21 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     finish_reason: str = "stop"
     usage: Usage = Usage()
+    #: What the provider wants back with the results of these tool calls, such as signed thinking blocks.
+    reasoning: dict[str, Any] = field(default_factory=dict)
 
     @property
     def truncated(self) -> bool:
         return self.finish_reason not in ("stop", "tool_calls")
+
+    def as_message(self) -> Message:
+        """The turn to put before its tools' results. Its reasoning is valid only after the same prompt."""
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in self.tool_calls
+        ]
+        extras = {"tool_calls": calls, "reasoning": self.reasoning}
+        return {"role": "assistant", "content": self.text or None} | {k: v for k, v in extras.items() if v}
 
 
 class ModelError(Exception):
@@ -52,10 +72,26 @@ class ModelError(Exception):
     def __init__(self, message: str, *, code: str = "provider") -> None:
         super().__init__(message)
         self.code = code
+        #: Whether the provider began to answer, and so charges for the request.
+        self.billed = False
+        #: What the request used, if its reply came to an end.
+        self.usage: Usage | None = None
+
+    @property
+    def charges(self) -> dict[str, Any]:
+        """For the record."""
+        return {"billed": self.billed, **(asdict(self.usage) if self.usage else {})}
 
 
 class Listener:
     """Follows a call as it runs."""
+
+    async def allow(self, wanted: int) -> int:
+        """A request is about to be sent. Returns how many tokens it may write, its reasoning included."""
+        return wanted
+
+    async def thinking(self) -> None:
+        """The model is reasoning, and will be until its first text."""
 
     async def text(self, chunk: str) -> None:
         """More of the reply has arrived."""

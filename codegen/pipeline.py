@@ -27,6 +27,9 @@ class Sink:
     async def event(self, type: str, data: dict[str, Any]) -> None:
         """A step has happened; docs/python-api.md lists them."""
 
+    async def thinking(self, attempt: int) -> None:
+        """The model is reasoning, and will be until the attempt's first text."""
+
     async def text(self, attempt: int, chunk: str) -> None:
         """More of an attempt's reply has arrived."""
 
@@ -114,13 +117,14 @@ async def generate(
         started = {"messages": messages, "prompt_version": prompts.VERSION, "repair": bool(repair)}
         await sink.event("attempt.started", {"number": number, "model": model.name, **started})
         call = Call(messages, options.max_output_tokens, response_schema=targets.RESPONSE_SCHEMAS[kind])
+        attempt = _Attempt(number, sink)
         try:
-            reply = await _Attempt(number, sink).ask(model, call)
+            reply = await attempt.ask(model, call)
         except ModelError as error:
-            return Result(number, result.usage, result.source, error=str(error))
+            return Result(number, result.usage + attempt.wasted, result.source, error=str(error))
 
         source, start = targets.clean(reply.text), time.perf_counter()
-        usage = _add(result.usage, reply.usage)
+        usage = result.usage + attempt.wasted + reply.usage
         try:
             verdict = _truncation(reply) or await workers.run_async(
                 targets.verify, kind, source, options, schema=schema, geo=geo
@@ -159,6 +163,8 @@ class _Attempt(Listener):
     def __init__(self, number: int, sink: Sink) -> None:
         self.number, self.sink = number, sink
         self.chunks: list[str] = []
+        #: What its failed requests used.
+        self.wasted = Usage(cost=0.0)
 
     async def ask(self, model: Model, call: Call) -> Reply:
         start = time.perf_counter()
@@ -174,6 +180,9 @@ class _Attempt(Listener):
         await self.sink.event("attempt.replied", {"number": self.number, **data, **asdict(reply.usage)})
         return reply
 
+    async def thinking(self) -> None:
+        await self.sink.thinking(self.number)
+
     async def text(self, chunk: str) -> None:
         self.chunks.append(chunk)
         await self.sink.text(self.number, chunk)
@@ -184,7 +193,9 @@ class _Attempt(Listener):
     async def _failed(self, error: ModelError, retry_in: float | None) -> None:
         partial, self.chunks = "".join(self.chunks), []
         data = {"error": str(error), "code": error.code, "retry_in": retry_in, "partial": partial}
-        await self.sink.event("attempt.call_failed", {"number": self.number, **data})
+        if error.billed:
+            self.wasted += error.usage or Usage()
+        await self.sink.event("attempt.call_failed", {"number": self.number, **data, **error.charges})
 
 
 def _matched(selection: Selection, schema: "Schema | None") -> dict[str, Any]:
@@ -204,17 +215,9 @@ def _truncation(reply: Reply) -> Verdict | None:
     if not reply.truncated:
         return None
     message = f"The reply was cut off before its end ({reply.finish_reason})."
-    return Verdict(violations=(TRUNCATED.violation(message, "Write a shorter one."),))
+    hint = "Write a shorter one." if reply.finish_reason == "length" else "Write it again, in other words."
+    return Verdict(violations=(TRUNCATED.violation(message, hint),))
 
 
 def _attempts(count: int) -> str:
     return "1 attempt" if count == 1 else f"{count} attempts"
-
-
-def _add(a: Usage, b: Usage) -> Usage:
-    return Usage(
-        a.input_tokens + b.input_tokens,
-        a.output_tokens + b.output_tokens,
-        a.cached_tokens + b.cached_tokens,
-        None if a.cost is None or b.cost is None else a.cost + b.cost,
-    )

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from codegen import llm
@@ -15,6 +14,7 @@ from team.models import Reservation
 
 # With less room than this, a reply would most likely be cut off and wasted.
 LEAST_OUTPUT = 500
+LEAST_REASONED_OUTPUT = 2000
 
 
 class MeteredModel:
@@ -24,52 +24,58 @@ class MeteredModel:
     async def complete(self, call: Call, listener: Listener) -> Reply:
         await llm.ready()
         meter = _Meter(self.model, self.limits, call, listener)
-        sent = False
         try:
-            await meter.reserve(min(LEAST_OUTPUT, call.max_tokens))
-            sent = True
-            reply = await self.model.complete(meter.call, meter)
-        except ModelError:
-            await meter.settle(meter.estimate() if meter.written else None)
+            reply = await self.model.complete(call, meter)
+        except ModelError as error:
+            await meter.settle(meter.charge_for(error))
             raise
         except BaseException:
             # A provider bills for the prompt even if the call is stopped before its first word.
-            await meter.settle(meter.estimate() if sent else None)
+            await meter.settle(meter.estimate() if meter.sent else None)
             raise
         await meter.settle(reply.usage)
         return reply
 
 
 class _Meter(Listener):
-    """One call's reservation. Its database work is shielded, so that Stop cannot leave one behind."""
+    """Reserves for each request of a call. Its writes are shielded, so that Stop leaves none behind."""
 
     def __init__(self, model: llm.LiteLLMModel, limits: Limits, call: Call, listener: Listener) -> None:
         self.model, self.limits, self.call, self.listener = model, limits, call, listener
-        self.written = ""
+        self.written, self.sent = "", False
         self.reserving: asyncio.Future[tuple[Reservation, int]] | None = None
+
+    async def allow(self, wanted: int) -> int:
+        if self.limits.budgeted:
+            # What is wanted beyond the answer's own cap is room for reasoning.
+            least = min(wanted, LEAST_REASONED_OUTPUT if wanted > self.call.max_tokens else LEAST_OUTPUT)
+            ask = budgets.Ask(MOST_TOKENS * prompt_tokens(self.call), wanted, least)
+            self.reserving = asyncio.ensure_future(in_database(budgets.reserve, self.limits, self.model, ask))
+            _, wanted = await asyncio.shield(self.reserving)
+        self.sent = True
+        return wanted
+
+    async def thinking(self) -> None:
+        await self.listener.thinking()
 
     async def text(self, chunk: str) -> None:
         self.written += chunk
         await self.listener.text(chunk)
 
     async def retry(self, error: ModelError, delay: float) -> None:
-        await self.listener.retry(error, delay)
-        if self.written:
-            await self.settle(self.estimate())
-            await self.reserve(self.call.max_tokens)
+        try:
+            await self.listener.retry(error, delay)
+        finally:
+            await self.settle(self.charge_for(error))
 
     def estimate(self) -> Usage:
         return self.model.estimate(self.call, self.written)
 
-    async def reserve(self, least_output: int) -> None:
-        if self.limits.budgeted:
-            ask = budgets.Ask(MOST_TOKENS * prompt_tokens(self.call), self.call.max_tokens, least_output)
-            self.reserving = asyncio.ensure_future(in_database(budgets.reserve, self.limits, self.model, ask))
-            _, output = await asyncio.shield(self.reserving)
-            self.call = replace(self.call, max_tokens=output)
+    def charge_for(self, error: ModelError) -> Usage | None:
+        return error.usage or (self.estimate() if error.billed else None)
 
     async def settle(self, usage: Usage | None) -> None:
-        reserving, self.reserving, self.written = self.reserving, None, ""
+        reserving, self.reserving, self.written, self.sent = self.reserving, None, "", False
         await asyncio.shield(self._settle(reserving, usage))
 
     async def _settle(

@@ -30,16 +30,22 @@ def prompt_tokens(call: Call) -> int:
 
 
 def listed(name: str) -> dict[str, Any]:
-    """litellm's facts about a model; empty if it has none."""
+    """litellm's facts about a model, with `name` as litellm prices it; empty if it has none."""
+    name = name.replace("/responses/", "/")
     provider, _, model = name.partition("/")
     facts = litellm().model_cost.get(name) or litellm().model_cost.get(model, {})
-    return facts if facts.get("litellm_provider", "").startswith(provider) else {}
+    if facts.get("litellm_provider", "").startswith(provider) and "input_cost_per_token" in facts:
+        return {**facts, "name": name}
+    if provider == "openrouter":
+        # It charges the makers' own prices, and litellm lists few of its names.
+        maker, _, model = model.partition("/")
+        spelling = model.replace(".", "-") if maker == "anthropic" else model
+        return listed(f"{'gemini' if maker == 'google' else maker}/{spelling}")
+    return {}
 
 
-def cost(name: str, prices: Prices | None, usage: Any) -> float | None:
+def cost(facts: dict[str, Any], prices: Prices | None, usage: Any) -> float | None:
     """The cost of litellm's `usage`, cache reads and writes included; None if the price is unknown."""
     if prices:
         return (usage.prompt_tokens * prices.input + usage.completion_tokens * prices.output) / 1e6
-    if "input_cost_per_token" not in listed(name):
-        return None
-    return sum(litellm().cost_per_token(model=name, usage_object=usage))
+    return sum(litellm().cost_per_token(model=facts["name"], usage_object=usage)) if facts else None

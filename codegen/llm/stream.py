@@ -2,48 +2,63 @@
 
 import asyncio
 from typing import Any
-from uuid import uuid4
 
+from codegen.llm import fragments
 from codegen.llm.errors import CallFailed
 from codegen.llm.runtime import litellm
-from codegen.model import ToolCall
+
+REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking_blocks", "reasoning_details")
 
 
 class Stream:
-    def __init__(self, arguments: dict[str, Any], *, idle_timeout: float, end: float) -> None:
-        self.arguments, self.idle_timeout, self.end = arguments, idle_timeout, end
-        self.started = False
-        self.text = ""
-        self.finish_reason = ""
+    def __init__(self, arguments: dict[str, Any], *, end: float) -> None:
+        self.arguments, self.end = arguments, end
+        self.started = self.reasoned = False
+        self.text = self.thoughts = self.refusal = self.finish_reason = ""
         self.usage: Any = None
-        self._calls: dict[int, dict[str, str]] = {}
+        self.tool_calls = fragments.ToolCalls()
+        self._details: list[dict[str, Any]] = []
+        self._thinking_chunks: list[Any] = []
         self._chunks: Any = None
         self._source: Any = None
 
+    @property
+    def written(self) -> str:
+        """The answer, without the reasoning."""
+        return self.text + "".join(call.arguments for call in self.tool_calls.whole())
+
     async def read(self) -> str | None:
-        """The next piece of text, or None once a whole reply has arrived."""
+        """The next piece of text, "" for a piece of reasoning, or None once a whole reply has arrived."""
         # Reading on past the usage would only have litellm build logs that nobody reads.
         while not (self.finish_reason and self.usage) and (chunk := await self._next()):
             self.started = True
-            if text := self._take(chunk):
+            if (text := self._take(chunk)) is not None:
                 self.text += text
                 self._forget(chunk)
                 return text
-        self._check()
+        self._require_end()
         return None
 
     async def close(self) -> None:
         if self._chunks is not None:
             await self._chunks.aclose()
+        if client := self.arguments.get("client"):
+            await client.close()
 
-    def tool_calls(self) -> tuple[ToolCall, ...]:
-        return tuple(
-            ToolCall(call["id"] or f"call_{uuid4().hex}", call["name"], call["arguments"] or "{}")
-            for call in self._calls.values()
+    def reasoning(self) -> dict[str, Any]:
+        """The fields in which the provider sent its reasoning, and takes it back."""
+        if self._details:
+            return {"reasoning_details": self._details}
+        if self._thinking_chunks:
+            message = litellm().stream_chunk_builder(self._thinking_chunks).choices[0].message
+            blocks = getattr(message, "thinking_blocks", None)
+            return {"thinking_blocks": [dict(block) for block in blocks]} if blocks else {}
+        return (
+            {"reasoning_content": self.thoughts} if self.thoughts and self._source is not self._chunks else {}
         )
 
     async def _next(self) -> Any:
-        async with asyncio.timeout_at(min(self.end, asyncio.get_running_loop().time() + self.idle_timeout)):
+        async with asyncio.timeout_at(self.end):
             if self._chunks is None:
                 self._chunks = await litellm().acompletion(
                     **self.arguments, stream=True, stream_options={"include_usage": True}
@@ -54,6 +69,7 @@ class Stream:
     def _take(self, chunk: Any) -> str | None:
         if usage := getattr(chunk, "usage", None):
             self.usage = usage if self._source is self._chunks else litellm().Usage(**usage.model_dump())
+            self.reasoned |= bool(getattr(self.usage.completion_tokens_details, "reasoning_tokens", 0))
         if not chunk.choices:
             return None
         choice = chunk.choices[0]
@@ -61,15 +77,26 @@ class Stream:
             self.finish_reason = litellm().litellm_core_utils.core_helpers.map_finish_reason(
                 choice.finish_reason
             )
-        if not choice.delta:
+        if not (delta := choice.delta):
             return None
-        for part in choice.delta.tool_calls or ():
-            call = self._calls.setdefault(part.index, {"id": "", "name": "", "arguments": ""})
-            call["id"] = part.id or call["id"]
-            if part.function:
-                call["name"] = part.function.name or call["name"]
-                call["arguments"] += part.function.arguments or ""
-        return choice.delta.content
+        for part in delta.tool_calls or ():
+            self.tool_calls.add(part)
+        self.refusal += getattr(delta, "refusal", None) or ""
+        is_reasoning = self._take_reasoning(chunk, delta)
+        return delta.content or ("" if is_reasoning else None)
+
+    def _take_reasoning(self, chunk: Any, delta: Any) -> bool:
+        # Not getattr, which is slow for what a pydantic model lacks.
+        fields = vars(delta) | (delta.model_extra or {})
+        if not any(map(fields.get, REASONING_FIELDS)):
+            return False
+        self.reasoned = True
+        self.thoughts += fields.get("reasoning_content") or ""
+        for piece in fields.get("reasoning_details") or ():
+            fragments.add_detail(self._details, piece)
+        if fields.get("thinking_blocks") and "tools" in self.arguments:
+            self._thinking_chunks.append(chunk)
+        return True
 
     def _forget(self, chunk: Any) -> None:
         """litellm keeps each chunk, at about 4 kB a token, to rebuild a reply that we already have."""
@@ -77,13 +104,11 @@ class Stream:
         if len(kept) > 1 and kept[-1] is chunk:
             kept.pop()
 
-    def _check(self) -> None:
+    def _require_end(self) -> None:
         # Where a stream just ends, litellm makes up the finish reason "stop" for most providers.
         translated = self._chunks.received_finish_reason or self._chunks.intermittent_finish_reason
         if not (translated if self._source is self._chunks else self.finish_reason):
             raise CallFailed("cut")
-        if not self.text.strip() and not self._calls and self.finish_reason != "length":
-            raise CallFailed("filtered" if self.finish_reason == "content_filter" else "empty")
 
 
 def _cheapest_reader(chunks: Any) -> Any:

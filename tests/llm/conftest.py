@@ -1,21 +1,39 @@
+import socket
+
 import pytest
 
-from codegen.llm import LiteLLMModel
 from codegen.model import Listener
-from tests.support.scripted_model import ScriptedModel
-from tests.support.wire_formats import FORMATS
+from tests.support.scripted_model import FORMATS, ScriptedModel
 
 
 class Heard(Listener):
     def __init__(self):
-        self.chunks, self.retries = [], []
+        self.chunks, self.retries, self.errors, self.thought = [], [], [], False
+
+    async def thinking(self):
+        self.thought = True
 
     async def text(self, chunk):
         self.chunks.append(chunk)
 
     async def retry(self, error, delay):
         self.chunks.clear()
+        self.errors.append(error)
         self.retries.append((error.code, delay))
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """Cloud clients look for credentials at addresses of their own if they are given none."""
+    resolve = socket.getaddrinfo
+
+    def loopback(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "localhost"), f"A client reached for {host}."
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("NO_GCE_CHECK", "true")
 
 
 @pytest.fixture
@@ -31,8 +49,7 @@ def provider(request):
 
 @pytest.fixture
 def model(server, provider):
-    key = "sk-the-secret-key"
-    return LiteLLMModel(server.name(provider), api_key=key, base_url=server.url(provider), backoff=0.001)
+    return server.client(provider)
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ TRANSIENT = {
 }
 PERMANENT = {
     "401": (Fail(401), "auth"),
+    "403": (Fail(403), "forbidden"),
     "404": (Fail(404), "not_found"),
     "overflow": (Fail(overflow=True), "context"),
     "400": (Fail(400, "That is not allowed here."), "refused"),
@@ -146,7 +147,7 @@ async def test_malformed_tool_arguments_reach_the_caller_or_are_asked_for_again(
     tools = [{"type": "function", "function": {"name": "flyTo", "parameters": {"type": "object"}}}]
     [call] = (await model.complete(replace(CALL, tools=tools), heard)).tool_calls
     # These two parse the arguments themselves, so the client never sees bad ones.
-    if provider in ("gemini", "ollama"):
+    if provider in ("gemini", "vertex_ai", "ollama"):
         assert (call.arguments, len(heard.retries)) == ('{"place": "Lyon"}', 1)
     else:
         assert (call.arguments, heard.retries) == ('{"place": "Ly', [])

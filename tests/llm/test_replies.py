@@ -12,7 +12,8 @@ from codegen.llm import LiteLLMModel, pricing
 from codegen.llm.providers import DEFAULT_MODELS
 from codegen.model import Call, Listener, ModelError, Usage
 from codegen.targets import RESPONSE_SCHEMAS
-from tests.support.scripted_model import Fail, Say
+from tests.support.cloud_formats import ACCESS_TOKEN, OpenRouter
+from tests.support.scripted_model import FORMATS, Fail, Say
 from tests.support.shared import ROOT
 
 CALL = Call([{"role": "system", "content": "The rules."}, {"role": "user", "content": "A point."}], 100)
@@ -22,13 +23,15 @@ TOOLS = [{"type": "function", "function": {"name": "flyTo", "description": "Fly.
 DOCUMENT = '{"description": "One.", "czml": [{"id": "document", "version": "1.0"}]}'
 
 
-async def test_text_streams_and_usage_is_the_providers(model, server, heard):
+async def test_text_streams_and_usage_is_the_providers(model, server, heard, provider):
     server.script(Say("Zürich 🌍 and back", chunk_size=4, usage=(30, 7)))
     reply = await model.complete(CALL, heard)
     assert heard.chunks == ["Züri", "ch 🌍", " and", " bac", "k"]
-    assert (reply.text, reply.truncated, reply.usage) == ("Zürich 🌍 and back", False, Usage(30, 7, 0, None))
+    costs = {"openrouter": OpenRouter.charge, "openai/responses": model.cost(30, 7)}
+    usage = Usage(30, 7, 0, costs.get(provider))
+    assert (reply.text, reply.truncated, reply.usage) == ("Zürich 🌍 and back", False, usage)
     assert len(server.requests) == 1
-    assert model.api_key in str(server.requests[0].headers)
+    assert (ACCESS_TOKEN if provider == "vertex_ai" else model.api_key) in str(server.requests[0].headers)
 
 
 async def test_several_tool_calls_arrive_whole(model, server, heard):
@@ -72,7 +75,7 @@ async def test_structured_output_leaves_packets_free_form(model, server, heard, 
     reply = await model.complete(CZML_CALL, heard)
     assert (reply.text, reply.tool_calls, reply.truncated) == (DOCUMENT, (), False)
     sent = json.dumps(server.requests[0].body)
-    assert "json" in sent
+    assert "json" in sent or provider == "bedrock"
     assert '"additionalProperties": false' not in sent
     assert '"strict": true' not in sent
 
@@ -132,9 +135,12 @@ async def test_missing_usage_is_estimated_and_own_prices_apply(server):
     assert (await model.complete(CALL, Listener())).usage.cost == 7
 
 
+# Vertex AI with no key would look for the machine's own identity.
+@pytest.mark.parametrize("provider", [provider for provider in FORMATS if provider != "vertex_ai"])
 async def test_the_environments_key_is_not_sent_to_a_keyless_server(model, server, heard, monkeypatch):
-    for variable in ("OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE", "OLLAMA"):
+    for variable in ("OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE", "OLLAMA", "AZURE", "OPENROUTER"):
         monkeypatch.setenv(f"{variable}_API_KEY", "sk-from-the-environment")
+    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "sk-from-the-environment")
     server.script("ok")
     await replace(model, api_key="").complete(CALL, heard)
     assert "sk-from" not in str(server.requests[0])
