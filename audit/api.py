@@ -69,7 +69,7 @@ class GenerationList(ListAPIView):
 
 
 class Queue(GenerationList):
-    """Unreviewed generations: policy violations, then thumbs down, then failures, then the rest."""
+    """What waits for review: policy violations, then thumbs down, then failures, then the rest."""
 
     permission_classes = [IsReviewer]
 
@@ -102,7 +102,10 @@ class GenerationReviews(ListAPIView):
         review = serializers.Review(data=request.data)
         if not review.is_valid():
             raise ParseError(" ".join(f"{name}: {errors[0]}" for name, errors in review.errors.items()))
-        event = reviews.add(generation, reviewer=request.user, **review.validated_data)
+        try:
+            event = reviews.add(generation, reviewer=request.user, **review.validated_data)
+        except reviews.Unfinished as error:
+            return Response({"detail": str(error)}, status=409)
         return Response(serializers.Review(event).data, status=201)
 
 

@@ -15,7 +15,7 @@ FACTS = {
     "generation.approved": {"model"},
     "generation.matched": {"skills", "matched", "schema"},
     "attempt.started": {"number", "prompt_version", "model", "repair"},
-    "attempt.call_failed": {"number", "code", "retry_in"},
+    "attempt.call_failed": {"number", "code", "retry_in", *USAGE},
     "attempt.replied": {"number", *USAGE},
     "attempt.judged": {"number", "verified", "ms"},
     "generation.finished": {"outcome", "entity_count", "ms"},
@@ -27,7 +27,7 @@ FACTS = {
     "conversation.forked": {"original"},
     "eval.case_saved": {"case_id", "source"},
     "eval.case_deleted": {"case_id"},
-    "chat.call_failed": {"model", "code", "retry_in"},
+    "chat.call_failed": {"model", "code", "retry_in", *USAGE},
     "chat.replied": {"model", *USAGE},
 }
 
@@ -61,6 +61,8 @@ def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
 
 def _was_charged(type: str, data: dict[str, Any]) -> bool:
     """A provider charges for a call that was stopped or that broke off, though it never says how much."""
+    if data.get("billed"):
+        return True
     if type.endswith(".call_failed"):
         return bool(data.get("partial")) or data.get("code") == "stopped"
     return bool(data.get("reply")) or data.get("finish_reason") != "error"

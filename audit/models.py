@@ -191,6 +191,8 @@ class Generation(models.Model):
     broke_policy = models.BooleanField(default=False)
     rating = models.TextField()
     review = models.TextField(choices=Review)
+    #: Whether a thumbs down or a failure on the globe has come since a verdict of "good".
+    reopened = models.BooleanField(default=False)
     #: Its rank in the review queue, highest first; None if it is not in the queue.
     priority = models.SmallIntegerField(null=True)
     tokens = models.BigIntegerField(default=0)
@@ -216,6 +218,10 @@ class Generation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("audit:generation", args=[self.id])
+
+    @property
+    def is_finished(self) -> bool:
+        return self.outcome not in (Outcome.PROPOSED, Outcome.RUNNING)
 
     @property
     def cost(self) -> float | None:

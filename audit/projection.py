@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from audit.facts import CALLS
-from audit.models import Event, Generation, Outcome, pack, unpack
+from audit.models import Event, Generation, Outcome, Review, pack, unpack
 from audit.search import terms_of
 
 TITLE_LENGTH = 200
@@ -78,12 +78,19 @@ def _changes(generation: Generation, event: Event) -> dict[str, Any]:
         case "generation.finished":
             return _finished(generation, data)
         case "generation.ran":
-            return {"globe_ok": bool(data.get("ok"))}
+            return {"globe_ok": bool(data.get("ok")), **_reopening(generation, not data.get("ok"))}
         case "generation.rated":
-            return {"rating": line(data.get("rating"))}
+            return {
+                "rating": line(data.get("rating")),
+                **_reopening(generation, data.get("rating") == "down"),
+            }
         case "review.recorded":
-            return {"review": line(data.get("verdict"))}
+            return {"review": line(data.get("verdict")), "reopened": False}
     return {}
+
+
+def _reopening(generation: Generation, is_bad_news: bool) -> dict[str, Any]:
+    return {"reopened": True} if is_bad_news and generation.review == Review.GOOD else {}
 
 
 def _judged(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
@@ -97,24 +104,23 @@ def _judged(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _finished(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
-    outcome = line(data.get("outcome"))
     return {
-        "outcome": outcome,
+        "outcome": line(data.get("outcome")),
         "ms": (generation.ms or 0) + amount(data["ms"]) if data.get("ms") else generation.ms,
-        # A repaired artifact has yet to run.
-        "globe_ok": None if outcome == Outcome.VERIFIED else generation.globe_ok,
     }
 
 
 def _priority(generation: Generation) -> int | None:
-    unfinished = generation.outcome in (Outcome.PROPOSED, Outcome.RUNNING)
-    if generation.review or generation.erased or generation.origin == "eval" or unfinished:
+    is_judged = generation.review and not generation.reopened
+    if is_judged or generation.erased or generation.origin == "eval" or not generation.is_finished:
         return None
     failed = generation.outcome in (Outcome.FAILED, Outcome.ERROR) or generation.globe_ok is False
     return 4 * generation.broke_policy + 2 * (generation.rating == "down") + failed
 
 
 def is_charged(event: Event) -> bool:
+    if event.type == "model.tested":
+        return bool(event.inline.get("input_tokens"))
     return event.type in CALLS and not event.inline.get("free")
 
 

@@ -8,6 +8,13 @@ from audit.record import Actor, record
 MAX_COMMENT = 4_000
 
 
+class Unfinished(Exception):
+    def __init__(self) -> None:
+        super().__init__(
+            "This request is waiting for approval or still running, so it has no result to judge."
+        )
+
+
 class ReviewForm(forms.Form):
     verdict = forms.ChoiceField(choices=Review.choices, error_messages={"required": "Choose a verdict."})
     comment = forms.CharField(
@@ -18,7 +25,9 @@ class ReviewForm(forms.Form):
 
 
 def add(generation: Generation, *, reviewer: Actor, verdict: str, comment: str = "") -> Event:
-    """The latest verdict stands; earlier ones stay in the history."""
+    """The latest verdict stands; earlier ones stay in the history. Raises Unfinished."""
+    if not generation.is_finished:
+        raise Unfinished
     return record(
         "review.recorded", actor=reviewer, generation=generation.id, verdict=verdict, comment=comment
     )

@@ -64,7 +64,11 @@ def review(request: HttpRequest, id: UUID) -> HttpResponse:
     if not form.is_valid():
         return _show(request, generation, form, status=400)
     onward = _next_url(request, generation)
-    reviews.add(generation, reviewer=request.user, **form.cleaned_data)
+    try:
+        reviews.add(generation, reviewer=request.user, **form.cleaned_data)
+    except reviews.Unfinished as error:
+        form.add_error(None, str(error))
+        return _show(request, generation, form, status=409)
     messages.success(request, f"Recorded “{form.cleaned_data['verdict']}” for: {generation}")
     return redirect(
         with_filters(request, generation.get_absolute_url()) if "stay" in request.POST else onward

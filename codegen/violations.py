@@ -15,7 +15,9 @@ def pointer(*steps: str | int) -> str:
 
 @dataclass(frozen=True)
 class Violation:
-    """One fault. A script's has a line and column, both from 1; a document's has a JSON Pointer."""
+    """One fault. A script's has a line and column, both from 1; a document's has a JSON Pointer, or both
+    if it is not JSON.
+    """
 
     rule: str
     message: str

@@ -1,4 +1,4 @@
-"""Reads the `CODEGEN_*` and `WORKER_*` settings, and names the one that is wrong."""
+"""Reads the settings that need checking, and names the one that is wrong."""
 
 from collections.abc import Mapping
 from configparser import ConfigParser
@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from codegen.llm.providers import REASONING_ROOM
 from codegen.options import SETTABLE, Options, setting_name
 from codegen.workers import Limits
 
@@ -42,3 +43,10 @@ def worker_limits(environment: Mapping[str, str]) -> Limits:
                 raise ImproperlyConfigured(f"{name} must be a whole number above 0, not {text!r}.")
             values[limit.name] = int(text)
     return Limits(**values)
+
+
+def effort(environment: Mapping[str, str]) -> str:
+    text = environment.get("AI_EFFORT", "").strip().lower() or "low"
+    if text not in REASONING_ROOM:
+        raise ImproperlyConfigured(f"AI_EFFORT must be one of {', '.join(REASONING_ROOM)}, not {text!r}.")
+    return text

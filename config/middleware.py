@@ -55,3 +55,15 @@ class ExplainFullDisk(MiddlewareMixin):
         if disk.is_full(exception):
             return HttpResponse(render_to_string("disk_full.html", {"advice": disk.FULL}), status=503)
         return None
+
+
+def explain_form_addresses(get_response: Handler) -> Handler:
+    """A browser's history can lead to an address that only takes a POST, where Django shows nothing."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code == 405 and request.method == "GET" and not request.path.startswith("/api/"):
+            response.content = render_to_string("405.html", request=request)
+        return response
+
+    return middleware

@@ -9,7 +9,7 @@ import environ
 import platformdirs
 from dotenv import load_dotenv
 
-from config.environment import codegen_options, worker_limits
+from config.environment import codegen_options, effort, worker_limits
 from config.keys import KEY_FILES, stored_or_new
 from config.static_files import add_headers
 from workspace.monitoring import add_subject
@@ -62,6 +62,9 @@ AI_KEYS = {
     "anthropic": env.str("ANTHROPIC_API_KEY", "").strip(),
     "gemini": (env.str("GOOGLE_GENERATIVE_AI_API_KEY", "") or env.str("GEMINI_API_KEY", "")).strip(),
 }
+AI_REGION = env.str("AI_REGION", "").strip()
+AI_BASE_MODEL = env.str("AI_BASE_MODEL", "").strip()
+AI_EFFORT = effort(os.environ)
 AI_DEADLINE = float(env.str("AI_DEADLINE", "") or 600)
 AI_IDLE_TIMEOUT = float(env.str("AI_IDLE_TIMEOUT", "") or 120)
 
@@ -77,6 +80,7 @@ INSTALLED_APPS = [
     "team",
     "skills_app",
     "audit",
+    "editing",
     "storage",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -98,7 +102,9 @@ MIDDLEWARE = [
     "config.bodies.limit_bodies",
     "config.middleware.name_requester",
     "config.middleware.ExplainFullDisk",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "config.middleware.explain_form_addresses",
+    "team.resuming.LoginRequiredMiddleware",
+    "editing.repeats.once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -171,6 +177,8 @@ LOGGING = {
 }
 
 SESSION_ENGINE = "team.sessions"
+# Not in a cookie, which a browser loses with the first response to a double click.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
 AUTH_PASSWORD_VALIDATORS = [
@@ -220,6 +228,7 @@ SPECTACULAR_SETTINGS = {
 # Seams by which a lower app reaches a higher one without importing it.
 CURRENT_OPTIONS = "team.policy.current_options"
 MODEL_FOR = "team.connections.model_for"
+MODEL_TRIAL = "workspace.trial.steps"
 CURRENT_SITES = "team.sites.current"
 AUDIT_ERASERS = ["workspace.services.retention.find", "skills_app.retention.find", "config.backups.find_copy"]
 AUDIT_SECRETS = ["team.keys.secrets"]

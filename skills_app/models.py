@@ -1,5 +1,6 @@
 """Skills and the CZML schema, each with its revisions, and the evals that measure them."""
 
+import hashlib
 from datetime import timedelta
 from typing import Any, ClassVar, NoReturn
 
@@ -11,6 +12,9 @@ from codegen import skills
 from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
 from codegen.violations import KINDS
+
+#: The field in which an exported file names its revision.
+BASE = "exported_from"
 
 
 class Document(models.Model):
@@ -59,6 +63,8 @@ class Revision(models.Model):
     author = models.CharField(max_length=150, blank=True)
     note = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(default=timezone.now)
+    #: For an import of an exported file: a digest of its base and of who, or what path, it came from.
+    working_copy = models.CharField(max_length=64, blank=True)
 
     class Meta:
         abstract = True
@@ -77,6 +83,11 @@ class Revision(models.Model):
     @property
     def content(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in self.CONTENT}
+
+    @property
+    def mark(self) -> str:
+        """What an export carries. The digest tells it from another installation's of that number."""
+        return f"{self.number}-{hashlib.sha256(self.as_text().encode()).hexdigest()[:12]}"
 
     def as_text(self) -> str:
         """The revision as a file, for diffs, downloads and the record."""

@@ -23,6 +23,7 @@ def revise(
     publish: bool,
     note: str = "",
     origin: str = Revision.Origin.EDIT,
+    working_copy: str = "",
 ) -> None:
     """Adds a revision, unless the latest already has this content. `document` may be unsaved."""
     if document.latest is None or document.latest.content != content:
@@ -32,6 +33,7 @@ def revise(
             author=actor.get_username() if actor else "",
             note=note,
             origin=origin,
+            working_copy=working_copy,
             **content,
         )
         document.save()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from codegen import workers
 from skills_app.bundles import Bundle, BundleError
-from skills_app.models import CzmlSchema, SchemaRevision
+from skills_app.models import BASE, CzmlSchema, SchemaRevision
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -32,9 +32,10 @@ def read(files: Bundle) -> dict[str, Any]:
     from codegen.czml.schema import SchemaError, usable_schema
 
     try:
-        return as_content(workers.run(usable_schema, files))
+        schema = workers.run(usable_schema, files)
     except (SchemaError, workers.JobFailed) as error:
         raise BundleError(str(error)) from None
+    return as_content({key: value for key, value in schema.items() if key != BASE})
 
 
 @lru_cache(maxsize=1)

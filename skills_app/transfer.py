@@ -1,8 +1,11 @@
 """Importing and exporting. An import is first a plan, which can be shown and then applied whole."""
 
+import hashlib
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,11 +16,14 @@ from codegen import skills
 from codegen.skills import files
 from skills_app import effective, revisions, schemas
 from skills_app.bundles import Bundle, BundleError
-from skills_app.models import Document, Revision, Skill, SkillRevision
+from skills_app.models import BASE, Document, Revision, Skill, SkillRevision
 
 SKILL_FILES = files.FILE_NAME
 SCHEMA_FILES = "*.json"
 SKILLS_FOLDER = re.compile(r"((?:.*/)?skills/)[^/]+/[^/]+")
+BASE_MARK = re.compile(rf"""{BASE}["']?\s*:\s*["']?((\d{{1,9}})-[0-9a-f]{{12}})""".encode())
+#: In the order in which they are shown.
+ACTIONS = ("clash", "updated", "added", "unchanged")
 MAX_SKILLS = 2000
 #: Verifying takes tens of milliseconds an example. The editor verifies any that an import leaves.
 MAX_EXAMPLES_VERIFIED = 600
@@ -32,59 +38,109 @@ class Change:
     content: dict[str, Any]
     #: The new content as a file, to compare with the latest revision.
     text: str
-    #: added, updated or unchanged.
+    #: One of ACTIONS. A clash has changed both here and in the file since the file was exported.
     action: str
     warnings: list[str]
+    #: The revision that the file was exported from.
+    base: Revision | None = None
+    working_copy: str = ""
 
 
-def plan_skills(bundle: Bundle) -> list[Change]:
-    """Raises BundleError, naming every broken file, unless all of them can be imported."""
+def plan_skills(bundle: Bundle, source: str) -> list[Change]:
+    """`source` is whose files these are, or where. Raises BundleError, naming every broken file."""
     if len(bundle) > MAX_SKILLS:
         raise BundleError(f"One import takes at most {MAX_SKILLS:,} skills.")
     stored = {skill.name: skill for skill in Skill.objects.select_related("latest__document", "published")}
     changes, allowance = [], MAX_EXAMPLES_VERIFIED
-    for skill in _parse_all(bundle, {name: row.latest.as_skill() for name, row in stored.items()}):
+    for path, skill in _parse_all(bundle, {name: row.latest.as_skill() for name, row in stored.items()}):
         document, content = stored.get(skill.name) or Skill(name=skill.name), SkillRevision.content_of(skill)
-        change = _change(document, content, files.dump(skill))
+        change = _change(document, content, files.dump(skill), _base(document, bundle[path]), source)
         if change.action != "unchanged" and skill.examples:
             change.warnings.extend(map(str, effective.problems(skill) if allowance > 0 else [UNVERIFIED]))
             allowance -= len(skill.examples)
         if not document.enabled:
             change.warnings.append("It is disabled, and stays so.")
         changes.append(change)
-    return changes
+    return sorted(changes, key=lambda change: ACTIONS.index(change.action))
 
 
-def plan_schema(bundle: Bundle) -> list[Change]:
-    content = schemas.read(bundle)
-    return [_change(schemas.document(), content, content["text"])]
+def plan_schema(bundle: Bundle, source: str) -> list[Change]:
+    content, document = schemas.read(bundle), schemas.document()
+    return [_change(document, content, content["text"], _base(document, next(iter(bundle.values()))), source)]
 
 
 @transaction.atomic
-def apply(changes: list[Change], *, actor: User | None, publish: bool) -> None:
-    """Raises Conflict, and changes nothing, if someone has edited one of them since the plan was made."""
-    for change in changes:
+def apply(
+    changes: list[Change], *, actor: User | None, publish: bool, replacing: Container[str] = ()
+) -> list[Change]:
+    """Makes the changes, and of the clashes those named in `replacing`. Returns those that it made.
+
+    Raises Conflict, and changes nothing, if someone has edited one of them since the plan was made.
+    """
+    made = [
+        c
+        for c in changes
+        if c.action in ("updated", "added") or (c.action == "clash" and c.document.name in replacing)
+    ]
+    for change in made:
         revisions.revise(
-            change.document, change.content, actor=actor, publish=publish, origin=Revision.Origin.IMPORT
+            change.document,
+            change.content,
+            actor=actor,
+            publish=publish,
+            origin=Revision.Origin.IMPORT,
+            working_copy=change.working_copy,
         )
+    return made
 
 
 def export(rows: Iterable[Skill], *, actor: User | None, drafts: bool = False) -> Bundle:
     chosen = [revision for row in rows if (revision := row.latest if drafts else row.published)]
     record("skill.exported", actor=actor, names=[revision.document.name for revision in chosen])
-    return {f"skills/{r.document.name}/{files.FILE_NAME}": r.as_text().encode() for r in chosen}
+    return {
+        f"skills/{r.document.name}/{files.FILE_NAME}": files.dump(r.as_skill(), **{BASE: r.mark}).encode()
+        for r in chosen
+    }
 
 
-def _change(document: Document, content: dict[str, Any], text: str) -> Change:
-    if document.latest is None:
-        return Change(document, content, text, "added", [])
-    is_latest = document.latest.content == content
-    if not document.has_draft:
-        return Change(document, content, text, "unchanged" if is_latest else "updated", [])
-    fate = "is this same text" if is_latest else "is replaced, and stays in the history"
-    return Change(
-        document, content, text, "updated", [f"The draft, revision {document.latest.number}, {fate}."]
-    )
+def export_schema(*, drafts: bool) -> bytes:
+    schema = schemas.document()
+    revision = schema.latest if drafts else schema.published
+    return schemas.as_content({BASE: revision.mark, **json.loads(revision.text)})["text"].encode()
+
+
+def _base(document: Document, file: bytes) -> Revision | None:
+    """None for a file that is no export of this installation's."""
+    if document.pk and (found := BASE_MARK.search(file)):
+        base = document.revisions.filter(number=int(found[2])).first()
+        return base if base and base.mark == found[1].decode() else None
+    return None
+
+
+def _change(
+    document: Document, content: dict[str, Any], text: str, base: Revision | None, source: str
+) -> Change:
+    working_copy = hashlib.sha256(repr([base.mark, source]).encode()).hexdigest() if base else ""
+    if base:
+        # Files that have been imported before go on from that import.
+        base = document.revisions.filter(working_copy=working_copy).first() or base
+    change = partial(Change, document, content, text, base=base, working_copy=working_copy)
+    latest = document.latest
+    if latest is None:
+        return change("added", [])
+    if latest.content == content:
+        return (
+            change("updated", [f"The draft, revision {latest.number}, is this same text."])
+            if document.has_draft
+            else change("unchanged", [])
+        )
+    if base and latest.content != base.content:
+        theirs = f"Revision {latest.number}, by {latest.author or 'the system'}, came after this export"
+        if content == base.content:
+            return change("unchanged", [f"{theirs}, and is kept."])
+        return change("clash", [f"{theirs}, and the file has changed too."])
+    replaced = [f"The draft, revision {latest.number}, is replaced, and stays in the history."]
+    return change("updated", replaced * document.has_draft)
 
 
 def _in_skills_folder(bundle: Bundle) -> Bundle:
@@ -97,7 +153,7 @@ def _in_skills_folder(bundle: Bundle) -> Bundle:
     }
 
 
-def _parse_all(bundle: Bundle, known: dict[str, skills.Skill]) -> list[skills.Skill]:
+def _parse_all(bundle: Bundle, known: dict[str, skills.Skill]) -> list[tuple[str, skills.Skill]]:
     found: dict[str, tuple[str, skills.Skill]] = {}
     faults = []
     for path, content in _in_skills_folder(bundle).items():
@@ -111,4 +167,4 @@ def _parse_all(bundle: Bundle, known: dict[str, skills.Skill]) -> list[skills.Sk
             faults.append(f"{path}: {first_path} is also named {skill.name}, and differs.")
     if faults:
         raise BundleError(*faults)
-    return [skill for _, skill in found.values()]
+    return list(found.values())

@@ -1,9 +1,11 @@
 """Text from models and files, which may hold characters that a database or an encoder refuses."""
 
 import re
+import unicodedata
 from typing import Any
 
 from django.db import models
+from django.db.models.lookups import IContains, IRegex
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -33,3 +35,15 @@ class AnyText(models.TextField):
 class AnyJSON(models.JSONField):
     def get_prep_value(self, value: Any) -> Any:
         return storable(super().get_prep_value(value))
+
+
+@models.CharField.register_lookup
+@models.TextField.register_lookup
+class ContainsInAnyCase(IContains):
+    """`icontains` for every search box. SQLite's own knows the cases of A to Z only."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        if not isinstance(self.rhs, str) or self.rhs.isascii():
+            return self.as_sql(compiler, connection)
+        spellings = {re.escape(unicodedata.normalize(form, self.rhs)) for form in ("NFC", "NFD")}
+        return IRegex(self.lhs, "|".join(spellings)).as_sql(compiler, connection)

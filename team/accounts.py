@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
@@ -17,6 +17,18 @@ from storage.models import drop_unused
 from team import changes, roles, sessions
 
 FIRST_ADMIN = "admin"
+
+
+class Invitations(PasswordResetTokenGenerator):
+    """Django's tokens also sign the email address, whose correction would then end a link."""
+
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return super()._make_hash_value(
+            User(pk=user.pk, password=user.password, last_login=user.last_login), timestamp
+        )
+
+
+invitations = Invitations()
 
 
 class LastAdmin(Exception):
@@ -58,6 +70,8 @@ def update(user: User, *, role_names: Collection[str], actor: User) -> None:
     before = _facts(User.objects.get(pk=user.pk))
     user.save(update_fields=["email", "first_name", "last_name", "is_active"])
     roles.assign(user, role_names)
+    if user.is_active != before["active"]:
+        _end_access(user)
     if changed := changes.between(before, _facts(user)):
         record("account.changed", actor=actor, username=people.name_of(user), changes=changed)
         sessions.recheck(user.pk)
@@ -86,7 +100,7 @@ def reset(user: User, *, actor: User) -> None:
 
 def invitation_path(user: User) -> str:
     """Where a person chooses a password. It is signed with the current one, so it works only once."""
-    parts = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
+    parts = [urlsafe_base64_encode(str(user.pk).encode()), invitations.make_token(user)]
     return reverse("team:join", args=parts)
 
 
@@ -98,6 +112,15 @@ def require_another_admin(user: User) -> None:
     )
     if [admin.pk for admin in admins if admin.has_usable_password()] == [user.pk]:
         raise LastAdmin
+
+
+def _end_access(user: User) -> None:
+    """Logins, tokens and links from before a suspension never work again. A password does."""
+    sessions.end_all(user)
+    user.tokens.all().delete()
+    if not user.has_usable_password():
+        user.set_unusable_password()
+        user.save(update_fields=["password"])
 
 
 def _facts(user: User) -> dict[str, Any]:

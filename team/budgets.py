@@ -1,5 +1,6 @@
 """Monthly budgets. A call reserves the most that it can spend, then settles for what it did spend."""
 
+import math
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -92,7 +93,7 @@ def _affordable(limits: Limits, ask: Ask, rates: dict[str, tuple[float, float]])
         key, (fixed, each) = f"{whose}_{unit}", rates[unit]
         least, unspent = fixed + each * ask.least_output, max(0, budget - used[key])
         if least and least > unspent - held[key]:
-            raise _refusal(whose, unit, budget, unspent, busy=least <= unspent)
+            raise _refusal(whose, unit, budget, unspent, least)
         if each:
             output = min(output, int((unspent - held[key] - fixed) / each))
     return output
@@ -109,11 +110,16 @@ def _totals(rows: QuerySet[Any], user_id: int) -> dict[str, float]:
     )
 
 
-def _refusal(whose: str, unit: str, budget: float, unspent: float, *, busy: bool) -> ModelError:
+def _refusal(whose: str, unit: str, budget: float, unspent: float, needed: float) -> ModelError:
+    """Amounts of money are rounded so that what is needed never looks affordable."""
     owner = "your" if whose == "own" else "the team's"
-    left = f"{unspent:,} of {budget:,} tokens" if unit == "tokens" else f"${unspent:,.2f} of ${budget:,.2f}"
-    if busy:
-        message = f"What is left of {owner} budget ({left}) is held for requests under way. Try again soon."
+    if unit == "tokens":
+        need, left = f"{math.ceil(needed):,} tokens", f"{int(unspent):,} of {budget:,} tokens"
     else:
-        message = f"Too little is left of {owner} budget for this month ({left}). An admin can raise it."
+        need = f"${math.ceil(needed * 100) / 100:,.2f}"
+        left = f"${math.floor(round(unspent * 100, 6)) / 100:,.2f} of ${budget:,.2f}"
+    advice = "An admin can raise it."
+    if needed <= unspent:
+        advice = "Too much of that is held for requests under way. Try again soon."
+    message = f"This request needs room for {need}, and {owner} budget has {left} left this month. {advice}"
     return ModelError(message, code="budget")

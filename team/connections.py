@@ -27,6 +27,9 @@ class Endpoint:
     api_key: str | None = field(repr=False)
     base_url: str
     prices: Prices | None = None
+    region: str = ""
+    base_model: str = ""
+    effort: str = "low"
 
 
 @dataclass
@@ -55,22 +58,36 @@ def model_for(purpose: Purpose, user: User | None) -> Model | None:
 
 
 def chosen(purpose: Purpose, row: TeamPolicy) -> Endpoint | None:
-    """A purpose with no model of its own borrows the other's."""
-    if connection := row.chat_connection if purpose == "chat" else row.generation_connection:
-        return from_connection(connection)
-    if endpoint := from_environment():
-        return endpoint
-    other = row.chat_connection or row.generation_connection
-    return from_connection(other) if other else None
+    connection = _connection(purpose, row)
+    return from_connection(connection) if connection else from_environment()
+
+
+def successors(connection: Connection) -> dict[Purpose, Endpoint | None]:
+    """For each purpose that this connection serves, what would serve it instead."""
+    row, without = TeamPolicy.load(), TeamPolicy.load()
+    for name in (f"{purpose}_connection" for purpose in PURPOSES):
+        if getattr(row, name) == connection:
+            setattr(without, name, None)
+    served = [purpose for purpose in PURPOSES if _connection(purpose, row) == connection]
+    return {purpose: chosen(purpose, without) for purpose in served}
+
+
+def _connection(purpose: Purpose, row: TeamPolicy) -> Connection | None:
+    """A purpose with no model of its own or from the environment borrows the other's."""
+    own = row.chat_connection if purpose == "chat" else row.generation_connection
+    return own or (None if from_environment() else row.chat_connection or row.generation_connection)
 
 
 @lru_cache(maxsize=16)
 def client(endpoint: Endpoint) -> LiteLLMModel:
-    """Kept, because it learns whether its server has structured output."""
+    """Kept, because it learns its server's habits."""
     return LiteLLMModel(
         endpoint.name,
         api_key=endpoint.api_key or "",
         base_url=endpoint.base_url,
+        region=endpoint.region,
+        base_model=endpoint.base_model,
+        effort=endpoint.effort,
         prices=endpoint.prices,
         deadline=settings.AI_DEADLINE,
         idle_timeout=settings.AI_IDLE_TIMEOUT,
@@ -83,7 +100,8 @@ def from_connection(connection: Connection) -> Endpoint:
     if connection.input_price is not None and connection.output_price is not None:
         prices = Prices(connection.input_price, connection.output_price)
     key = keys.decrypt(connection.encrypted_key)
-    return Endpoint(f"{provider}/{connection.model}", key, connection.base_url, prices)
+    tuning = {name: getattr(connection, name) for name in ("region", "base_model", "effort")}
+    return Endpoint(f"{provider}/{connection.model}", key, connection.base_url, prices, **tuning)
 
 
 def from_environment() -> Endpoint | None:
@@ -91,4 +109,9 @@ def from_environment() -> Endpoint | None:
     name = environment.model_name()
     if not name or environment.lacks_key(name):
         return None
-    return Endpoint(name, environment.key_for(name), settings.AI_BASE_URL)
+    tuning = {
+        "region": settings.AI_REGION,
+        "base_model": settings.AI_BASE_MODEL,
+        "effort": settings.AI_EFFORT,
+    }
+    return Endpoint(name, environment.key_for(name), settings.AI_BASE_URL, None, **tuning)

@@ -15,6 +15,8 @@ def model_name() -> str:
         # A server's own names can hold a slash too, even after another provider's name, as at a gateway.
         prefix = provider_of(model)
         whole = stated in ("", prefix) or (prefix in PROVIDERS and not settings.AI_BASE_URL)
+        # OpenRouter's own names always start with their maker's.
+        whole = whole and (stated != "openrouter" or prefix == stated)
         return model if whole else f"{stated}/{model}"
     provider = stated or _likely_provider(model)
     if not model and provider in DEFAULT_MODELS:
@@ -25,7 +27,7 @@ def model_name() -> str:
 
 def key_for(name: str) -> str:
     provider = provider_of(name)
-    compatible = settings.AI_BASE_URL and provider not in PROVIDERS
+    compatible = settings.AI_BASE_URL and provider not in (*PROVIDERS, "bedrock", "vertex_ai")
     return settings.AI_API_KEY or settings.AI_KEYS.get("openai" if compatible else provider, "")
 
 

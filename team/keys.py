@@ -8,9 +8,12 @@ from functools import lru_cache
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
+from codegen.llm import access
 from storage.prepared import Prepared
 from team.models import Connection
 
+#: The purpose under which a key is sealed while its form is not yet saved.
+TYPED_KEY = "typed key"
 STORED_KEYS = Prepared(Connection.objects.order_by().only("encrypted_key"))
 
 
@@ -23,9 +26,22 @@ def decrypt(encrypted: str) -> str | None:
     return _decrypt(encrypted, settings.ENCRYPTION_KEY) if encrypted else ""
 
 
+def seal(purpose: str, text: str) -> str:
+    """For a secret on its way from one page to the next. No stored key can pass for one."""
+    return _cipher(f"{purpose}:{settings.SECRET_KEY}").encrypt(text.encode()).decode()
+
+
+def unseal(purpose: str, sealed: str) -> str:
+    """Empty if it is not what `seal` gave."""
+    with suppress(InvalidToken):
+        return _cipher(f"{purpose}:{settings.SECRET_KEY}").decrypt(sealed.encode()).decode()
+    return ""
+
+
 def secrets() -> list[str]:
     stored = [connection.encrypted_key for connection in STORED_KEYS.all()]
-    return list(filter(None, [settings.AI_API_KEY, *settings.AI_KEYS.values(), *map(decrypt, stored)]))
+    keys = filter(None, [settings.AI_API_KEY, *settings.AI_KEYS.values(), *map(decrypt, stored)])
+    return [secret for key in keys for secret in access.secrets(key)]
 
 
 @lru_cache(maxsize=256)

@@ -36,13 +36,26 @@ class Connection(models.Model):
         OPENAI = "openai", "OpenAI"
         ANTHROPIC = "anthropic", "Anthropic"
         GEMINI = "gemini", "Gemini"
+        AZURE = "azure", "Azure OpenAI"
+        BEDROCK = "bedrock", "Amazon Bedrock"
+        VERTEX = "vertex_ai", "Google Vertex AI"
+        OPENROUTER = "openrouter", "OpenRouter"
         OLLAMA = "ollama", "Ollama"
         COMPATIBLE = "compatible", "Any OpenAI-compatible server"
+
+    class Effort(models.TextChoices):
+        LOW = "low", "Low: quick and cheap"
+        MEDIUM = "medium"
+        HIGH = "high"
+        DEFAULT = "default", "The provider's default"
 
     name = models.CharField(max_length=100, unique=True)
     provider = models.CharField(max_length=20, choices=Provider, default=Provider.OPENAI)
     model = models.CharField(max_length=150)
     base_url = models.CharField("URL", max_length=500, blank=True)
+    region = models.SlugField(max_length=40, blank=True, db_index=False)
+    base_model = models.CharField("underlying model", max_length=150, blank=True)
+    effort = models.CharField("reasoning effort", max_length=10, choices=Effort, default=Effort.LOW)
     encrypted_key = models.TextField(blank=True, editable=False)
     input_price = models.FloatField(null=True, blank=True, validators=NOT_NEGATIVE)
     output_price = models.FloatField(null=True, blank=True, validators=NOT_NEGATIVE)

@@ -8,18 +8,20 @@ from django.conf import settings
 
 from codegen.options import SETTABLE, Options
 from codegen.origins import origin_of
+from team import sessions
 from team.models import TeamPolicy
 
-TOOLS = (
-    "executeCesiumCode",
-    "generateCzml",
-    "flyTo",
-    "setClock",
-    "setLighting",
-    "setBaseMap",
-    "listEntities",
-    "setLayer",
-)
+#: Each tool, and what it does in words for people.
+TOOLS = {
+    "executeCesiumCode": "write a script",
+    "generateCzml": "write CZML",
+    "flyTo": "move the camera",
+    "setClock": "set the clock",
+    "setLighting": "set the lighting",
+    "setBaseMap": "change the base map",
+    "listEntities": "list what is on the globe",
+    "setLayer": "show, hide or remove a layer",
+}
 # The globe carries this one itself, so it has no URL.
 BUNDLED_MAP = {"name": "Natural Earth", "url": "", "credit": "Natural Earth"}
 # Strict, because origins are written into the globe's Content-Security-Policy.
@@ -58,6 +60,11 @@ def effective(row: TeamPolicy) -> Policy:
         reviewer_approval=row.reviewer_approval,
         approval_ttl=timedelta(hours=row.approval_hours),
     )
+
+
+def announce() -> None:
+    """Has every open page, in every process, read the policy again once this transaction commits."""
+    sessions.tell(sessions.EVERYONE, {"type": "relay", "frame": '{"type":"policy"}'})
 
 
 def is_origin(text: str) -> bool:

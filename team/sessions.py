@@ -14,6 +14,9 @@ from django.utils.crypto import constant_time_compare
 
 from storage.prepared import Prepared
 
+#: The channel group of all sockets.
+EVERYONE = "everyone"
+
 USER = Prepared(User.objects.all(), "id")
 LIVE_SESSION = Prepared(Session.objects.all(), "session_key", "expire_date__gt")
 
@@ -43,9 +46,15 @@ def user_group(user_id: int) -> str:
 
 def recheck(user_id: int) -> None:
     """Has the user's sockets, in every process, check their sessions once this transaction commits."""
+    tell(user_group(user_id), {"type": "session.check"})
 
-    def send() -> None:
-        async_to_sync(get_channel_layer().group_send)(user_group(user_id), {"type": "session.check"})
 
-    # Sockets also check on each action, so an unreachable channel layer need not fail a logout.
-    transaction.on_commit(send, robust=True)
+def tell(group: str, message: dict[str, str]) -> None:
+    # Sockets and pages also check by themselves, so an unreachable channel layer need not fail a change.
+    transaction.on_commit(lambda: async_to_sync(get_channel_layer().group_send)(group, message), robust=True)
+
+
+def end_all(user: User) -> None:
+    own = str(user.pk)
+    keys = [each.pk for each in Session.objects.iterator() if each.get_decoded().get(auth.SESSION_KEY) == own]
+    Session.objects.filter(pk__in=keys).delete()

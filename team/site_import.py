@@ -28,7 +28,10 @@ class Report:
 
 
 def import_sites(name: str, content: bytes, choices: Mapping[str, str], *, actor: User) -> Report:
-    """Adds each named point, or moves the site that has its name. Raises DataError."""
+    """Adds each named point, or moves the site that has its name. What the file omits is kept.
+
+    Raises DataError.
+    """
     try:
         dataset = workers.run(read_points, name, content, dict(choices), MAX_SITES)
     except workers.JobFailed as failure:
@@ -41,6 +44,9 @@ def import_sites(name: str, content: bytes, choices: Mapping[str, str], *, actor
         for old in TeamSite.objects.all():
             if site := found.get(old.name.casefold()):
                 site.pk, site.aliases, updated = old.pk, site.aliases or old.aliases, updated + 1
+                site.height = old.height if site.height is None else site.height
+        for site in found.values():
+            site.height = site.height or 0
         columns = ["name", "latitude", "longitude", "height", "aliases", "updated"]
         TeamSite.objects.bulk_create(
             found.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns
@@ -70,8 +76,9 @@ def _place(site: TeamSite, geometry: dict[str, Any] | None) -> None:
         raise ValidationError("It has no name.")
     if not geometry or geometry["type"] != "Point":
         raise ValidationError("It is not a point.")
-    site.longitude, site.latitude, site.height = [*geometry["coordinates"], 0][:3]
-    site.clean_fields()
+    position: list[Any] = [*geometry["coordinates"], None]
+    site.longitude, site.latitude, site.height = position[:3]
+    site.clean_fields(exclude=["height"])
 
 
 def _name_column(dataset: Dataset, choices: Mapping[str, str]) -> str:

@@ -1,48 +1,59 @@
-"""The Test button: a tiny real call, and a second with a tool, which chat needs."""
+"""The Test button, which runs the main job on one connection. `settings.MODEL_TRIAL` supplies its steps."""
 
-import time
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 
-from asgiref.sync import async_to_sync
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils.module_loading import import_string
 
 from audit.record import record
-from codegen import llm
-from codegen.model import Call, Listener, ModelError
-from team import connections
+from codegen.model import Usage
+from team import connections, limits
+from team.metering import MeteredModel
+from team.models import TeamPolicy
 
-DEADLINE = 60
-# Room for a model that thinks before it answers.
-CALL = Call([{"role": "user", "content": "Reply with the word OK."}], max_tokens=1000)
-PARAMETERS = {"type": "object", "properties": {"text": {"type": "string"}}}
-TOOL = {
-    "type": "function",
-    "function": {"name": "note", "description": "Not needed.", "parameters": PARAMETERS},
-}
+NOTHING = Usage(cost=0.0)
 
 
-def run(endpoint: connections.Endpoint, *, actor: User) -> tuple[bool, str]:
-    """Whether the model answered, and a sentence or two about it."""
-    try:
-        worked, message = True, async_to_sync(_describe)(endpoint)
-    except ModelError as error:
-        worked, message = False, f"The model {endpoint.name} failed the test. {error}"
-    record("model.tested", actor=actor, model=endpoint.name, ok=worked, result=message)
-    return worked, message
+@dataclass(frozen=True)
+class Step:
+    name: str
+    #: None if an earlier failure kept it from being tried.
+    passed: bool | None
+    detail: str
+    seconds: float = 0
+    usage: Usage = NOTHING
 
 
-async def _describe(endpoint: connections.Endpoint) -> str:
+@dataclass(frozen=True)
+class Report:
+    model: str
+    steps: list[Step]
+
+    @property
+    def passed(self) -> bool:
+        return all(step.passed for step in self.steps)
+
+    @property
+    def usage(self) -> Usage:
+        return sum((step.usage for step in self.steps), NOTHING)
+
+
+def run(endpoint: connections.Endpoint, *, actor: User) -> Report:
+    """Its calls count against the budgets, as any others do."""
     if endpoint.api_key is None:
-        raise ModelError(connections.UNREADABLE_KEY)
-    model = replace(connections.client(endpoint), max_retries=0, deadline=DEADLINE)
-    await llm.ready()
-    start = time.perf_counter()
-    reply = await model.complete(CALL, Listener())
-    message = f"The model {endpoint.name} answered in {time.perf_counter() - start:.1f} s."
-    if reply.usage.cost is None:
-        message += " Its price is unknown."
-    try:
-        await model.complete(replace(CALL, tools=[TOOL]), Listener())
-    except ModelError as error:
-        message += f" It can generate but not chat, as a request with a tool failed: {error}"
-    return message
+        steps = [Step("The key", False, connections.UNREADABLE_KEY)]
+    else:
+        client = replace(connections.client(endpoint), max_retries=0)
+        steps = import_string(settings.MODEL_TRIAL)(MeteredModel(client, limits.of(actor, TeamPolicy.load())))
+    report = Report(endpoint.name, steps)
+    results = {step.name: {"passed": step.passed, "detail": step.detail} for step in steps}
+    record(
+        "model.tested",
+        actor=actor,
+        model=report.model,
+        ok=report.passed,
+        steps=results,
+        **asdict(report.usage),
+    )
+    return report

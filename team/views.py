@@ -10,22 +10,32 @@ from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.decorators import method_decorator
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.record import record
-from team import budgets, limits, roles, sessions, tokens
+from team import accounts, budgets, keys, limits, resuming, roles, sessions, tokens
 from team.forms import PasswordForm, TokenForm, shorten_help
 from team.logins import LoginForm, address_of
 from team.models import TeamPolicy
 
+NEW_TOKEN = "new token"
 
+
+@method_decorator(login_not_required, name="dispatch")
 class Login(auth_views.LoginView):
     form_class = LoginForm
     redirect_authenticated_user = True
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        response = super().dispatch(request, *args, **kwargs)
+        return (request.user.is_authenticated and resuming.offer(request)) or response
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {resuming.FIELD: self.request.POST.get(resuming.FIELD)}
 
     def get_form_kwargs(self) -> dict[str, Any]:
         return {**super().get_form_kwargs(), "label_suffix": ""}
@@ -52,14 +62,16 @@ class AdminLogin(Login):
         return super().dispatch(request, *args, **kwargs)
 
 
+@method_decorator(login_not_required, name="dispatch")
 class Logout(auth_views.LogoutView):
     next_page = "team:login"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         user = _user(request)
         response = super().post(request, *args, **kwargs)
-        record("account.logout", actor=user)
-        sessions.recheck(user.pk)
+        if user.is_authenticated:
+            record("account.logout", actor=user)
+            sessions.recheck(user.pk)
         return response
 
 
@@ -67,6 +79,7 @@ class Join(auth_views.PasswordResetConfirmView):
     """Where a one-time link leads."""
 
     template_name = "registration/join.html"
+    token_generator = accounts.invitations
     post_reset_login = True
     success_url = "/"
 
@@ -91,8 +104,9 @@ class Join(auth_views.PasswordResetConfirmView):
 
 
 @require_safe
+@never_cache
 def account(request: HttpRequest) -> HttpResponse:
-    return _account_page(request)
+    return _account_page(request, secret=keys.unseal(NEW_TOKEN, request.session.pop(NEW_TOKEN, "")))
 
 
 @require_POST
@@ -111,12 +125,14 @@ def change_password(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@never_cache
 def create_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if form.is_valid():
         try:
-            return _account_page(request, secret=tokens.create(_user(request), form.cleaned_data["name"])[1])
+            _, secret = tokens.create(_user(request), form.cleaned_data["name"])
+            # Shown on a page of its own, which can be reloaded without making another.
+            request.session[NEW_TOKEN] = keys.seal(NEW_TOKEN, secret)
+            return redirect("team:account")
         except limits.LimitExceeded as error:
             form.add_error("name", str(error))
     return _account_page(request, token_form=form)
@@ -124,18 +140,25 @@ def create_token(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    token = get_object_or_404(_user(request).tokens, pk=pk)
-    tokens.revoke(token)
-    messages.success(request, f"The token “{token.name}” is revoked.")
+    if token := _user(request).tokens.filter(pk=pk).first():
+        tokens.revoke(token)
+        messages.success(request, f"The token “{token.name}” is revoked.")
+    else:
+        messages.info(request, "You have no such token any more.")
     return redirect("team:account")
 
 
 def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
     user = _user(request)
+    own, spend = limits.of(user, TeamPolicy.load()), budgets.spent(user.pk)
     page = {
         "role": roles.label(user),
-        "limits": limits.of(user, TeamPolicy.load()),
-        "spend": budgets.spent(user.pk),
+        "limits": own,
+        "spend": spend,
+        "left": {
+            "tokens": max(0, (own.token_budget or 0) - spend.tokens),
+            "cost": max(0, (own.cost_budget or 0) - spend.cost),
+        },
         "tokens": user.tokens.all(),
         "password_form": PasswordForm(request),
         "token_form": TokenForm(),

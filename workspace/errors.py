@@ -14,6 +14,21 @@ from team.limits import LimitExceeded
 
 JOB_STATUS = {workers.OverLimit: 413, workers.TooManyJobs: 429}
 
+#: What the pages call the fields that people fill in.
+TYPED = {
+    "text": "the message",
+    "words": "the message",
+    "intent": "the intent",
+    "title": "the title",
+    "name": "the name",
+    "reason": "the reason",
+    "comment": "the comment",
+    "source": "the source",
+    "file": "the file",
+    "search": "the search",
+    "q": "the search",
+}
+
 logger = logging.getLogger(__name__)
 
 
@@ -61,10 +76,14 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
 
 
 def sentence(errors: Any) -> str:
-    """A serializer's errors on one line."""
+    """A serializer's errors on one line. Only what a program sends, and no person types, goes by its name."""
     if isinstance(errors, dict):
-        return " ".join(
-            sentence(value) if field == "non_field_errors" else f"{field}: {sentence(value)}"
-            for field, value in errors.items()
-        )
+        return " ".join(_about(name, value) for name, value in errors.items())
     return " ".join(map(sentence, errors)) if isinstance(errors, list) else str(errors)
+
+
+def _about(field: str, errors: Any) -> str:
+    text = sentence(errors)
+    if field in TYPED and isinstance(errors, list) and getattr(errors[0], "code", "") != "required":
+        return text.replace("this field", TYPED[field]).replace("This field", TYPED[field].capitalize())
+    return text if field == "non_field_errors" else f"{field}: {text}"

@@ -57,6 +57,8 @@ class Item(models.Model):
     # The job that may write this row, and when it counts as dead unless its process renews the lease.
     job = models.UUIDField(null=True, db_index=True)
     lease = models.DateTimeField(null=True, db_index=True)
+    # What that job is doing.
+    stage = models.CharField(max_length=16, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -91,7 +93,9 @@ class Generation(Item):
 
     status = models.CharField(max_length=16, choices=Status, default=Status.PROPOSED)
     expires = models.DateTimeField(null=True)
-    stage = models.CharField(max_length=16, blank=True)
+    # Whoever approved or rejected it, unless that was its owner, and the intent that they replaced.
+    decided_by = models.CharField(max_length=150, blank=True)
+    proposed_intent = AnyText(blank=True)
     attempt = models.PositiveIntegerField(default=0)
     max_attempts = models.PositiveIntegerField(default=0)
     violations = AnyJSON(default=list)
@@ -142,6 +146,10 @@ class Message(Item):
     call = AnyJSON(null=True)
     # What open pages do to their globe: name and args.
     action = AnyJSON(null=True)
+    # For a reply that reasoned and called tools, until the user speaks again: its model, and as JSON text
+    # the prompt with the reply at its end. Signed reasoning is valid only after that very prompt.
+    model = models.CharField(max_length=250, blank=True)
+    transcript = AnyText(blank=True)
 
     class Meta:
         ordering = ["id"]

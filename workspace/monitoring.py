@@ -34,10 +34,11 @@ def observe(type: str, data: dict[str, Any], **ids: Any) -> None:
     stage = STAGE_OF_EVENT.get(type)
     if stage and data["ms"]:
         STAGE_SECONDS.labels(stage).observe(data["ms"] / 1000)
-    if type.endswith(".replied"):
+    if "input_tokens" in data:
         for direction in ("input", "output", "cached"):
-            TOKENS.labels(stage, direction).inc(data[f"{direction}_tokens"])
-    elif type.endswith(".call_failed"):
+            purpose = STAGE_OF_EVENT[type.replace("call_failed", "replied")]
+            TOKENS.labels(purpose, direction).inc(data[f"{direction}_tokens"])
+    if type.endswith(".call_failed"):
         CALL_FAILURES.labels(data["code"]).inc()
     elif type == "attempt.judged":
         VERDICTS.labels("server", "passed" if data["verified"] else "failed").inc()

@@ -27,7 +27,9 @@ _BY_ID: dict[type[Item], Prepared[Any]] = {
     Message: Prepared(Message.objects.all(), "id"),
 }
 _REVISION = Prepared(_conversations.only("revision"), "id")
-_MESSAGES_SINCE = Prepared(Message.objects.defer("context", "call"), "conversation", "revision__gt")
+_MESSAGES_SINCE = Prepared(
+    Message.objects.defer("context", "call", "transcript"), "conversation", "revision__gt"
+)
 _GENERATIONS_SINCE = Prepared(_generations, "conversation", "revision__gt")
 
 

@@ -21,4 +21,6 @@ urlpatterns = [
     path("api/verify/", lookups.verify, name="verify"),
     path("api/examples/", lookups.examples, name="examples"),
     path("api/places/", lookups.places, name="places"),
+    path("api/policy/", lookups.policy, name="policy"),
+    path("api/audit/generations/<uuid:id>/geo/", lookups.replay_geo, name="replay-geo"),
 ]

@@ -9,8 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from audit.models import MAY_REVIEW
 from codegen.data import MAX_BYTES
-from team import connections, policy
-from workspace.chat import history, tools
+from workspace import offers
 from workspace.globe.views import frame_url
 from workspace.models import Conversation
 from workspace.services import access
@@ -27,22 +26,19 @@ def shared(request: HttpRequest, token: str) -> HttpResponse:
 @permission_required(MAY_REVIEW, raise_exception=True)
 @ensure_csrf_cookie
 def approvals(request: HttpRequest) -> HttpResponse:
-    context = {"reviewer_approval": policy.current().reviewer_approval}
-    return render(request, "workspace/approvals.html", context)
+    return render(request, "workspace/approvals.html")
 
 
 @ensure_csrf_cookie
 def _workspace(
     request: HttpRequest, conversation: Conversation | None, share: str | None = None
 ) -> HttpResponse:
-    user, rules, has_model = cast(User, request.user), policy.current(), connections.configured()
+    user = cast(User, request.user)
     boot = {
         "user": {"name": user.username, "is_admin": user.is_superuser},
         "conversation": conversation and conversation.id,
         "share": share,
-        "model": has_model,
-        "tools": tools.enabled(rules) if has_model else [],
-        "base_maps": history.base_map_names(rules),
+        "policy": offers.current(),
         "frame_url": frame_url(request),
         "max_upload_bytes": MAX_BYTES,
     }

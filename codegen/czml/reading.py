@@ -42,7 +42,9 @@ def read(text: str, options: Options, *, strict: bool) -> Written:
         near = ascii(error.doc[max(error.pos - 20, 0) : error.pos + 20])
         message = f"This is not JSON: {error.msg}, at line {error.lineno}, column {error.colno}, near {near}."
         hint = "JSON has no comments, trailing commas, arithmetic, NaN or Infinity."
-        raise Unreadable(rules.JSON.violation(message, hint, path="")) from None
+        raise Unreadable(
+            rules.JSON.violation(message, hint, line=error.lineno, column=error.colno, path="")
+        ) from None
     _check_depth(text)
     written = _unwrap(data)
     if not strict:

@@ -2,15 +2,19 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
-from urllib.parse import quote, urldefrag, urljoin
+from urllib.parse import quote, unquote, urldefrag, urljoin
 
 import jsonschema
 import jsonschema_rs
 import orjson
 import referencing
+from referencing.exceptions import Unresolvable
 
 from codegen.czml.vocabulary.json_schema import document_schema
 
@@ -21,6 +25,8 @@ REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 # Under these the keys are names, not keywords.
 NAMED = ("properties", "patternProperties", "definitions", "$defs", "dependentSchemas")
 DATA = ("const", "enum", "default", "examples")
+# These apply a schema to the same value, where the others go down into it.
+IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
 SMALLEST = [{"id": "document", "version": "1.0"}]
 
 
@@ -42,6 +48,7 @@ class Schema:
         self._document, self._json = document, orjson.dumps(document)
         if check:
             _check_self_contained(document)
+            _check_ends(document)
             self._check_usable()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -65,20 +72,24 @@ class Schema:
     def accepts(self, packets: list[Any]) -> bool:
         return bool(self._quick.is_valid(packets))
 
-    def errors(self, packets: list[Any]) -> Iterator[jsonschema.ValidationError]:
-        return self._thorough.iter_errors(packets)
+    def errors(self, packets: list[Any]) -> list[jsonschema.ValidationError]:
+        """An error with no `validator` has only a message and a path."""
+        # jsonschema's patterns are Python's, which lack some of what JSON Schema allows, such as \p{Ll}.
+        with suppress(re.error, RecursionError, Unresolvable):
+            if found := list(self._thorough.iter_errors(packets)):
+                return found
+        return [
+            jsonschema.ValidationError(error.message, validator=None, path=error.instance_path)  # type: ignore[arg-type]
+            for error in self._quick.iter_errors(packets)
+        ]
 
     def _check_usable(self) -> None:
         # Compiling is what finds an invalid schema.
         _ = self._quick
-        try:
-            error = next(self.errors(SMALLEST), None)
-        except RecursionError:
-            raise SchemaError("The schema refers to itself without end.") from None
-        if error:
+        if errors := self.errors(SMALLEST):
             raise SchemaError(
                 "The schema must describe a CZML document, a list of packets, but it refuses one that holds "
-                f"only a document packet: {error.message[:300]}."
+                f"only a document packet: {errors[0].message[:300]}."
             )
 
 
@@ -188,3 +199,40 @@ def _check_self_contained(document: Json) -> None:
                     f'The {keyword} "{target}" is remote: it points outside the schema. Refer to a part '
                     'of it with "#/...", or import the whole folder.'
                 )
+
+
+def _check_ends(document: Json) -> None:
+    """A definition may refer to itself for the parts of a value, but not for the same value."""
+    parts = {id(part): part for part in _subschemas(document)}
+    anchors = {
+        part[key]: part
+        for part in parts.values()
+        for key in ("$anchor", "$dynamicAnchor")
+        if isinstance(part.get(key), str)
+    }
+    graph = {key: [id(each) for each in _in_place(part, document, anchors)] for key, part in parts.items()}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        reference = next(
+            parts[key][name] for key in error.args[1] for name in REFERENCES if name in parts[key]
+        )
+        raise SchemaError(f'The schema refers to itself without end, through "{reference}".') from None
+
+
+def _in_place(part: Json, document: Json, anchors: Json) -> Iterator[Any]:
+    for keyword, value in part.items():
+        if keyword in IN_PLACE:
+            yield from value if isinstance(value, list) else [value]
+        elif keyword in ("dependentSchemas", "dependencies") and isinstance(value, dict):
+            yield from value.values()
+        elif keyword in REFERENCES and isinstance(value, str):
+            anchor, *steps = unquote(value[1:]).split("/")
+            # Compiling reports a reference that leads nowhere.
+            with suppress(LookupError, TypeError, ValueError):
+                target: Any = anchors[anchor] if anchor else document
+                for step in steps:
+                    target = target[
+                        int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")
+                    ]
+                yield target

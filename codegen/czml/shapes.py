@@ -58,7 +58,9 @@ def _explain(schema: Schema, packets: list[Any], indexes: dict[int, int], report
             report.fault(rules.SHAPE, (), f"The document breaks the schema's {_constraint(error)}.")
         elif place[0] in indexes:
             path = (indexes[place[0]], *place[1:])
-            if error.validator == "additionalProperties":
+            if error.validator is None:
+                report.fault(rules.SHAPE, path, f"{label(path)}: {error.message[:200]}.")
+            elif error.validator == "additionalProperties":
                 _unknown_keys(error, path, report)
             elif not report.cause(path):
                 _wrong_shape(error, path, at(packets, place[:-1]), report)
@@ -139,4 +141,6 @@ def _wrong_type(error: ValidationError, path: Path, parent: Any, report: Report)
 
 
 def _constraint(error: ValidationError) -> str:
+    if error.validator is None:
+        return f"rules: {error.message[-200:]}"
     return f"rule {show({str(error.validator): error.validator_value})}"

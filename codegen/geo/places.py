@@ -76,12 +76,17 @@ class Places:
             return []
         if typed := _typed_coordinates(text):
             return [typed]
-        sites = [site for name, named in self._sites.items() if key in name for site in named]
+        names = sorted(
+            (name for name in self._sites if key in name), key=lambda n: (not n.startswith(key), len(n))
+        )
+        sites = [site for name in names for site in self._sites[name]]
         exact = self._candidates(text[:MAX_NAME_LENGTH])
         begun = gazetteer.starting(key, limit) if len(key) > 1 else []
         # While someone types "Lon", London matters more than a hamlet of exactly that name.
-        leading = [place for place in exact if place.prominence >= SMALL_TOWN_PROMINENCE]
-        unique = {(p.label, p.longitude): p for p in [*sites, *leading, *exact[:1], *begun, *exact]}
+        leading = [
+            place for place in exact if place.kind == "site" or place.prominence >= SMALL_TOWN_PROMINENCE
+        ]
+        unique = {(p.label, p.longitude): p for p in [*leading, *sites, *exact[:1], *begun, *exact]}
         return list(unique.values())[:limit]
 
     def _candidates(self, name: str, outlined: bool = False) -> list[Place]:

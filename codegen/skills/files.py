@@ -33,9 +33,10 @@ def parse(content: bytes, known: dict[str, Skill] | None = None) -> Skill:
     return Skill(name, kind, description, body, requests, core, addon)
 
 
-def dump(skill: Skill) -> str:
+def dump(skill: Skill, **more: str) -> str:
     fields = {
         "name": skill.name,
+        **more,
         "description": skill.description,
         "kind": skill.kind,
         "core": skill.core,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -25,7 +26,7 @@ class DocumentAdmin(PagesAdmin):
     editor_form: type[EditorForm]
     editor_template = "editor"
     file_pattern: str
-    plan: Callable[[Bundle], list[transfer.Change]]
+    plan: Callable[[Bundle, str], list[transfer.Change]]
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -98,7 +99,7 @@ class DocumentAdmin(PagesAdmin):
         if request.method == "POST":
             try:
                 bundle = ImportForm(request.POST, request.FILES).bundle(self.file_pattern)
-                changes = self.plan(bundle)
+                changes = self.plan(bundle, request.user.username)
                 if request.POST.get("seen") == _fingerprint(changes):
                     return self._import(request, changes)
                 if "seen" in request.POST:
@@ -126,8 +127,11 @@ class DocumentAdmin(PagesAdmin):
         return redirect(self.url("change", document.pk))
 
     def _import(self, request: UserRequest, changes: list[transfer.Change]) -> HttpResponse:
-        transfer.apply(changes, actor=request.user, publish="publish" in request.POST)
-        changed = sum(change.action != "unchanged" for change in changes)
+        choices: dict[str, Any] = {
+            "publish": "publish" in request.POST,
+            "replacing": request.POST.getlist("replace"),
+        }
+        changed = len(transfer.apply(changes, actor=request.user, **choices))
         messages.success(request, f"Imported: {changed} changed, {len(changes) - changed} unchanged.")
         return redirect(self.url("changelist"))
 
@@ -142,9 +146,21 @@ def _fingerprint(changes: list[transfer.Change]) -> str:
 
 def _preview(bundle: Bundle, changes: list[transfer.Change]) -> dict[str, Any]:
     return {
-        "changes": [
-            (c, c.action == "updated" and markup.diff(c.document.latest.as_text(), c.text)) for c in changes
-        ],
+        "changes": [(change, _diffs(change)) for change in changes if change.action != "unchanged"],
+        "unchanged": [change for change in changes if change.action == "unchanged"],
+        "counts": Counter(change.action for change in changes).items(),
         "packed": json.dumps(ImportForm.pack(bundle)),
         "seen": _fingerprint(changes),
+    }
+
+
+def _diffs(change: transfer.Change) -> dict[str, str]:
+    if not (latest := change.document.latest):
+        return {}
+    if not (change.base and change.action == "clash"):
+        return {"Changes": markup.diff(latest.as_text(), change.text)}
+    base = change.base.as_text()
+    return {
+        "Changed here": markup.diff(base, latest.as_text()),
+        "Changed in the file": markup.diff(base, change.text),
     }

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
+from editing.admin import EditAdmin
 from skills_app.admin.pages import PagesAdmin, number_in
 from skills_app.evals import cases, reports, runs
 from skills_app.models import EvalCase, EvalRun
@@ -16,7 +17,7 @@ PAGE_SIZE = 25
 
 
 @admin.register(EvalCase)
-class EvalCaseAdmin(admin.ModelAdmin):
+class EvalCaseAdmin(EditAdmin):
     list_display = ["__str__", "kind", "must_contain", "enabled"]
     list_filter = ["kind", "enabled"]
     search_fields = ["request"]

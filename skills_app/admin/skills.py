@@ -77,7 +77,8 @@ class SkillAdmin(DocumentAdmin):
         return render(request, "skills_app/preview.html", self.preview(SkillForm(request.POST)))
 
     def try_view(self, request: UserRequest) -> HttpResponse:
-        form, context = TryForm(request.POST or request.GET or None, label_suffix=""), {}
+        sent = request.POST or (request.GET if "intent" in request.GET else None)
+        form, context = TryForm(sent, initial=request.GET.dict(), label_suffix=""), {}
         if form.is_valid():
             selection, prompt = effective.prompt(**form.cleaned_data)
             counted = [(message, prompts.count_tokens(message["content"])) for message in prompt]

@@ -23,7 +23,7 @@ from storage.threads import in_database
 
 HEARTBEAT_SECONDS = 1.0
 #: Model errors that every later case would meet too.
-FATAL_CODES = ("budget", "auth")
+FATAL_CODES = ("budget", "auth", "forbidden", "quota", "certificate", "tls")
 
 logger = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from audit import calls
 from audit.attachments import attach
 from audit.record import record, record_all
 from codegen.pipeline import Result
@@ -75,6 +76,8 @@ def end(run: EvalRun, status: str, *, error: str = "", actor: User | None = None
         return
     outcome = "stopped" if status == Status.STOPPED else "error"
     for row in run.results.filter(passed=None):
+        if status == Status.INTERRUPTED:
+            calls.close_attempt(row.generation, error)
         record(
             "generation.finished", actor=actor, generation=row.generation, outcome=outcome, error=error, ms=0
         )

@@ -35,6 +35,11 @@ class ImportingCommand(ReportingCommand):
         parser.add_argument("path", type=Path)
         parser.add_argument("--draft", action="store_true", help="Import as drafts, or export the drafts.")
         parser.add_argument("--dry-run", action="store_true", help="Only show what an import would change.")
+        parser.add_argument(
+            "--clashes",
+            choices=["keep", "replace"],
+            help="What to do with the stored text where both it and the file have changed since the export.",
+        )
 
     def handle(self, *args: Any, action: str, path: Path, draft: bool, dry_run: bool, **options: Any) -> None:
         if action == "export":
@@ -49,13 +54,14 @@ class ImportingCommand(ReportingCommand):
         try:
             changes = self.plan(path)
             if not dry_run:
-                transfer.apply(changes, actor=None, publish=not draft)
+                replacing = _replacing(changes, options["clashes"])
+                transfer.apply(changes, actor=None, publish=not draft, replacing=replacing)
         except (bundles.BundleError, Conflict) as error:
             if self.as_json:
                 self.report({"error": str(error)}, "")
             raise CommandError(f"Nothing was imported.\n{error}") from None
         for change in changes:
-            self._report_change(change, dry_run)
+            self._report_change(change, dry_run, options["clashes"])
 
     def plan(self, path: Path) -> list[transfer.Change]:
         raise NotImplementedError
@@ -63,12 +69,27 @@ class ImportingCommand(ReportingCommand):
     def export(self, path: Path, drafts: bool) -> None:
         raise NotImplementedError
 
-    def _report_change(self, change: transfer.Change, dry_run: bool) -> None:
+    def _report_change(self, change: transfer.Change, dry_run: bool, clashes: str | None) -> None:
         name, number = change.document.name, None if dry_run else change.document.latest.number
+        action = change.action
+        if action == "clash" and clashes:
+            action = "updated" if clashes == "replace" else "unchanged"
         summary = (
-            f"{name}: would be {change.action}" if dry_run else f"{name}: {change.action}, revision {number}"
+            f"{name}: would {'' if action == 'clash' else 'be '}{action}"
+            if dry_run
+            else f"{name}: {action}, revision {number}"
         )
         self.report(
-            {"name": name, "change": change.action, "revision": number, "warnings": change.warnings},
+            {"name": name, "change": action, "revision": number, "warnings": change.warnings},
             "\n  warning: ".join([summary, *change.warnings]),
         )
+
+
+def _replacing(changes: list[transfer.Change], choice: str | None) -> list[str]:
+    clashes = [change for change in changes if change.action == "clash"]
+    if clashes and not choice:
+        raise bundles.BundleError(
+            *(f"{change.document.name}: {change.warnings[0]}" for change in clashes),
+            "Pass --clashes keep to leave these as they are stored, or --clashes replace to take the files.",
+        )
+    return [change.document.name for change in clashes if choice == "replace"]

@@ -1,4 +1,4 @@
-// Runs a recorded generation on a sandboxed globe, with no model call and no new computation.
+// Runs a recorded generation on a sandboxed globe, with no model call.
 import { api } from "../common/api.js";
 import { Globe } from "../globe/globe.js";
 import { recordedAnswers } from "../globe/recorded-answers.js";
@@ -6,6 +6,7 @@ import { recordedAnswers } from "../globe/recorded-answers.js";
 const button = /** @type {HTMLButtonElement} */ (document.querySelector("#replay"));
 const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("dialog.replay"));
 const status = /** @type {HTMLElement} */ (dialog.querySelector("[role=status]"));
+const fresh = /** @type {HTMLElement} */ (dialog.querySelector(".badge"));
 const container = /** @type {HTMLElement} */ (dialog.querySelector(".replay-globe"));
 
 /** @param {{ message: string, line?: number | null }} error */
@@ -18,7 +19,14 @@ async function replay(closed) {
   const record = await api("GET", String(button.dataset.record));
   closed.throwIfAborted();
   const frameUrl = String(button.dataset.frame);
-  const answer = recordedAnswers(record.computed);
+  let computedNow = 0;
+  const answer = recordedAnswers(record.computed, async (name, args) => {
+    const computed = await api("POST", `${button.dataset.record}geo/`, { function: name, args });
+    computedNow += 1;
+    fresh.textContent = `${computedNow} ${computedNow === 1 ? "answer" : "answers"} computed now, not from the record`;
+    fresh.hidden = false;
+    return computed.answer;
+  });
   const globe = new Globe(container, { frameUrl, geo: (_layerId, name, args) => answer(name, args) });
   closed.addEventListener("abort", () => globe.destroy());
   globe.addEventListener("layer-error", (event) => {
@@ -33,6 +41,7 @@ button.addEventListener("click", async () => {
   const session = new AbortController();
   dialog.addEventListener("close", () => session.abort(), { once: true });
   status.textContent = "Loading the globe…";
+  fresh.hidden = true;
   dialog.showModal();
   const result = await replay(session.signal).catch(describe);
   if (!session.signal.aborted) status.textContent = result;

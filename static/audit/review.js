@@ -23,7 +23,6 @@ function act(key) {
   if (!(control instanceof HTMLElement)) return false;
   control.focus();
   control.click();
-  if (control.matches("[name=verdict]") && comment instanceof HTMLElement) comment.focus();
   return true;
 }
 
@@ -40,7 +39,11 @@ document.addEventListener("keydown", (event) => {
   }
   const typing = target instanceof Element && target.matches("input:not([type=radio]), select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (act(event.key.toUpperCase())) event.preventDefault();
+  // After a verdict's key, another changes the verdict, and any other character begins the comment.
+  const isComment = event.key.length === 1 && !/[1-3 ]/.test(event.key);
+  if (isComment && target instanceof Element && target.matches("[name=verdict]")) {
+    if (comment instanceof HTMLElement) comment.focus();
+  } else if (act(event.key.toUpperCase())) event.preventDefault();
 });
 
 if (filters instanceof HTMLFormElement) {

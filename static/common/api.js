@@ -34,7 +34,8 @@ export async function api(method, path, body) {
  */
 export async function apiText(method, path, body) {
   const isForm = body instanceof FormData;
-  const headers = { "X-CSRFToken": csrfToken(), ...(isForm ? {} : { "Content-Type": "application/json" }) };
+  const type = isForm ? undefined : { "Content-Type": "application/json" };
+  const headers = { "X-CSRFToken": csrfToken(), "X-Requested-With": "fetch", ...type };
   const unreachable = () => Promise.reject(new ApiError(UNREACHABLE));
   const request = { method, headers, body: isForm ? body : JSON.stringify(body) };
   const response = await fetch(path, request).catch(unreachable);
@@ -46,6 +47,6 @@ export async function apiText(method, path, body) {
 }
 
 /** From the cookie, not the page, because logging in again in another tab changes it. */
-function csrfToken() {
+export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 }

@@ -142,6 +142,8 @@ export class Globe extends EventTarget {
 
   /** @param {string} name */
   async setBaseMap(name) {
+    // A frame that is being restarted is given this view after its layers.
+    if (this.#view) this.#view = { ...this.#view, baseMap: name };
     await this.#call("setBaseMap", name);
   }
 
@@ -237,6 +239,11 @@ export class Globe extends EventTarget {
       if (!suspect && !hung) return this.#stop("The globe keeps failing. Reload the page.");
       this.#blame(suspect);
     }
+    this.restart();
+  }
+
+  /** Loads the frame again, with the maps and origins now allowed, and gives it back its layers and view. */
+  restart() {
     this.#frame.close("The globe was restarted.");
     this.#frame = this.#open();
     const settled = [...this.#layers.values()].filter((entry) => !entry.starting && !entry.blamed);

@@ -19,17 +19,19 @@ const withoutTimes = (args) =>
   canonical(args).replace(/"\d{4}-\d\d-\d\dT[^"]*"|"\d{4}-\d\d-\d\d"/g, "TIME");
 
 /**
- * Answers a script's `geo` calls as they were answered when it first ran, and refuses any other.
+ * Answers a script's `geo` calls as they were answered when it first ran.
  * @param {RecordedCall[]} recorded
+ * @param {(name: string, args: unknown[]) => Promise<unknown>} [compute] Answers any other, which is otherwise refused.
  * @returns {(name: string, args: unknown[]) => Promise<unknown>}
  */
-export function recordedAnswers(recorded) {
+export function recordedAnswers(recorded, compute) {
   const calls = [...recorded];
   return async (name, args) => {
     const wanted = withoutTimes(args);
     const alike = calls.filter((call) => call.function === name && withoutTimes(call.args) === wanted);
     // A script that starts from the present gives other times on each run, so such calls are answered in order.
     const call = alike.find((each) => canonical(each.args) === canonical(args)) ?? alike[0];
+    if (!call && compute) return compute(name, args);
     if (!call) throw new Error(`No answer was recorded for geo.${name}(${canonical(args).slice(1, -1).slice(0, 80)}).`);
     calls.push(...calls.splice(calls.indexOf(call), 1));
     return structuredClone(call.answer);

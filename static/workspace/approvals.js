@@ -20,7 +20,10 @@ const draw = keyedList(queue);
 const load = serial(async () => {
   /** @type {{ count: number, results: WaitingGeneration[] } | null} */
   const page = await readLive("/api/approvals/");
-  if (!page) return;
+  const policy = page && (await readLive("/api/policy/"));
+  if (!page || !policy) return;
+  byId("div", "reviewers-approve").hidden = !policy.reviewer_approval;
+  byId("div", "members-approve").hidden = policy.reviewer_approval;
   draw(page.results.map((request) => ({ key: request.id, data: [request.id, request.base], render: () => card(request) })));
   for (const time of queue.querySelectorAll("time")) time.textContent = fromNow(time.dateTime);
   fill(byId("span", "waiting"), page.count > 0 && `${count(page.count, "request")} waiting`);
@@ -60,13 +63,14 @@ function card({ id, requester, kind, name, words, intent, base, given, created, 
     el(
       "header",
       { class: "row" },
-      el("h2", {}, requester),
+      el("h2", { class: "truncate", title: requester }, requester),
       kindBadge(kind),
       el("span", { class: "grow" }),
       el("span", { class: "small muted" }, ...times),
     ),
+    base && el("p", {}, "A change to the layer ", el("strong", {}, name)),
     words !== intent && el("p", { class: "verbatim muted" }, `“${words}”`),
-    base && alsoSent(`The source of “${name}”, which it changes`, base),
+    base && alsoSent("That layer’s source", base),
     given.length > 0 && alsoSent("What the model is told of the member’s data", given.join("\n\n")),
     approvalForm(intent, { approve: (edited) => decide("approve", { intent: edited }), reject }),
   );

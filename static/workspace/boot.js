@@ -5,11 +5,6 @@ export const boot = JSON.parse(byId("script", "boot").text);
 
 export const readOnly = Boolean(boot.share);
 
-/** Whether the page can ask a model for this kind of layer. @param {import("./types.js").Kind} kind */
-export function canGenerate(kind) {
-  return boot.model && boot.tools.includes(kind === "script" ? "executeCesiumCode" : "generateCzml");
-}
-
 /**
  * An API address, with the share token that a read-only viewer needs.
  * @param {string} path

@@ -1,6 +1,7 @@
 import { api } from "../common/api.js";
 import { apiUrl, boot, readOnly } from "./boot.js";
 import { Emitter } from "./emitter.js";
+import { policy } from "./policy.js";
 import { Socket } from "./socket.js";
 import { serial } from "./timing.js";
 import { readLive } from "./widgets/link-banner.js";
@@ -67,6 +68,9 @@ export class Conversation extends Emitter {
   });
 
   start() {
+    policy.on("change", () => this.loaded && this.emit("change"));
+    // Only a socket is told of a new policy.
+    setInterval(() => this.#socket?.open || document.hidden || policy.refresh(), PING_MS);
     if (!this.id) return this.emit("change");
     this.refresh();
     if (readOnly) addEventListener("focus", this.refresh);
@@ -164,9 +168,18 @@ export class Conversation extends Emitter {
   }
 
   #listen() {
+    let wasClosed = true;
     const socket = new Socket(`/ws/conversations/${this.id}/`, {
-      frame: (frame) => (frame.type === "delta" ? this.#append(frame) : this.#catchUp(frame)),
-      closed: this.refresh,
+      frame: (frame) => {
+        if (frame.type === "policy" || wasClosed) policy.refresh();
+        wasClosed = false;
+        if (frame.type === "delta") this.#append(frame);
+        else if (frame.type === "changed") this.#catchUp(frame);
+      },
+      closed: () => {
+        wasClosed = true;
+        this.refresh();
+      },
     });
     // Announcements can be dropped. A failed ping needs no handling: the socket reconnects.
     const ping = () =>

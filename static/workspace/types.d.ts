@@ -7,10 +7,17 @@ export interface Boot {
   conversation: string | null;
   /** Set in the read-only view. */
   share: string | null;
-  model: boolean;
-  tools: string[];
+  policy: Policy;
   frame_url: string;
   max_upload_bytes: number;
+}
+
+export interface Policy {
+  model: boolean;
+  tools: string[];
+  base_maps: string[];
+  reviewer_approval: boolean;
+  frame: string;
 }
 
 export interface Violation {
@@ -42,7 +49,8 @@ export interface Generation extends Findings {
   uses_model: boolean;
   intent: string;
   status: "proposed" | "running" | "verified" | "failed" | "error" | "stopped" | "rejected" | "expired";
-  needs_reviewer: boolean;
+  decided_by: string;
+  proposed_intent: string;
   stage: string;
   attempt: number;
   max_attempts: number;
@@ -74,6 +82,7 @@ export interface Message {
   html: string;
   client_id: string;
   state: "streaming" | "done" | "failed" | "stopped";
+  stage: string;
   generation: string | null;
   action: { name: string; args: any } | null;
 }

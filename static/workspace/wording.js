@@ -8,6 +8,7 @@ export const UNTITLED = "New conversation";
 /** @type {Record<string, string>} */
 const STAGES = {
   matching: "Matching skills",
+  thinking: "Thinking",
   writing: "Writing",
   verifying: "Verifying",
   repairing: "Repairing",

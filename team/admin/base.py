@@ -1,14 +1,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
 
+from editing.admin import EditAdmin
 
-class AdminsOnly(admin.ModelAdmin):
+
+class AdminsOnly(EditAdmin):
     """No permission opens these pages, since whoever can edit them can make themselves an admin."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:

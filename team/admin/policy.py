@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from audit.record import record
 from codegen.options import SETTABLE, setting_name
 from codegen.origins import origin_of
+from editing.forms import EditForm
 from team import budgets, changes, connections, limits, policy
 from team.admin import fields
 from team.admin.base import AdminsOnly
@@ -21,9 +22,13 @@ OPTIONS = tuple(option.name for option in SETTABLE if option.name != "allowed_or
 NO_LIMIT = "An empty field is no limit. Budgets start again on the first of each month."
 
 
-class BasePolicyForm(forms.ModelForm):
+class BasePolicyForm(EditForm):
     enabled_tools = forms.MultipleChoiceField(
-        choices=[(tool, tool) for tool in policy.TOOLS], widget=forms.CheckboxSelectMultiple, required=False
+        choices=[
+            (tool, f"{purpose[0].upper()}{purpose[1:]} ({tool})") for tool, purpose in policy.TOOLS.items()
+        ],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
     )
     base_maps = fields.BaseMapsField(
         required=False,
@@ -64,7 +69,7 @@ class BasePolicyForm(forms.ModelForm):
         team = budgets.spent()
         self.fields["team_token_budget"].help_text = f"Used this month: {team.tokens:,}"
         cost = render_to_string("team/cost.html", {"spend": team})
-        self.fields["team_cost_budget"].help_text = f"Spent this month: {cost}"
+        self.fields["team_cost_budget"].help_text = f"Used this month: {cost}"
 
     def clean_allowed_origins(self) -> list[str] | None:
         entries = self.cleaned_data["allowed_origins"]
@@ -126,7 +131,8 @@ class PolicyAdmin(AdminsOnly):
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_object(self, request: Any, object_id: str, from_field: Any = None) -> TeamPolicy:
-        return TeamPolicy.objects.get_or_create(pk=1)[0]
+        TeamPolicy.objects.get_or_create(pk=1)
+        return super().get_object(request, "1")
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         """There is only one."""
@@ -137,9 +143,10 @@ class PolicyAdmin(AdminsOnly):
         obj.save()
         if changed:
             record("policy.changed", actor=request.user, changes=changed)
+            policy.announce()
 
     def response_change(self, request: Any, obj: TeamPolicy) -> HttpResponse:
-        messages.success(request, "The policy is saved, and applies from the next request.")
+        messages.success(request, "The policy is saved, and applies at once.")
         return redirect("admin:team_teampolicy_changelist")
 
 

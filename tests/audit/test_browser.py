@@ -1,6 +1,7 @@
 """The review pages in Chromium, served by a real server."""
 
 import csv
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -48,7 +49,7 @@ def page(browser, server):
         assert errors == []
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 768)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 768), ("light", 390)])
 def test_every_page_is_accessible_and_fits_its_window(page, server, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
@@ -81,12 +82,25 @@ def test_the_queue_is_worked_by_keyboard(page, server):
     page.goto(f"{server.url}/review/queue/")
     page.keyboard.type("jjk\n")
     arrive_at("a forbidden call")
-    page.keyboard.type("3no network, not in 1 of them\n")
+    page.keyboard.type("123no network, not in 1 of them\n")
     arrive_at("a disliked point")
     page.keyboard.press("n")
     arrive_at("a computed scene")
     [review] = server.client("reviewer").read("audit/reviews")["results"]
     assert (review["verdict"], review["comment"]) == ("unsafe", "no network, not in 1 of them")
+
+
+def test_replay_computes_what_no_browser_has_asked_and_says_so(page, server):
+    script = 'const { longitude } = await geo.place("Lyon, FR");\nif (longitude > 4) viewer.entities.add({});'
+    with closing(server.client("member")) as member:
+        id = member.call(
+            f"conversations/{member.call('conversations')['id']}/sources", kind="script", source=script
+        )["id"]
+    page.set_viewport_size({"width": 500, "height": 400})
+    page.goto(f"{server.url}/review/{id}/")
+    page.keyboard.press("r")
+    expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Ran with 1 entity.")
+    expect(page.get_by_role("dialog")).to_contain_text("1 answer computed now")
 
 
 def test_replay_answers_geo_calls_from_the_record_and_ends_with_its_dialog(page):

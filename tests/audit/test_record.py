@@ -54,12 +54,12 @@ def test_a_call_that_broke_off_has_an_unknown_cost(member, code, partial, cost):
     assert Generation.objects.get().cost == cost
 
 
-def test_a_repair_has_yet_to_run_on_the_globe(member):
+def test_a_repair_adds_its_time_and_keeps_the_last_report(member):
     id = generate(member, globe=False).id
     record("attempt.started", generation=id, number=2, repair=True)
     assert Generation.objects.get().outcome == "running"
     record("generation.finished", generation=id, outcome="verified", ms=500)
-    assert Generation.objects.values_list("globe_ok", "ms", "first_pass").get() == (None, 2000, True)
+    assert Generation.objects.values_list("globe_ok", "ms", "first_pass").get() == (False, 2000, True)
 
 
 def test_events_cannot_be_edited_or_deleted():

@@ -4,7 +4,9 @@ import re
 import jsonschema
 import pytest
 
+from codegen import targets
 from codegen.czml.schema import Schema, SchemaError, builtin_schema, bundle_schema
+from codegen.options import Options
 from tests.czml.cases import WORKING, verify
 from tests.support.shared import ROOT, SHARED, corpus, needs_shared
 
@@ -164,3 +166,43 @@ def test_files_are_bundled_through_folders_and_fragments():
 def test_a_broken_folder_is_refused(files, words):
     with pytest.raises(SchemaError, match=words):
         bundle_schema(files)
+
+
+def verdict_under(schema, name):
+    packets = [
+        {"id": "document", "version": "1.0"},
+        {"id": "a", "name": name, "position": {"cartographicDegrees": [1, 2, 0]}, "point": {}},
+    ]
+    return targets.verify("czml", json.dumps(packets), Options(), schema=schema)
+
+
+def test_a_pattern_that_python_lacks_is_applied():
+    schema = Schema({"type": "array", "items": {"properties": {"name": {"pattern": r"^\p{Ll}+$"}}}})
+    assert verdict_under(schema, "été").verified
+    [violation] = verdict_under(schema, "Été").violations
+    assert (violation.path, "p{Ll}" in violation.message) == ("/1/name", True)
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        {"a": {"$ref": "#/$defs/a"}},
+        {
+            "a": {"anyOf": [{"type": "number"}, {"$ref": "#/$defs/b"}]},
+            "b": {"allOf": [{"$ref": "#/$defs/a"}]},
+        },
+        {"a": {"$anchor": "here", "not": {"$ref": "#here"}}},
+    ],
+)
+def test_a_definition_that_is_itself_is_refused_and_breaks_nothing_if_it_was_stored(definitions):
+    name = {"allOf": [{"$ref": "#/$defs/a"}, {"type": "number"}]}
+    schema = {"type": "array", "items": {"properties": {"name": name}}, "$defs": definitions}
+    with pytest.raises(SchemaError, match="refers to itself without end"):
+        Schema(schema)
+    assert verdict_under(Schema(schema, check=False), "text").violations[0].path == "/1/name"
+
+
+def test_a_definition_may_refer_to_itself_for_its_parts():
+    tree = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"$ref": "#/$defs/tree"}}]}
+    schema = Schema({"items": {"properties": {"name": {"$ref": "#/$defs/tree"}}}, "$defs": {"tree": tree}})
+    assert verdict_under(schema, "a").verified

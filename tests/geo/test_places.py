@@ -173,3 +173,15 @@ def test_notes_tell_computed_positions_from_supplied_ones():
         'Computed from the gazetteer: "Nice, FR" is Nice, Provence-Alpes-Côte d\'Azur, France.',
         supplied,
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("Depot 1", "North depot"), ("nd", "North depot"), ("depot 10", "East depot"), ("Lyon", "Lyon")],
+)
+def test_search_puts_exact_names_and_aliases_first(text, first):
+    sites = [
+        Site("East depot", 1, 1, 0, ("Depot 10", "Grand Lyon")),
+        Site("North depot", 2, 2, 0, ("Depot 1", "ND")),
+    ]
+    assert Geo(sites=sites).search(text)[0].name == first

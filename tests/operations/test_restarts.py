@@ -71,6 +71,19 @@ def test_kill_9_at_every_stage_loses_nothing_and_runs_nothing_twice(server, mode
         )
         assert max(starts.values(), default=0) <= 1
 
+    # Every call that was cut off is on the record, with no cost known.
+    failures = [
+        data["code"]
+        for id in interrupted[1:]
+        for type, data in server.events(generation_id=id)
+        if type == "attempt.call_failed"
+    ]
+    assert (failures, dict(server.events(conversation_id=chat))["chat.call_failed"]["code"]) == (
+        ["interrupted"] * 4,
+        "interrupted",
+    )
+    assert client.read(f"audit/generations/{waiting}")["cost"] is None
+
     model.reset(default=POINT)
     client.call(f"generations/{proposed}/approve")
     assert client.settled(proposed)["status"] == "verified"

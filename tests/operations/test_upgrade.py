@@ -69,14 +69,19 @@ def test_a_folder_where_format_1_was_killed_while_it_migrated_opens(tmp_path, na
     assert done.returncode == 0, done.stderr
 
 
+def filled(row):
+    """Without its empty texts, which is what fields that format 1 lacked must be."""
+    return {name: value for name, value in row.items() if value != ""}
+
+
 def everything(client, conversation):
     snapshot = client.read(f"conversations/{conversation}")
-    shown = [snapshot["scene"], snapshot["uploads"], snapshot["messages"], snapshot["can_undo"]]
+    shown = [snapshot["scene"], snapshot["uploads"], *map(filled, snapshot["messages"]), snapshot["can_undo"]]
     for id in (generation["id"] for generation in snapshot["generations"]):
         record = client.read(f"audit/generations/{id}")
         record.pop("user_id", None)
         shown += [
-            client.read(f"generations/{id}"),
+            filled(client.read(f"generations/{id}")),
             client.get(f"/api/generations/{id}/artifact/").text,
             record,
         ]
@@ -122,3 +127,27 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
         assert bo.read(f"conversations/{fork}")["scene"] == []
     assert (new.holds("confidential"), "confidential" in new.command("dumpdata").stdout) == ([], False)
     assert new.command("audit", "verify", "--head", head).returncode == 0
+
+
+def test_format_1s_listings_are_restated_and_still_verify(database, tmp_path):
+    (tmp_path / "old").mkdir()
+    old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))
+    old.shell("""
+from audit.record import record
+from tests.audit.stories import generate
+repaired, disliked, settled = (generate(None, globe=ok).id for ok in (False, True, False))
+record("generation.finished", generation=repaired, outcome="verified")
+for id in (disliked, settled):
+    record("review.recorded", generation=id, verdict="good")
+record("generation.rated", generation=disliked, rating="down")
+""")
+    new = Installation(old.data_dir, database)
+    assert (done := new.command("audit", "verify")).returncode == 0, done.stderr
+    assert (
+        new.shell("""
+from audit.dashboard import Figures
+from audit.models import Generation
+print(Figures(1).on_globe, *Generation.objects.order_by("seq").values_list("priority", flat=True))
+""")
+        == "Rate(passed=1, total=3) 1 2 None\n"
+    )

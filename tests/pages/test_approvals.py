@@ -29,12 +29,17 @@ def test_a_reviewer_decides_requests_in_a_live_queue(reviewers_approve, open_as,
     requests.get_by_role("textbox").fill("a small point")
     assert axe_faults(queue.page) == []
     queue.press("Approve")
-    member.expect_card("Verified", "a small point")
+    member.expect_card("Verified", "a small point", "reviewer rewrote this request", "It was: “a point”")
+
+    member.press("Ask for a change")
+    member.type("make it bigger")
+    expect(requests).to_contain_text("A change to the layer a small point")
+    member.press("Withdraw")
 
     member.say("every building on Earth", "Script")
     expect(requests.get_by_role("textbox")).to_have_value("every building on Earth")
     queue.press("Reject")
     queue.page.get_by_label("Reason").fill("Too costly.")
     queue.press("Reject", queue.page.get_by_role("dialog"))
-    member.expect_card("Rejected", "Too costly.")
+    member.expect_card("Rejected by reviewer", "Too costly.")
     expect(requests).to_have_count(0)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.pages.driver import document, point_script
+from tests.support.server import wait_for
 
 
 def test_an_edit_is_checked_as_it_is_typed_and_becomes_a_version(open_as):
@@ -82,3 +83,24 @@ def test_the_keyboard_works_after_restore_and_discard_and_from_the_switch(open_a
     workspace.page.get_by_role("radio", name="Script").check()
     keyboard.press("Control+z")
     expect(workspace.layers).to_contain_text(["version 2 of 2"])
+
+
+def test_a_json_error_is_marked_at_its_own_line(open_as):
+    workspace = open_as()
+    workspace.press("Paste code or CZML")
+    workspace.editor.fill('[\n{"id": "document", "version": "1.0"},\n{"id": "é"\n"name": "b"}\n]')
+    expect(workspace.source.get_by_role("button", name="Line 4")).to_contain_text("not JSON")
+    expect(workspace.source.locator(".cm-lintRange-error")).to_have_text('"name": "b"}')
+
+
+def test_a_late_check_leaves_the_error_from_the_globe(open_as):
+    workspace, held = open_as(globe=True), []
+    workspace.page.route("**/api/verify/", lambda route: held.append(route))
+    workspace.paste(point_script(then='throw new Error("Out of fuel");'))
+    findings = workspace.page.locator("#source-findings")
+    expect(findings).to_contain_text("Out of fuel")
+    wait_for(lambda: workspace.page.wait_for_timeout(50) or held)
+    warning = {"message": "The check is back.", "hint": "", "line": 1}
+    held[-1].fulfill(json={"violations": [], "warnings": [warning]})
+    expect(findings).to_contain_text("The check is back.")
+    expect(findings).to_contain_text("Out of fuel")

@@ -68,7 +68,8 @@ def test_the_last_of_a_budget_caps_the_reply_and_others_are_unaffected(model_for
     model = model_for(ada, token_budget=1000)
     assert isinstance(ask(model)[0], Reply)
     assert server.requests[0].body["max_tokens"] == 1000 - 2 * SENT
-    assert f"your budget for this month ({SENT} of 1,000 tokens)" in str(ask(model)[0])
+    refusal = f"needs room for {2 * SENT + 500} tokens, and your budget has {SENT} of 1,000 tokens left"
+    assert refusal in str(ask(model)[0])
     assert isinstance(ask(model_for(root, token_budget=1000))[0], Reply)
 
 
@@ -127,3 +128,18 @@ def test_removing_a_person_does_not_refill_the_teams_budget(model_for, ada):
     ask(model_for(ada))
     ada.delete()
     assert budgets.spent().tokens == SENT + 1000
+
+
+@pytest.mark.parametrize("finish", ["stop", "content_filter"])
+def test_empty_and_filtered_replies_use_up_a_budget(model_for, ada, server, finish):
+    server.default = Say("", finish=finish, usage=(18_000, 0))
+    model = model_for(ada, token_budget=50_000)
+    errors = [ask(model)[0].code for _ in range(5)]
+    assert (budgets.spent().tokens, len(server.requests), errors[-1]) == (54_000, 3, "budget")
+
+
+def test_room_for_reasoning_stays_within_a_budget(model_for, ada, server):
+    server.default = Say("ok", thinking="On and on.", thinking_tokens=10**6)
+    assert ask(model_for(ada, token_budget=6000))[0].code == "reasoning"
+    assert len(server.requests) == 2
+    assert 5000 < budgets.spent().tokens <= 6000

@@ -1,13 +1,19 @@
 import pytest
 from asgiref.sync import async_to_sync
+from django.core.exceptions import ImproperlyConfigured
 
+from audit.dashboard import Figures
 from audit.models import Event
 from audit.record import record
 from codegen.llm.providers import DEFAULT_MODELS
 from codegen.model import Call, Listener, ModelError
-from team import checks, connections, keys
+from config.environment import effort
+from skills_app import builtin
+from team import budgets, checks, connections, keys
 from team.models import Connection, TeamPolicy
-from tests.support.scripted_model import Fail
+from tests.support.forms import send
+from tests.support.main_job import capable
+from tests.support.scripted_model import Fail, Say
 
 PAGE = "/admin/team/connection/"
 KEY = "sk-a-very-secret-key"
@@ -47,6 +53,8 @@ def save(admin, path="add/", **fields):
         ),
         ({"model": "llama3:8b", "provider": "ollama"}, "ollama/llama3:8b", ""),
         ({"model": "hf.co/lab/model", "provider": "ollama"}, "ollama/hf.co/lab/model", ""),
+        ({"model": "anthropic/c", "provider": "openrouter", "api_key": "k"}, "openrouter/anthropic/c", "k"),
+        ({"model": "g", "provider": "vertex", "api_key": "k"}, "vertex_ai/g", "k"),
         ({"model": "groq/m", "keys": "openai"}, "groq/m", ""),
     ],
 )
@@ -105,6 +113,10 @@ def test_a_stored_key_is_kept_but_not_sent_to_a_new_address(admin, events):
         ({"base_url": "localhost:8080"}, "Enter an http"),
         ({"base_url": "https://me:secret@example.com"}, "no key or password"),
         ({"provider": "openai", "base_url": ""}, "needs a key"),
+        ({"provider": "azure", "base_url": ""}, "endpoint"),
+        ({"provider": "bedrock", "api_key": "k"}, "needs a region"),
+        ({"provider": "bedrock", "region": "us-east-1"}, "needs a key"),
+        ({"provider": "vertex_ai", "api_key": "/etc/key.json"}, "whole JSON key file"),
         ({"model": ""}, "Name the model"),
         ({"input_price": 1}, "both prices"),
         ({"api_key": "sk-abc…"}, "Copy it again"),
@@ -129,22 +141,97 @@ def test_chat_and_generation_are_chosen_separately(root, settings):
     assert names() == [OPENAI, OPENAI]
 
 
+def test_a_key_typed_into_a_refused_form_is_the_one_saved(admin):
+    save(admin, api_key="sk-the-old-key")
+    page = admin.get(f"{PAGE}{Connection.objects.get().pk}/change/")
+    refused = send(admin, page, "api_key", api_key=KEY, input_price=1)
+    refused = send(admin, refused, "api_key")
+    assert ("you typed is kept" in refused.text, KEY in refused.text) == (True, False)
+    send(admin, refused, "api_key", output_price=2)
+    assert keys.secrets() == [KEY]
+
+
+def test_a_stored_keys_ciphertext_does_not_pass_for_a_typed_one(admin):
+    save(admin, api_key=KEY)
+    save(admin, name="Mine", typed_key=Connection.objects.get().encrypted_key)
+    assert Connection.objects.get(name="Mine").encrypted_key == ""
+
+
+def test_deleting_the_connection_in_use_says_what_follows(admin, settings):
+    for name in ("Ours", "Spare"):
+        save(admin, name=name)
+    used, spare = (f"{PAGE}{each.pk}/delete/" for each in Connection.objects.all())
+    assert "in use" not in admin.get(spare).text
+    assert "Chat will stop for everyone" in admin.get(used).text
+    configure(settings, keys="openai")
+    assert f"Generation will go to <strong>{OPENAI}" in admin.get(used).text
+    assert f"Chat now uses {OPENAI}" in admin.post(used, {"post": "yes"}, follow=True).text
+
+
+MODELS = {
+    "azure": "gpt-6.2-sol",
+    "bedrock": "us.anthropic.claude-sonnet-5-5",
+    "vertex_ai": "gemini-3.8-flash",
+    "openrouter": "anthropic/claude-sonnet-5.5",
+    "ollama": "qwen",
+    "compatible": "qwen",
+}
+
+
+@pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("provider", Connection.Provider.values)
-def test_save_and_test_makes_real_calls(admin, server, provider, events):
-    url = server.url("openai" if provider == "compatible" else provider)
-    page = save(admin, provider=provider, base_url=url, api_key=KEY, _test="1").text
-    assert "/m answered in" in page
-    assert "price is unknown" in page
-    assert [KEY in str(request.headers) for request in server.requests] == [True, True]
-    assert events("model.tested")[0]["ok"]
+def test_save_and_test_runs_the_main_job(admin, server, provider, events):
+    builtin.sync()
+    wire, server.default = "openai" if provider == "compatible" else provider, capable
+    access = {"base_url": server.url(wire), "api_key": server.key(wire), "region": "us-east-1"}
+    page = save(admin, provider=provider, model=MODELS.get(provider, ""), **access, _test="1")
+    assert [message.level_tag for message in page.context["messages"]][-1] == "success", page.text
+    assert ("price is unknown" in page.text) == (MODELS.get(provider) == "qwen")
+    assert [request.objection for request in server.requests] == [""] * 4
+    [tested] = events("model.tested")
+    assert [step["passed"] for step in tested["steps"].values()] == [True] * 4
+    assert (
+        Figures(1).spend.tokens
+        == budgets.spent().tokens
+        == tested["input_tokens"] + tested["output_tokens"]
+        > 0
+    )
 
 
-def test_the_test_button_explains_failures(admin, server, settings):
+def only_chat(step):
+    return lambda request: step if request.tools else capable(request)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("model", "results", "words"),
+    [
+        (Fail(401, f"Wrong key {KEY}"), [False, None, False, False], "refused the API key"),
+        (only_chat(Fail(400, "No tools here.")), [False, None, True, True], "No tools here"),
+        (only_chat("I would draw a point."), [False, None, True, True], "called no tool"),
+        (only_chat(Say(tools=[("flyTo", {})])), [False, None, True, True], "give a place"),
+        (
+            lambda r: Fail(400) if "On the globe as" in str(r.body) else capable(r),
+            [True, False, True, True],
+            "refused",
+        ),
+        (lambda r: capable(r) if r.tools else "fetch(1)", [True, True, False, False], "after 3 attempts"),
+    ],
+)
+def test_the_test_fails_if_any_step_does(admin, server, settings, events, model, results, words):
+    builtin.sync()
     configure(settings, base_url=server.url(), api_key=KEY)
-    server.script(Fail(401, f"Wrong key {KEY}"), "OK", Fail(400, "This model does not support tools."))
-    refused, toolless = (admin.post(f"{PAGE}test/", follow=True).text for _ in range(2))
-    assert ("refused the API key" in refused, KEY in refused) == (True, False)
-    assert "can generate but not chat" in toolless
+    server.default = model
+    [message] = admin.post(f"{PAGE}test/", follow=True).context["messages"]
+    assert (message.level_tag, words in str(message), KEY in str(message)) == ("error", True, False)
+    assert [step["passed"] for step in events("model.tested")[0]["steps"].values()] == results
+
+
+def test_the_environment_sets_the_effort(settings):
+    configure(settings, keys="openai", effort=effort({"AI_EFFORT": " High"}))
+    assert (connections.client(connections.from_environment()).effort, effort({})) == ("high", "low")
+    with pytest.raises(ImproperlyConfigured, match="AI_EFFORT"):
+        effort({"AI_EFFORT": "hard"})
 
 
 def test_a_lost_encryption_key_is_reported_everywhere_and_breaks_nothing_else(admin, root, settings):

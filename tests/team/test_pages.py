@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_violations
+from tests.support.main_job import capable
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server
 
@@ -14,18 +15,18 @@ def test_an_admin_connects_a_model_and_invites_someone_who_makes_a_token(page, t
     # The workspace, where a login leads, has its own tests, and its globe is slow to start.
     page.route("**/static/workspace/**", lambda route: route.fulfill(body="", content_type="text/javascript"))
 
-    with ScriptedModel(default="OK") as model, Server(tmp_path) as server:
+    with ScriptedModel(default=capable) as model, Server(tmp_path) as server:
         server.log_in(page)
         page.goto(f"{server.url}/admin/team/connection/add/")
         page.get_by_label("Name:").fill("Ours")
         page.get_by_label("Provider").select_option("compatible")
-        page.get_by_label("Model:").fill("scripted")
+        page.get_by_label("Model:", exact=True).fill("scripted")
         page.get_by_label("URL").fill(model.url())
         page.get_by_role("button", name="Save and test").click()
-        expect(page.get_by_text("openai/scripted answered in")).to_be_visible()
+        expect(page.get_by_text("openai/scripted passed the test")).to_be_visible()
         with page.expect_navigation():
             page.get_by_role("button", name="Test Ours").click()
-        assert len(model.requests) == 4
+        assert len(model.requests) == 8
 
         page.goto(f"{server.url}/admin/team/person/add/")
         page.get_by_label("Username").fill("grace")

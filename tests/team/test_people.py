@@ -5,13 +5,14 @@ from django.test import Client
 
 from team import limits, roles, tokens
 from team.models import Connection, TeamPolicy
+from tests.support.server import PASSWORD
 
 PEOPLE = "/admin/team/person/"
 CHOSEN = {"new_password1": "my own password", "new_password2": "my own password"}
 
 
 def invite(admin, name="grace", role_names=()):
-    return admin.post(f"{PEOPLE}add/", {"username": name, "roles": role_names})
+    return admin.post(f"{PEOPLE}add/", {"username": name, "roles": role_names}, follow=True)
 
 
 def join(link):
@@ -21,8 +22,7 @@ def join(link):
 
 
 def edit(client, user, **fields):
-    inline = {"allowance-TOTAL_FORMS": 1, "allowance-INITIAL_FORMS": 0}
-    return client.post(f"{PEOPLE}{user.pk}/change/", {"is_active": "on", **inline, **fields}, follow=True)
+    return client.post(f"{PEOPLE}{user.pk}/change/", {"is_active": "on", **fields}, follow=True)
 
 
 def test_a_link_lets_one_person_in_once_with_their_roles(admin, events):
@@ -47,9 +47,32 @@ def test_a_deactivated_persons_link_is_dead(admin):
 
 def test_a_new_link_ends_the_earlier_one_and_all_access(admin, ada, client_of):
     session, (_, secret) = client_of(ada), tokens.create(ada, "script")
-    first, second = (admin.post(f"{PEOPLE}{ada.pk}/link/").context["link"] for _ in range(2))
+    first, second = (admin.post(f"{PEOPLE}{ada.pk}/link/", follow=True).context["link"] for _ in range(2))
     assert (session.get("/account/").status_code, tokens.use(secret), join(first)) == (302, None, False)
     assert join(second)
+
+
+def test_reloading_the_links_page_changes_nothing(admin):
+    page = invite(admin)
+    assert admin.get(page.request["PATH_INFO"]).context["link"] == page.context["link"]
+    grace = join(page.context["link"])
+    assert "has chosen a password" in admin.get(page.request["PATH_INFO"], follow=True).text
+    assert grace.get("/account/").status_code == 200
+
+
+def test_a_link_outlives_a_corrected_email(admin):
+    link = invite(admin).context["link"]
+    edit(admin, User.objects.get(username="grace"), email="grace@example.org")
+    assert join(link)
+
+
+def test_reactivation_revives_no_login_token_or_link(admin, ada, client_of):
+    session, (_, secret), link = client_of(ada), tokens.create(ada, "script"), invite(admin).context["link"]
+    for user in (ada, User.objects.get(username="grace")):
+        edit(admin, user, is_active="")
+        edit(admin, user)
+    assert (session.get("/account/").status_code, tokens.use(secret), join(link)) == (302, None, False)
+    assert Client().login(username="ada", password=PASSWORD)
 
 
 def test_usernames_differ_by_more_than_case(admin, ada):
@@ -114,7 +137,7 @@ def test_removing_a_person_leaves_their_record(admin, ada, events):
 
 
 def test_a_persons_own_limits_replace_the_teams(admin, ada, events):
-    edit(admin, ada, **{"allowance-0-token_budget": 0})
+    edit(admin, ada, token_budget=0)
     own = limits.of(ada, TeamPolicy(token_budget=9000, requests_per_minute=5))
     assert (own.token_budget, own.requests_per_minute) == (0, 5)
     assert events("policy.changed") == [{"username": "ada", "changes": {"token_budget": [None, 0]}}]

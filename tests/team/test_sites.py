@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from codegen.geo import Geo, Site
 from team import sites
 from team.models import TeamSite
+from tests.support.forms import send
 
 PAGE = "/admin/team/teamsite/"
 PAD = Site("Pad 7", -80.5, 28.5, 0, ("The pad", "P7"))
@@ -70,3 +71,25 @@ def test_an_unclear_name_column_is_asked_about(admin):
 def test_a_file_with_no_sites_is_refused(admin, text):
     assert upload(admin, text).context["form"].errors["file"]
     assert not TeamSite.objects.exists()
+
+
+def test_an_import_keeps_the_heights_that_it_does_not_give(admin):
+    upload(admin, "name,lat,lon,height\nMast,1,2,310\nPier,1,2,5\nHut,1,2,7\n")
+    upload(admin, "name,lat,lon\nMast,3,4\nNew,3,4\n")
+    upload(admin, "name,lat,lon,height\nPier,3,4,0\nHut,3,4,\n")
+    assert {site.name: site.height for site in sites.current()} == {
+        "Mast": 310,
+        "Pier": 0,
+        "Hut": 7,
+        "New": 0,
+    }
+
+
+def test_thousands_of_sites_can_be_deleted_and_a_search_limits_which(admin):
+    TeamSite.objects.bulk_create(TeamSite(name=f"Öl {n}", latitude=0, longitude=0) for n in range(3000))
+    kept = TeamSite.objects.create(name="Dock", latitude=0, longitude=0)
+    chosen = {"action": "delete_selected", "select_across": 1, "index": 0, "_selected_action": kept.pk + 1}
+    asked = admin.post(f"{PAGE}?q=%C3%B6l", chosen)
+    assert "Delete all 3,000 sites" in asked.text
+    send(admin, asked, "post")
+    assert list(TeamSite.objects.all()) == [kept]

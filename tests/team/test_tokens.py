@@ -11,9 +11,10 @@ def bearing(secret):
 
 def test_a_token_is_shown_once_and_kept_only_as_a_hash(ada, client_of):
     client = client_of(ada)
-    secret = client.post("/account/tokens/", {"name": "<b>nightly</b>"}).context["secret"]
+    secret = client.post("/account/tokens/", {"name": "<b>nightly</b>"}, follow=True).context["secret"]
     assert bearing(secret).get("/api/account/").json()["username"] == "ada"
     page = client.get("/account/").text
+    assert Token.objects.count() == 1
     assert "&lt;b&gt;nightly" in page
     assert secret not in f"{page} {list(Token.objects.values())} {list(Event.objects.values())}"
     assert Token.objects.get().last_used
@@ -33,7 +34,8 @@ def test_nobody_else_can_see_or_revoke_a_token(ada, admin, client_of):
     token, secret = tokens.create(ada, "ci")
     assert admin.get("/api/tokens/").json()["count"] == 0
     assert admin.delete(f"/api/tokens/{token.pk}/").status_code == 404
-    assert admin.post(f"/account/tokens/{token.pk}/revoke/").status_code == 404
+    assert "no such token" in admin.post(f"/account/tokens/{token.pk}/revoke/", follow=True).text
+    assert tokens.use(secret)
     assert client_of(ada).post(f"/account/tokens/{token.pk}/revoke/").status_code == 302
     assert tokens.use(secret) is None
 

@@ -21,7 +21,7 @@ MAY_ENTER = {
     r"/globe/hosted/": NOBODY,
     r"/api/audit/export": EVERYONE,
     r"/($|shared/|account/|globe/)": EVERYONE,
-    r"/api/(conversations|generations|verify|examples|places|schema|docs|account|tokens)/": EVERYONE,
+    r"/api/(conversations|generations|verify|examples|places|policy|schema|docs|account|tokens)/": EVERYONE,
     r"/(review|api/audit/generations)/$": EVERYONE,
     r"/(approvals|api/approvals|review|api/audit|admin/audit)/": REVIEWERS,
     r"/api/skills/": EDITORS,
@@ -101,3 +101,19 @@ def test_members_find_their_own_work_and_nobody_elses(people, ids):
     ):
         seen = {name: "A secret plan" in people[name].get(path).text for name in ("member", "other")}
         assert seen == {"member": True, "other": False}, path
+
+
+def test_a_replay_reads_only_the_files_that_its_script_names(people, member, conversation):
+    for name in ("shown.csv", "private.csv"):
+        member.upload(conversation, name, "name,lat,lon\nDock,1,2\n").raise_for_status()
+    script = 'for (const row of await geo.data("shown.csv")) viewer.entities.add({ name: row.name });'
+    id = member.call(f"conversations/{conversation}/sources", kind="script", source=script)["id"]
+
+    def ask(who, file):
+        return people[who].post(
+            f"/api/audit/generations/{id}/geo/", json={"function": "data", "args": [file]}
+        )
+
+    assert ask("reviewer", "shown.csv").json()["answer"][0]["name"] == "Dock"
+    assert (ask("reviewer", "private.csv").status_code, ask("other", "shown.csv").status_code) == (400, 404)
+    assert member.read(f"audit/generations/{id}")["computed"] == []

@@ -46,7 +46,7 @@ def test_an_answer_streams_and_its_markdown_is_safe(member, model, conversation)
     html = member.quiet(conversation)["messages"][1]["html"]
     assert "<strong>Hi</strong>" in html
     assert not any(markup in html for markup in ("<img", 'href="javascript'))
-    assert tuple(model.requests[0].tools) == TOOLS
+    assert model.requests[0].tools == list(TOOLS)
 
 
 def test_a_scene_costs_two_calls_and_its_outcome_reaches_the_chat_without_the_code(member, model, say, layer):
@@ -228,3 +228,16 @@ def test_two_changes_to_one_layer_build_on_each_other(member, model, say, layer)
     member.settled(first)
     member.call(f"generations/{second}/approve")
     assert (member.settled(second)["revises"], BLUE_POINT in model.requests[-1].text) == (first, True)
+
+
+@pytest.mark.parametrize("search", ["österreich", "ÖSTERREICH", "O\u0308sterr", "ΟΔΌΣ", "(é)"])
+def test_conversations_are_found_in_any_letter_case(member, search):
+    id = member.call("conversations", title="Österreich, οδός (É)")["id"]
+    assert id in [each["id"] for each in member.read("conversations", search=search)["results"]]
+    assert member.read("conversations", search="östereich")["results"] == []
+
+
+def test_a_refusal_names_what_was_typed_and_not_its_field(member, conversation):
+    refusal = member.post(f"/api/conversations/{conversation}/messages/", json={"text": "a" * 20_001}).json()
+    assert refusal["detail"] == "Ensure the message has no more than 20000 characters."
+    assert list(refusal["errors"]) == ["text"]

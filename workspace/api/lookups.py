@@ -1,18 +1,23 @@
 """Questions that store nothing and call no model."""
 
 from typing import cast
+from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from audit.models import Generation
 from codegen import workers
 from codegen.czml.lines import lines_of
 from skills_app import library
+from workspace import offers
 from workspace.api import inputs, outputs
-from workspace.services import access, geography, sources
+from workspace.services import access, geography, replays, sources
 
 
 @extend_schema(request=inputs.SourceToVerify, parameters=[inputs.ShareQuery], responses=outputs.VerdictOut)
@@ -44,6 +49,22 @@ def examples(request: Request) -> Response:
 def places(request: Request) -> Response:
     """Countries, cities, airports and team sites by name."""
     return Response([place.to_json() for place in geography.gazetteer().search(_words(request))])
+
+
+@extend_schema(tags=["audit"], request=inputs.GeoCall, responses={200: dict})
+@api_view(["POST"])
+def replay_geo(request: Request, id: UUID) -> HttpResponse:
+    """Compute the answer to a `geo` call of a recorded script, for a replay. Nothing is stored."""
+    listed = get_object_or_404(Generation.objects.visible_to(request.user), pk=id)
+    answer = replays.answer(listed, **inputs.validated(inputs.GeoCall, request.data))
+    return HttpResponse(f'{{"answer":{answer}}}', "application/json")
+
+
+@extend_schema(responses=outputs.PolicyOut)
+@api_view(["GET"])
+def policy(request: Request) -> Response:
+    """What the team's policy offers just now."""
+    return Response(offers.current())
 
 
 def _words(request: Request) -> str:

@@ -70,7 +70,18 @@ class MessageOut(s.ModelSerializer):
 
     class Meta:
         model = Message
-        fields = ["id", "role", "state", "text", "html", "client_id", "generation", "action", "created"]
+        fields = [
+            "id",
+            "role",
+            "state",
+            "stage",
+            "text",
+            "html",
+            "client_id",
+            "generation",
+            "action",
+            "created",
+        ]
 
     def to_representation(self, message: Message) -> dict[str, Any]:
         error = message.unsaved_errors.get(message.job)
@@ -131,3 +142,11 @@ class ExampleOut(s.Serializer):
     kind = s.CharField()
     source = s.CharField()  # type: ignore[assignment]
     skill = s.CharField()
+
+
+class PolicyOut(s.Serializer):
+    model = s.BooleanField(help_text="Whether a model is configured.")
+    tools = s.ListField(child=s.CharField())
+    base_maps = s.ListField(child=s.CharField())
+    reviewer_approval = s.BooleanField()
+    frame = s.CharField(help_text="Changes when the globe's frame must be loaded again.")

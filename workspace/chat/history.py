@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -23,26 +24,58 @@ TOOL_RESULT_LENGTH = 4000
 LAYERS_SHOWN = 30
 
 
-def prompt(conversation: Conversation) -> list[model.Message]:
+def prompt(conversation: Conversation, model_name: str) -> list[model.Message]:
     current = last_words(conversation)
     rows = conversation.messages.exclude(role=Role.ASSISTANT, state__in=["streaming", "failed", "stopped"])
-    rows = rows.select_related("generation").defer("context")
-    earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
-    first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
-    scene = json.dumps(_scene(conversation, current.context or {}), ensure_ascii=False, separators=(",", ":"))
-    turns = [
-        {"role": "system", "content": INSTRUCTIONS},
-        *_turns(earlier[first:]),
-        {"role": "user", "content": f"<scene>{scene}</scene>\n{current.text}"},
-        *_turns(rows.filter(id__gt=current.id)),
-    ]
+    rows = rows.select_related("generation").defer("context", "transcript")
+    since = list(rows.filter(id__gt=current.id))
+    reasoned = next((row for row in reversed(since) if row.model == model_name), None)
+    if reasoned:
+        since = [row for row in since if row.id > reasoned.id]
+        turns = _continued(json.loads(reasoned.transcript), since)
+    else:
+        turns = [*_opening(conversation, current, rows), *_turns(since)]
+    rejected = conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision")
+    if reasoned:
+        # A transcript still shows an older request as waiting.
+        unheard = rejected.filter(revision__gt=reasoned.revision).exclude(messages__in=since)
+        turns += map(_event, unheard)
     # A prompt may not end on the model's own turn, as it would when an older request has been rejected.
     if turns[-1]["role"] == Role.ASSISTANT:
-        rejected = (
-            conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision").last()
-        )
-        turns.append(_event(rejected) if rejected else {"role": "user", "content": "<event>Go on.</event>"})
+        latest = rejected.last()
+        turns.append(_event(latest) if latest else {"role": "user", "content": "<event>Go on.</event>"})
     return turns
+
+
+def opening(scene: dict[str, Any], words: str, earlier: Iterable[Message] = ()) -> list[model.Message]:
+    shown = json.dumps(scene, ensure_ascii=False, separators=(",", ":"))
+    return [
+        {"role": "system", "content": INSTRUCTIONS},
+        *_turns(earlier),
+        {"role": "user", "content": f"<scene>{shown}</scene>\n{words}"},
+    ]
+
+
+def _opening(conversation: Conversation, current: Message, rows: QuerySet[Message]) -> list[model.Message]:
+    earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
+    first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
+    return opening(_scene(conversation, current.context or {}), current.text, earlier[first:])
+
+
+def transcript(call: model.Call, reply: model.Reply) -> str:
+    """What `prompt` goes on from, to the letter."""
+    message = reply.as_message()
+    for each in message["tool_calls"]:
+        if _replayable(each["function"]["arguments"]) == "{}":
+            each["function"]["arguments"] = "{}"
+    return json.dumps([*call.messages, message])
+
+
+def _continued(turns: list[model.Message], rows: list[Message]) -> list[model.Message]:
+    """Each call of the last turn needs its result next to it, whatever was posted between them."""
+    notices = {row.call["id"]: row for row in reversed(rows) if row.call}
+    answers = [notices[call["id"]] for call in turns[-1]["tool_calls"]]
+    return [*turns, *map(_result, answers), *_turns(row for row in rows if row not in answers)]
 
 
 def last_words(conversation: Conversation) -> Message:
@@ -102,13 +135,16 @@ def _turns(rows: Iterable[Message]) -> list[model.Message]:
             reply.setdefault("tool_calls", []).append(
                 {"id": row.call["id"], "type": "function", "function": function}
             )
-            result = _status(row.generation) if row.generation else row.call["result"]
-            turns.append(
-                {"role": "tool", "tool_call_id": row.call["id"], "content": _cut(result, TOOL_RESULT_LENGTH)}
-            )
+            turns.append(_result(row))
         elif row.generation:
             turns.append(_event(row.generation))
     return [turn for turn in turns if turn["content"] or "tool_calls" in turn]
+
+
+def _result(notice: Message) -> model.Message:
+    call: Any = notice.call
+    result = _status(notice.generation) if notice.generation else call["result"]
+    return {"role": "tool", "tool_call_id": call["id"], "content": _cut(result, TOOL_RESULT_LENGTH)}
 
 
 def _event(generation: Generation) -> model.Message:

@@ -18,6 +18,10 @@ from workspace.services import generations
 from workspace.services.changes import note_in, post
 
 
+class WrongArguments(Invalid):
+    pass
+
+
 @dataclass(frozen=True)
 class Tool:
     description: str
@@ -60,9 +64,7 @@ def carry_out(conversation: Conversation, call: ToolCall) -> Outcome:
             outcome = _act(conversation, call)
         note_in(conversation, "tool.ran", name=call.name, arguments=call.arguments, result=outcome.result)
     except APIException as error:
-        outcome = Outcome(
-            f"Refused: {error.detail}", f"{call.name} was refused. {error.detail}", needs_reply=True
-        )
+        outcome = Outcome(f"Refused: {error.detail}", _refusal_notice(call, error), needs_reply=True)
         note_in(
             conversation, "tool.refused", name=call.name, arguments=call.arguments, reason=str(error.detail)
         )
@@ -72,16 +74,27 @@ def carry_out(conversation: Conversation, call: ToolCall) -> Outcome:
     return outcome
 
 
-def _act(conversation: Conversation, call: ToolCall) -> Outcome:
-    if call.name not in enabled(policy.current()):
-        raise Invalid("That tool is disabled." if call.name in TOOLS else "There is no such tool.")
-    tool = TOOLS[call.name]
+def checked(call: ToolCall) -> arguments.Arguments:
+    if call.name not in TOOLS:
+        raise Invalid("There is no such tool.")
     try:
-        values = tool.arguments.model_validate_json(call.arguments or "{}")
+        return TOOLS[call.name].arguments.model_validate_json(call.arguments or "{}")
     except ValidationError as error:
         faults = (" ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
-        raise Invalid(f"Its arguments are wrong: {'; '.join(faults)}.") from None
-    return tool.act(conversation, values, call)
+        raise WrongArguments(f"Its arguments are wrong: {'; '.join(faults)}.") from None
+
+
+def _act(conversation: Conversation, call: ToolCall) -> Outcome:
+    if call.name in TOOLS and call.name not in enabled(policy.current()):
+        raise Invalid("That tool is disabled.")
+    values = checked(call)
+    return TOOLS[call.name].act(conversation, values, call)
+
+
+def _refusal_notice(call: ToolCall, error: APIException) -> str:
+    """For the user, who has never seen the tools' names or their arguments'."""
+    reason = "It was not worded as the tool needs." if isinstance(error, WrongArguments) else error.detail
+    return f"The assistant's request to {policy.TOOLS.get(call.name, 'use a tool')} was refused. {reason}"
 
 
 def _definition(name: str, tool: Tool) -> dict[str, Any]:

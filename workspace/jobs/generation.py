@@ -19,7 +19,7 @@ from workspace import announce, monitoring
 from workspace.jobs import failure
 from workspace.models import Conversation, Generation
 from workspace.services import generations, geography
-from workspace.services.changes import Superseded, changing_as_job, load_job, note
+from workspace.services.changes import Superseded, changing_as_job, enter_stage, load_job, note
 from workspace.services.texts import Output
 
 
@@ -64,8 +64,13 @@ class Recorder(Sink):
         else:
             await in_database(self._write, type, data)
 
+    async def thinking(self, attempt: int) -> None:
+        await in_database(enter_stage, self.generation, "thinking")
+
     async def text(self, attempt: int, chunk: str) -> None:
         self.stream.add(chunk)
+        if self.generation.stage == "thinking":
+            await in_database(enter_stage, self.generation, "repairing" if self.generation.run else "writing")
 
     @contextmanager
     def changing(self) -> Iterator[Conversation]:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -11,7 +11,7 @@ from uuid import UUID
 from django.core.exceptions import ObjectDoesNotExist
 
 from audit.record import record_all
-from codegen.model import Call, Listener, Model, ModelError, Reply
+from codegen.model import Call, Listener, Model, ModelError, Reply, Usage
 from codegen.pipeline import milliseconds_since
 from storage.threads import in_database, now_or_later
 from storage.transactions import writing
@@ -21,7 +21,7 @@ from workspace.chat import history, tools
 from workspace.jobs import failure
 from workspace.models import Message
 from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, changing_item, load_job, post
+from workspace.services.changes import Superseded, changing_as_job, changing_item, enter_stage, load_job, post
 
 State = Message.State
 
@@ -29,6 +29,8 @@ MAX_REPLY_TOKENS = 4096
 # Replies in a row with no word from the user, so that a model cannot call tools for ever.
 MAX_ROUNDS = 5
 MAX_TOOL_CALLS = 10
+TOO_LONG = "The reply reached its length limit and was cut off. Ask for one part at a time."
+FILTERED = "The model provider's content filter stopped the reply before its end."
 
 
 async def run(job: UUID) -> None:
@@ -39,7 +41,7 @@ async def run(job: UUID) -> None:
     try:
         model, call = await in_database(_request, message)
         reply = await RecordedCall(message, model, call).ask()
-        await in_database(_end, message, reply)
+        await in_database(_end, message, model, call, reply)
     except Superseded:
         pass
     except Exception as error:
@@ -59,7 +61,8 @@ class RecordedCall(Listener):
         try:
             reply = await self.model.complete(self.call, self)
         except ModelError as error:
-            await self._record(Reply(self.stream.text, finish_reason="error"), str(error))
+            failed = Reply(self.stream.text, finish_reason="error", usage=error.usage or Usage())
+            await self._record(failed, str(error), billed=error.billed)
             raise
         except asyncio.CancelledError:
             await self._record(Reply(self.stream.text, finish_reason="stopped"), "The call was stopped.")
@@ -68,14 +71,21 @@ class RecordedCall(Listener):
         await self._record(reply, "")
         return reply
 
+    async def thinking(self) -> None:
+        await in_database(enter_stage, self.message, "thinking")
+
     async def text(self, chunk: str) -> None:
         self.stream.add(chunk)
+        if self.message.stage:
+            await in_database(enter_stage, self.message, "")
 
     async def retry(self, error: ModelError, delay: float) -> None:
-        await self._note("chat.call_failed", error=str(error), code=error.code, retry_in=delay)
+        await self._note(
+            "chat.call_failed", error=str(error), code=error.code, retry_in=delay, **error.charges
+        )
         self.stream.restart(1)
 
-    async def _record(self, reply: Reply, error: str) -> None:
+    async def _record(self, reply: Reply, error: str, **more: Any) -> None:
         await self._note(
             "chat.replied",
             messages=self.call.messages,
@@ -86,6 +96,7 @@ class RecordedCall(Listener):
             ms=milliseconds_since(self.start),
             error=error,
             **asdict(reply.usage),
+            **more,
         )
 
     async def _note(self, type: str, **data: Any) -> None:
@@ -98,7 +109,8 @@ def _request(message: Message) -> tuple[Model, Call]:
     if not model:
         raise ModelError(generations.NO_MODEL)
     offered = tools.definitions(policy.current())
-    return model, Call(history.prompt(message.conversation), MAX_REPLY_TOKENS, tools=offered or None)
+    prompt = history.prompt(message.conversation, model.name)
+    return model, Call(prompt, MAX_REPLY_TOKENS, tools=offered or None)
 
 
 def _record(message: Message, type: str, data: dict[str, Any]) -> None:
@@ -110,15 +122,15 @@ def _record(message: Message, type: str, data: dict[str, Any]) -> None:
         record_all([(type, data)], actor=actor, conversation=message.conversation_id, facts_only=is_erased)
 
 
-def _end(message: Message, reply: Reply) -> None:
+def _end(message: Message, model: Model, call: Call, reply: Reply) -> None:
     """The model is asked again only if a tool gave it something to act on."""
+    reply = replace(reply, tool_calls=reply.tool_calls[:MAX_TOOL_CALLS])
+    kept = {"model": model.name, "transcript": history.transcript(call, reply)} if reply.reasoning else {}
     with changing_as_job(message) as conversation:
-        if not reply.text.strip() and not reply.tool_calls:
-            return messages.end_reply(
-                message, State.FAILED, "The model ran out of tokens before it answered."
-            )
-        messages.end_reply(message, State.DONE, reply.text)
-        outcomes = [tools.carry_out(conversation, call) for call in reply.tool_calls[:MAX_TOOL_CALLS]]
+        messages.end_reply(message, State.DONE, reply.text, **kept)
+        outcomes = [tools.carry_out(conversation, each) for each in reply.tool_calls]
+        if reply.truncated:
+            post(conversation, Message.Role.NOTICE, TOO_LONG if reply.finish_reason == "length" else FILTERED)
         if not any(outcome.needs_reply for outcome in outcomes):
             return
         if history.replies_since_user(conversation) < MAX_ROUNDS:

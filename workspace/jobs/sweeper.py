@@ -9,12 +9,14 @@ from django.db import DatabaseError
 from django.db.models import Q
 from django.utils import timezone
 
+from audit import calls
 from audit.record import record
 from codegen.constants import UNIX_EPOCH
 from skills_app.evals import runs
 from storage.prepared import Prepared
 from storage.threads import in_database
 from storage.transactions import writing
+from team import connections
 from workspace import background
 from workspace.models import Generation, Item, Message
 from workspace.services import approvals, generations, messages
@@ -102,9 +104,14 @@ def _interrupt(which: Q) -> None:
     for generation in Generation.objects.filter(which).order_by():
         with changing_item(generation):
             if Generation.objects.filter(which, pk=generation.pk).exists():
+                calls.close_attempt(generation.id, generations.INTERRUPTED)
                 generations.finish(generation, Generation.Status.ERROR, error=generations.INTERRUPTED)
     for reply in Message.objects.filter(which).order_by():
         with changing_item(reply) as conversation:
             if Message.objects.filter(which, pk=reply.pk).exists():
                 messages.end_reply(reply, Message.State.FAILED, generations.INTERRUPTED)
+                model = connections.model_for("chat", conversation.owner)
+                calls.close_chat(
+                    conversation.id, reply.created, conversation.owner, model.name if model else ""
+                )
                 record("chat.interrupted", conversation=conversation.id)

@@ -49,6 +49,7 @@ def reject(generation: Generation, user: User, *, reason: str = "") -> Generatio
     """If the chat model proposed it, the chat model hears of the refusal and answers."""
     with changing_item(generation) as conversation:
         _require_decider(generation, user, policy.current())
+        generation.update(conversation, decided_by=_other_than_owner(user, generation))
         generations.finish(generation, Status.REJECTED, error=reason, actor=user)
         is_heard = generation.origin == "chat" and conversation.owner.is_active
         if is_heard and not messages.reply_under_way(conversation):
@@ -124,18 +125,26 @@ def admit(requester: User) -> None:
 def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:
     conversation = generation.conversation
     generations.require_generator(generation.kind, rules)
+    decided_by = _other_than_owner(approver, generation)
+    proposed_intent = generation.intent if decided_by and intent != generation.intent else ""
     if intent != generation.intent:
         _adopt_edit(generation, intent)
     generation.update(
         conversation,
         status=Status.RUNNING,
         stage="matching",
+        decided_by=decided_by,
+        proposed_intent=proposed_intent,
         max_attempts=rules.options.max_attempts,
         **start_job(RUNNER),
     )
     model = connections.model_for("generation", conversation.owner)
     note(generation, "generation.approved", actor=approver, intent=intent, model=model.name if model else "")
     announce.queue_changed()
+
+
+def _other_than_owner(user: User, generation: Generation) -> str:
+    return "" if user.pk == generation.conversation.owner_id else user.username
 
 
 def _rebase(generation: Generation) -> bool:

@@ -1,7 +1,7 @@
 """The one way to change a conversation: under its lock, with a new revision, announced afterwards."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
@@ -70,6 +70,12 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
         # The change was rolled back, so the job still holds the row and can report its failure.
         item.job = job
         raise
+
+
+def enter_stage(item: Item, stage: str) -> None:
+    """For the job that holds `item`. It may have been stopped, which it will learn in its own way."""
+    with suppress(Superseded), changing_as_job(item) as conversation:
+        item.update(conversation, stage=stage)
 
 
 def post(conversation: Conversation, role: str, text: str = "", **fields: Any) -> Message:

@@ -34,7 +34,7 @@ def is_enabled(tool: str, rules: policy.Policy) -> bool:
 
 def require_generator(kind: str, rules: policy.Policy) -> None:
     if not is_enabled(TOOL_OF_KIND[kind], rules):
-        raise Conflict(f"The tool {TOOL_OF_KIND[kind]} is disabled. An admin can enable it.")
+        raise Conflict(f"The tool to {policy.TOOLS[TOOL_OF_KIND[kind]]} is disabled. An admin can enable it.")
     if not connections.configured():
         raise Conflict(NO_MODEL)
 

@@ -80,10 +80,7 @@ def answer(generation: Generation, *, function: str, args: list[Any], keep: bool
     key = hashlib.sha256(json.dumps([function, args], sort_keys=True).encode()).hexdigest()
     if stored := generation.computed.filter(key=key).first():
         return stored.answer.text
-    try:
-        value, notes = workers.run(geo_of(generation).answer_text, function, args)
-    except GeoError as error:
-        raise Invalid(f"{error} {error.hint}".strip()) from None
+    value, notes = compute(geo_of(generation), function, args)
     if not keep:
         return value
     text = Text.of(value, is_json=True)
@@ -97,6 +94,14 @@ def answer(generation: Generation, *, function: str, args: list[Any], keep: bool
             )
             keep_answer(generation, Computed(key=key, function=function, args=json.dumps(args)), text)
     return stored.answer.text if stored else value
+
+
+def compute(geo: Geo, function: str, args: list[Any]) -> tuple[str, list[str]]:
+    """The answer as JSON, and its notes for the user."""
+    try:
+        return workers.run(geo.answer_text, function, args)
+    except GeoError as error:
+        raise Invalid(f"{error} {error.hint}".strip()) from None
 
 
 def keep_answer(generation: Generation, call: Computed, text: Text) -> None:

@@ -41,6 +41,7 @@ def send(
             # For the caller only: the stored message has no card of its own.
             message.generation = proposal
         else:
+            conversation.messages.exclude(model="").update(model="", transcript="")
             start_reply(conversation)
     return message
 
@@ -73,8 +74,8 @@ def start_reply(conversation: Conversation) -> None:
     post(conversation, Message.Role.ASSISTANT, state=Message.State.STREAMING, **start_job(RUNNER))
 
 
-def end_reply(reply: Message, state: str, text: str) -> None:
-    reply.update(reply.conversation, state=state, text=text, **end_job(reply))
+def end_reply(reply: Message, state: str, text: str, **fields: Any) -> None:
+    reply.update(reply.conversation, state=state, stage="", text=text, **fields, **end_job(reply))
 
 
 def _require_free_chat(conversation: Conversation) -> None:

@@ -61,7 +61,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
         self.open = True
         if admitted := await self._admit():
             user, group = admitted
-            self.groups = [group, sessions.user_group(user.pk)]
+            self.groups = [group, sessions.user_group(user.pk), sessions.EVERYONE]
             for group in self.groups:
                 await self.channel_layer.group_add(group, self.channel_name)
             await self.send_json({"type": "changed", **await in_database(self.state)})

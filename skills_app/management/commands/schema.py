@@ -8,9 +8,10 @@ class Command(ImportingCommand):
     help = "Imports the CZML schema from one file or the official folder or its zip, or exports it to a file."
 
     def plan(self, path: Path) -> list[transfer.Change]:
-        return transfer.plan_schema(bundles.read_path(path, transfer.SCHEMA_FILES))
+        return transfer.plan_schema(bundles.read_path(path, transfer.SCHEMA_FILES), str(path.resolve()))
 
     def export(self, path: Path, drafts: bool) -> None:
-        schema = schemas.document()
-        path.write_bytes((schema.latest if drafts else schema.published).as_text().encode())
-        self.report({"name": schema.name, "change": "exported", "file": str(path)}, f"{schema.name}: {path}")
+        path.write_bytes(transfer.export_schema(drafts=drafts))
+        self.report(
+            {"name": schemas.NAME, "change": "exported", "file": str(path)}, f"{schemas.NAME}: {path}"
+        )

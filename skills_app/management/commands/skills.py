@@ -9,7 +9,7 @@ class Command(ImportingCommand):
     help = "Imports SKILL.md files from a file, folder or zip, or exports them to a folder or zip."
 
     def plan(self, path: Path) -> list[transfer.Change]:
-        return transfer.plan_skills(bundles.read_path(path, transfer.SKILL_FILES))
+        return transfer.plan_skills(bundles.read_path(path, transfer.SKILL_FILES), str(path.resolve()))
 
     def export(self, path: Path, drafts: bool) -> None:
         bundle = transfer.export(Skill.objects.all(), actor=None, drafts=drafts)

@@ -1,12 +1,12 @@
 import { byId, fill } from "../../common/dom.js";
-import { boot } from "../boot.js";
 import { loadDraft, saveDraft } from "../drafts.js";
+import { canGenerate, policy } from "../policy.js";
 import { onPress } from "../widgets/buttons.js";
 import { showPanel } from "../widgets/panels.js";
 import { messageOf } from "../widgets/toast.js";
 import { showExamples } from "./examples.js";
 
-/** @import { Generation, Workspace } from "../types.js" */
+/** @import { Workspace } from "../types.js" */
 
 /** The message box. Text leaves it, and its saved draft, only once the server has the message. */
 export class Composer {
@@ -17,7 +17,7 @@ export class Composer {
   #draftName;
   /** Stays the same for the same text, so that sending it again after a failure cannot post it twice. */
   #clientId = newId();
-  /** @type {Generation | null} */
+  /** @type {{ layer: string, name: string } | null} */
   #revising = null;
 
   /** @param {Workspace} workspace */
@@ -34,6 +34,9 @@ export class Composer {
       this.#send.click();
     };
     onPress(this.#send, () => this.#submit()).disabled = false;
+    onPress(byId("button", "find-examples"), () => this.#send.click());
+    this.#form.onchange = () => this.#saveDraft();
+    policy.on("change", () => this.#choose(this.#kind));
     onPress(byId("button", "stop"), () => conversation.act("stop").then(() => this.#box.focus()));
     onPress(byId("button", "stop-revising"), () => this.revise(null));
     for (const starter of byId("div", "welcome").querySelectorAll("button")) {
@@ -42,14 +45,30 @@ export class Composer {
     conversation.on("change", () => this.#update());
   }
 
-  /** Makes the next message a change to this layer. @param {Generation | null} generation */
-  revise(generation) {
-    this.#revising = generation;
-    byId("div", "revising").hidden = !generation;
-    byId("fieldset", "kinds").hidden = Boolean(generation) || !boot.model;
-    fill(byId("strong", "revising-name"), generation?.name);
-    if (generation) showPanel("chat");
+  /** Makes the next message a change to this layer. @param {{ layer: string, name: string } | null} target */
+  revise(target) {
+    this.#showRevising(target && { layer: target.layer, name: target.name });
+    this.#saveDraft();
+    if (target) showPanel("chat");
     this.#box.focus();
+  }
+
+  /** @param {{ layer: string, name: string } | null} target */
+  #showRevising(target) {
+    this.#revising = target;
+    byId("div", "revising").hidden = !target;
+    byId("fieldset", "kinds").hidden = Boolean(target);
+    fill(byId("strong", "revising-name"), target?.name);
+  }
+
+  get #kind() {
+    return String(new FormData(this.#form).get("kind"));
+  }
+
+  /** A generator that the policy does not offer gives way to the chat. @param {string} kind */
+  #choose(kind) {
+    const chosen = kind && canGenerate(kind) ? kind : "";
+    for (const choice of byId("fieldset", "kinds").querySelectorAll("input")) choice.checked = choice.value === chosen;
   }
 
   async #submit() {
@@ -70,10 +89,11 @@ export class Composer {
    * @param {() => void} [stored] Called when the server has the words.
    */
   async #deliver(text, clientId, stored) {
-    if (!boot.model) return showExamples(this.#workspace, text, stored);
+    if (!policy.now.model) await policy.refresh();
+    if (!policy.now.model) return showExamples(this.#workspace, text, stored);
     const { conversation, viewpoint } = this.#workspace;
     const revises = this.#revising?.layer;
-    const kind = revises ? undefined : new FormData(this.#form).get("kind");
+    const kind = revises ? undefined : this.#kind;
     const context = await viewpoint.describe();
     await conversation.act("message", { text, kind, revises, context, client_id: clientId });
     stored?.();
@@ -96,11 +116,14 @@ export class Composer {
 
   #saveDraft() {
     const text = this.#box.value;
-    saveDraft(this.#draftName, text && JSON.stringify({ text, clientId: this.#clientId }));
+    const draft = { text, clientId: this.#clientId, revising: this.#revising, kind: this.#kind };
+    saveDraft(this.#draftName, text || this.#revising ? JSON.stringify(draft) : null);
   }
 
   #restoreDraft() {
     const draft = JSON.parse(loadDraft(this.#draftName) ?? "null");
+    this.#showRevising(draft?.revising ?? null);
+    if (draft?.kind) this.#choose(draft.kind);
     // The box takes typing before this script has loaded.
     if (this.#box.value) return this.#setText([draft?.text, this.#box.value].filter(Boolean).join("\n"));
     this.#box.value = draft?.text ?? "";
@@ -118,6 +141,7 @@ export class Composer {
     // The message may have arrived although its acknowledgement never did.
     const arrived = [...conversation.messages.values()].some(({ client_id }) => client_id === this.#clientId);
     if (arrived && !this.#send.ariaBusy) {
+      this.#showRevising(null);
       this.#setText("");
       fill(byId("p", "composer-problem"));
     }

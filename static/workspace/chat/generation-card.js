@@ -1,7 +1,8 @@
 // One request's card in the chat, from its approval to its result.
 import { el } from "../../common/dom.js";
-import { canGenerate, readOnly } from "../boot.js";
+import { readOnly } from "../boot.js";
 import { loadDraft, saveDraft } from "../drafts.js";
+import { canGenerate, policy } from "../policy.js";
 import { approvalForm } from "../widgets/approval-form.js";
 import { kindBadge, noModelBadge } from "../widgets/badges.js";
 import { button, iconButton, iconLink } from "../widgets/buttons.js";
@@ -28,7 +29,7 @@ const ENDINGS = {
  */
 export function generationCard(workspace, generation) {
   const headline = headlineOf(workspace, generation);
-  return { data: [generation, headline], render: () => card(workspace, generation, headline) };
+  return { data: [generation, headline, canGenerate(generation.kind)], render: () => card(workspace, generation, headline) };
 }
 
 /**
@@ -39,10 +40,12 @@ export function generationCard(workspace, generation) {
 function headlineOf({ scene }, generation) {
   const { status, run } = generation;
   if (status === "proposed") {
-    const text = generation.needs_reviewer ? "Waiting for a reviewer" : "Waiting for approval";
+    const text = policy.now.reviewer_approval ? "Waiting for a reviewer" : "Waiting for approval";
     return { text, tone: "info", icon: "shield-check" };
   }
   if (status === "running") return { text: progress(generation), tone: "info" };
+  if (status === "rejected" && generation.decided_by)
+    return { ...ENDINGS.rejected, text: `Rejected by ${generation.decided_by}` };
   if (status !== "verified") return ENDINGS[status];
   if (run?.ok) return { text: "Ran on the globe", tone: "success", icon: "circle-check" };
   if (run) return { text: "Problem on the globe", tone: "warning", icon: "triangle-alert" };
@@ -77,15 +80,25 @@ function card(workspace, generation, { text, tone, icon }) {
     "data-status": status,
     "aria-label": generation.name,
   };
-  return el("article", attributes, header, ...body(workspace, generation));
+  return el("article", attributes, header, decision(generation), ...body(workspace, generation));
+}
+
+/** Which reviewer approved the request, and in what words. @param {Generation} generation */
+function decision({ status, decided_by: reviewer, proposed_intent }) {
+  if (!reviewer || status === "rejected") return null;
+  if (proposed_intent) {
+    const asked = el("p", { class: "verbatim" }, `It was: “${proposed_intent}”`);
+    return el("div", { class: "notice info small" }, el("p", {}, `${reviewer} rewrote this request, and approved it.`), asked);
+  }
+  return el("p", { class: "small muted" }, `Approved by ${reviewer}.`);
 }
 
 /** @typedef {(workspace: Workspace, generation: Generation) => Child[]} Body */
 
 /** @type {Body} */
-function proposal({ conversation }, { id, intent, needs_reviewer }) {
+function proposal({ conversation }, { id, intent }) {
   if (readOnly) return [intentText(intent)];
-  if (needs_reviewer) {
+  if (policy.now.reviewer_approval) {
     const withdraw = button("Withdraw", () => conversation.act("stop", { generation: id }));
     const why = el(
       "p",

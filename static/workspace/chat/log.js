@@ -65,7 +65,7 @@ function rowOf(workspace, message, isLast) {
  * @param {Message} message
  * @param {boolean} canRetry
  */
-function messageNode(conversation, { id, role, state, text, html }, canRetry) {
+function messageNode(conversation, { id, role, state, stage, text, html }, canRetry) {
   if (role === "user") return el("p", { class: "said verbatim" }, text);
   if (role === "notice") return el("p", { class: "aside small muted" }, text);
   if (state === "done") {
@@ -78,7 +78,8 @@ function messageNode(conversation, { id, role, state, text, html }, canRetry) {
   }
   if (state === "streaming") {
     const stream = el("span", { class: "verbatim", "data-stream": id }, conversation.streams.get(id) ?? text);
-    return el("p", { class: "answer", "aria-busy": "true" }, stream, el("span", { class: "spinner" }));
+    const thinking = stage === "thinking" && el("span", { class: "muted" }, "Thinking");
+    return el("p", { class: "answer", "aria-busy": "true" }, stream, thinking, el("span", { class: "spinner" }));
   }
   const retry =
     canRetry &&

@@ -1,5 +1,6 @@
 import { el } from "../../common/dom.js";
-import { apiUrl, canGenerate, readOnly } from "../boot.js";
+import { apiUrl, readOnly } from "../boot.js";
+import { canGenerate } from "../policy.js";
 import { button, iconButton, iconLink } from "../widgets/buttons.js";
 import { canBeFixed, runProblem } from "../widgets/findings.js";
 import { entities, KIND_NAMES, progress } from "../wording.js";
@@ -43,7 +44,7 @@ export function layerCard(workspace, composer, entry) {
       scene.consoleOf(entry.layer),
       actions(workspace, composer, entry, generation),
     );
-  return { data: [entry, generation, facts, activity, problem], render };
+  return { data: [entry, generation, facts, activity, problem, canGenerate(generation.kind)], render };
 }
 
 /** A layer that is still being written or repaired. @param {Generation} generation */

@@ -14,6 +14,8 @@ const MAX_CHECKED_LENGTH = 200_000;
 export class Checker {
   #editor;
   #conversation;
+  /** An error on the globe, which no check can see, and the text that raised it. */
+  #raised = { source: "", violations: /** @type {Violation[]} */ ([]) };
 
   /**
    * @param {Editor} editor
@@ -36,19 +38,27 @@ export class Checker {
     const body = { kind, source, strict, conversation: this.#conversation.id };
     // A check that cannot be made is no loss: Run makes it again, and reports its failure.
     const findings = await api("POST", apiUrl("verify"), body).catch(() => null);
-    if (findings && source === this.#editor.text) this.#show(findings, "Passes verification");
+    if (!findings || source !== this.#editor.text) return;
+    const raised = source === this.#raised.source ? this.#raised.violations : [];
+    this.#show({ ...findings, violations: [...findings.violations, ...raised] }, "Passes verification");
   }
 
-  /** What a generation met at either gate. @param {Generation} generation */
-  showOutcome({ kind, uses_model, violations, warnings, run }) {
+  /**
+   * What a generation met at either gate.
+   * @param {Generation} generation
+   * @param {string} source Its text, as the editor shows it.
+   */
+  showOutcome({ kind, uses_model, violations, warnings, run }, source) {
     const raised = run &&
       !run.ok && { message: run.error, hint: "", line: run.line, column: null, path: null };
-    this.#show({ violations: raised ? [...violations, raised] : violations, warnings });
+    this.#raised = { source, violations: raised ? [raised] : [] };
+    this.#show({ violations: [...violations, ...this.#raised.violations], warnings });
     // A document's stored findings have paths, and only a fresh check gives their lines in this layout.
     if (kind === "czml" && !raised && violations.length + warnings.length) this.check(kind, uses_model);
   }
 
   clear() {
+    this.#raised = { source: "", violations: [] };
     this.#show({ violations: [], warnings: [] });
   }
 

@@ -72,7 +72,7 @@ export class SourcePanel {
     this.#kind.value = kind;
     editor.show({ text: loadDraft(this.#draftName) ?? stored, kind, readOnly, original });
     this.#showControls(against);
-    this.#checker?.showOutcome(generation);
+    this.#checker?.showOutcome(generation, stored);
     if (this.#isEdited) this.#checkSoon();
   }
 
@@ -146,10 +146,12 @@ export class SourcePanel {
     const source = this.#editor?.text ?? "";
     const body = { kind: this.#currentKind, source, origin: base ? "edit" : "paste", revises: base?.layer };
     /** @type {Generation} */
-    const generation = await this.#conversation.request("POST", "sources", body);
+    const answered = await this.#conversation.request("POST", "sources", body);
+    // The globe may have run it already.
+    const generation = this.#conversation.generations.get(answered.id) ?? answered;
     // Another version may have been opened meanwhile.
     if (draftName !== this.#draftName) return;
-    this.#checker?.showOutcome(generation);
+    this.#checker?.showOutcome(generation, source);
     if (generation.status !== "verified") return;
     // The editor keeps its text, cursor and history, which now belong to the new version.
     saveDraft(draftName, null);
@@ -168,7 +170,7 @@ export class SourcePanel {
     this.#showControls();
     if (this.#isEdited) return;
     if (latest.build !== open.build) this.#reopen(latest.id, this.#against.value);
-    else if (latest.run?.error !== open.run?.error) this.#checker?.showOutcome(latest);
+    else if (latest.run?.error !== open.run?.error) this.#checker?.showOutcome(latest, this.#stored);
   }
 
   /** @param {string} [against] */

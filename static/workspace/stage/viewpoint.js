@@ -1,5 +1,6 @@
-import { byId } from "../../common/dom.js";
+import { byId, el, fill } from "../../common/dom.js";
 import { readOnly } from "../boot.js";
+import { policy } from "../policy.js";
 import { serial } from "../timing.js";
 import { toastError } from "../widgets/toast.js";
 
@@ -14,7 +15,11 @@ const ACTIONS = {
   zoomTo: (globe, { layer }) => globe.zoomTo(layer),
   setClock: (globe, clock) => globe.setClock(clock),
   setLighting: (globe, { enabled }) => globe.setLighting(enabled),
-  setBaseMap: (globe, { name }) => globe.setBaseMap(name),
+  async setBaseMap(globe, { name }) {
+    // An admin may have added the map a moment ago.
+    await policy.refresh();
+    await globe.setBaseMap(name);
+  },
 };
 
 /** The camera, clock, lighting and base map: restored on opening, and saved whenever they come to rest. */
@@ -36,6 +41,11 @@ export class Viewpoint {
     this.#scene = scene;
     conversation.on("action", ({ name, args }) => this.do(name, args).catch(toastError));
     this.#baseMap.onchange = () => this.do("setBaseMap", { name: this.#baseMap.value }).catch(toastError);
+    this.#offerBaseMaps();
+    policy.on("change", ({ frame }) => {
+      this.#offerBaseMaps();
+      if (frame !== policy.now.frame) this.#globe?.restart();
+    });
     // A globe that cannot be shown is explained in its place.
     this.#restore().catch(() => {});
   }
@@ -67,6 +77,12 @@ export class Viewpoint {
     return this.#description;
   }
 
+  #offerBaseMaps() {
+    const chosen = this.#baseMap.value;
+    fill(this.#baseMap, ...policy.now.base_maps.map((name) => el("option", { selected: name === chosen }, name)));
+    this.#baseMap.hidden = policy.now.base_maps.length < 2;
+  }
+
   async #restore() {
     const restored = new Promise((done) => this.#scene.on("restored", done));
     let hasNews = false;
@@ -75,10 +91,12 @@ export class Viewpoint {
       this.save();
     });
 
+    const { frame } = policy.now;
     const globe = await this.#scene.globe;
     const { view } = this.#conversation.state;
     if (view) await globe.setView(view);
     this.#globe = globe;
+    if (frame !== policy.now.frame) globe.restart();
     globe.addEventListener("view", this.save);
 
     await restored;

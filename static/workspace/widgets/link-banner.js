@@ -24,6 +24,8 @@ export async function readLive(url) {
 
 /** @param {"lost" | "gone" | "logged-out" | null} link */
 function showBanner(link) {
+  // A new conversation gets its address after the page has loaded.
+  byId("a", "log-in-again").search = String(new URLSearchParams({ next: location.pathname }));
   for (const banner of byId("div", "link").querySelectorAll("p"))
     banner.hidden = banner.dataset.link !== link;
 }

@@ -2,6 +2,8 @@
 import { byId } from "../../common/dom.js";
 
 const KEY_STEP = 24;
+// A phone has room for one panel at a time.
+const PHONE = matchMedia("(max-width: 599px) and (orientation: portrait)");
 
 /**
  * Each handle names its panel (`aria-controls`) and the panel's edge that it sits on (`data-edge`).
@@ -16,10 +18,14 @@ export function setUpPanels(root) {
     const panel = panelOf(toggle);
     toggle.addEventListener("click", () => showPanel(panel.id, Boolean(panel.hidden)));
   }
+  const fit = () => PHONE.matches && !byId("section", "chat").hidden && showPanel("chat");
+  PHONE.addEventListener("change", fit);
+  fit();
 }
 
 /** @param {string} id */
 export function showPanel(id, shown = true) {
+  if (shown && PHONE.matches) showPanel(id === "chat" ? "layers" : "chat", false);
   byId("section", id).hidden = !shown;
   document.querySelector(`.panel-toggle[aria-controls="${id}"]`)?.setAttribute("aria-expanded", `${shown}`);
 }

@@ -1,0 +1,1 @@
+"""What keeps the work that is put into a form, on every page."""
