@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from storage.disk import FULL
+from tests.support.forms import fields_of
 from tests.support.samples import POINT
 from tests.support.scripted_model import Say
 from tests.support.server import Server, frame, wait_for
@@ -22,7 +23,7 @@ def server(model, tmp_path_factory):
 
 def test_a_full_disk_is_named_everywhere_and_what_was_spent_is_recorded_later(server, model):
     client, release = server.client(), threading.Event()
-    model.reset(default=Say(POINT, hold=release, usage=(700, 70)))
+    model.reset(default=Say(POINT, thinking="Hm.", ponder=release, usage=(700, 70)))
     generation = client.call("generations", intent="a point", kind="script")
     id, conversation = generation["id"], generation["conversation"]
     client.call(f"generations/{id}/approve")
@@ -41,7 +42,8 @@ def test_a_full_disk_is_named_everywhere_and_what_was_spent_is_recorded_later(se
             f"/api/conversations/{conversation}/sources/", json={"kind": "script", "source": POINT}
         )
         assert (refused.status_code, refused.json()["detail"]) == (503, FULL)
-        page = client.post(f"/review/{id}/verdict/", data={"verdict": "good"})
+        action, values = fields_of(client.get("/account/").text, "name")
+        page = client.post(action, data=values | {"name": "nightly"})
         assert (page.status_code, "disk is full" in page.text) == (503, True)
 
     wait_for(lambda: "generation.finished" in dict(server.events(generation_id=id)))

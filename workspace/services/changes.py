@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -73,8 +73,9 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
 
 
 def enter_stage(item: Item, stage: str) -> None:
-    """For the job that holds `item`. It may have been stopped, which it will learn in its own way."""
-    with suppress(Superseded), changing_as_job(item) as conversation:
+    """For the job that holds `item`. A stage is only for show, so failing to store it costs no reply."""
+    item.stage = stage
+    with suppress(Superseded, DatabaseError), changing_as_job(item) as conversation:
         item.update(conversation, stage=stage)
 
 
