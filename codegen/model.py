@@ -43,6 +43,10 @@ class Usage:
         )
 
 
+#: The start of a sum. `Usage()` would make its cost unknown.
+NOTHING_USED = Usage(cost=0.0)
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str

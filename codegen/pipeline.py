@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from codegen import prompts, targets, workers
-from codegen.model import Call, Listener, Message, Model, ModelError, Reply, Usage
+from codegen.model import NOTHING_USED, Call, Listener, Message, Model, ModelError, Reply, Usage
 from codegen.options import Options
 from codegen.skills import Library, Selection, builtin_library
 from codegen.violations import UNCHECKED, Kind, Rule, Verdict
@@ -93,7 +93,7 @@ async def generate(
     try:
         briefing = await workers.run_async(geo.briefing)
     except workers.JobFailed as failure:
-        return Result(repair.attempts if repair else 0, Usage(cost=0.0), error=str(failure))
+        return Result(repair.attempts if repair else 0, NOTHING_USED, error=str(failure))
 
     def prepare() -> tuple[Selection, list[Message]]:
         selection = (library or builtin_library()).select(kind, intent, options)
@@ -112,7 +112,7 @@ async def generate(
         messages = prompts.correction_prompt(first, repair.source, [fault], on_globe=True)
         used = repair.attempts
 
-    result = Result(used, Usage(cost=0.0), error="No attempts are left.")
+    result = Result(used, NOTHING_USED, error="No attempts are left.")
     for number in range(used + 1, options.max_attempts + 1):
         started = {"messages": messages, "prompt_version": prompts.VERSION, "repair": bool(repair)}
         await sink.event("attempt.started", {"number": number, "model": model.name, **started})
@@ -164,7 +164,7 @@ class _Attempt(Listener):
         self.number, self.sink = number, sink
         self.chunks: list[str] = []
         #: What its failed requests used.
-        self.wasted = Usage(cost=0.0)
+        self.wasted = NOTHING_USED
 
     async def ask(self, model: Model, call: Call) -> Reply:
         start = time.perf_counter()

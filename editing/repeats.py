@@ -30,7 +30,7 @@ def once(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpR
     """A form's CSRF token differs on each page that shows it, so only a true repeat has the same digest."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not (request.method == "POST" and request.user.is_authenticated and is_page_form(request)):
+        if not (is_page_form(request) and request.user.is_authenticated):
             return get_response(request)
         files = [(name, file.name, file.size) for name, sent in request.FILES.lists() for file in sent]
         sent = repr([request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files])

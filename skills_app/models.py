@@ -85,9 +85,13 @@ class Revision(models.Model):
         return {field: getattr(self, field) for field in self.CONTENT}
 
     @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.as_text().encode()).hexdigest()
+
+    @property
     def mark(self) -> str:
         """What an export carries. The digest tells it from another installation's of that number."""
-        return f"{self.number}-{hashlib.sha256(self.as_text().encode()).hexdigest()[:12]}"
+        return f"{self.number}-{self.digest[:12]}"
 
     def as_text(self) -> str:
         """The revision as a file, for diffs, downloads and the record."""

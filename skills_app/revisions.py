@@ -1,6 +1,5 @@
 """Every change to a skill or the schema: checked against the version that its author saw, and recorded."""
 
-import hashlib
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -37,8 +36,15 @@ def revise(
             **content,
         )
         document.save()
-        digest = hashlib.sha256(revision.as_text().encode()).hexdigest()
-        _record(document, "revised", actor, revision=revision.number, origin=origin, note=note, sha256=digest)
+        _record(
+            document,
+            "revised",
+            actor,
+            revision=revision.number,
+            origin=origin,
+            note=note,
+            sha256=revision.digest,
+        )
     if publish:
         publish_draft(document, actor=actor)
 

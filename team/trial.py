@@ -7,12 +7,10 @@ from django.contrib.auth.models import User
 from django.utils.module_loading import import_string
 
 from audit.record import record
-from codegen.model import Usage
+from codegen.model import NOTHING_USED, Usage
 from team import connections, limits
 from team.metering import MeteredModel
 from team.models import TeamPolicy
-
-NOTHING = Usage(cost=0.0)
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Step:
     passed: bool | None
     detail: str
     seconds: float = 0
-    usage: Usage = NOTHING
+    usage: Usage = NOTHING_USED
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Report:
 
     @property
     def usage(self) -> Usage:
-        return sum((step.usage for step in self.steps), NOTHING)
+        return sum((step.usage for step in self.steps), NOTHING_USED)
 
 
 def run(endpoint: connections.Endpoint, *, actor: User) -> Report:

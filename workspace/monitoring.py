@@ -35,8 +35,8 @@ def observe(type: str, data: dict[str, Any], **ids: Any) -> None:
     if stage and data["ms"]:
         STAGE_SECONDS.labels(stage).observe(data["ms"] / 1000)
     if "input_tokens" in data:
+        purpose = STAGE_OF_EVENT[type.replace("call_failed", "replied")]
         for direction in ("input", "output", "cached"):
-            purpose = STAGE_OF_EVENT[type.replace("call_failed", "replied")]
             TOKENS.labels(purpose, direction).inc(data[f"{direction}_tokens"])
     if type.endswith(".call_failed"):
         CALL_FAILURES.labels(data["code"]).inc()

@@ -10,11 +10,11 @@ from asgiref.sync import async_to_sync
 from rest_framework.exceptions import APIException
 
 from codegen import llm
-from codegen.model import Call, Listener, Model, ModelError, Reply
+from codegen.model import NOTHING_USED, Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import Result, generate
 from skills_app import library, schemas
 from team import policy
-from team.trial import NOTHING, Step
+from team.trial import Step
 from workspace.chat import history, tools
 from workspace.jobs.reply import MAX_REPLY_TOKENS
 
@@ -58,7 +58,7 @@ async def _ask(name: str, model: Model, call: Call) -> tuple[Step, Reply | None]
     try:
         reply = await model.complete(call, Listener())
     except ModelError as error:
-        return Step(name, False, str(error), time.perf_counter() - start, error.usage or NOTHING), None
+        return Step(name, False, str(error), time.perf_counter() - start, error.usage or NOTHING_USED), None
     return Step(name, True, "The model took it and replied.", time.perf_counter() - start, reply.usage), reply
 
 

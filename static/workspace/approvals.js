@@ -20,10 +20,14 @@ const draw = keyedList(queue);
 const load = serial(async () => {
   /** @type {{ count: number, results: WaitingGeneration[] } | null} */
   const page = await readLive("/api/approvals/");
-  const policy = page && (await readLive("/api/policy/"));
-  if (!page || !policy) return;
-  byId("div", "reviewers-approve").hidden = !policy.reviewer_approval;
-  byId("div", "members-approve").hidden = policy.reviewer_approval;
+  if (!page) return;
+  // Only an empty queue needs to say why it is empty.
+  const policy = page.count === 0 && (await readLive("/api/policy/"));
+  if (policy === null) return;
+  if (policy) {
+    byId("div", "reviewers-approve").hidden = !policy.reviewer_approval;
+    byId("div", "members-approve").hidden = policy.reviewer_approval;
+  }
   draw(page.results.map((request) => ({ key: request.id, data: [request.id, request.base], render: () => card(request) })));
   for (const time of queue.querySelectorAll("time")) time.textContent = fromNow(time.dateTime);
   fill(byId("span", "waiting"), page.count > 0 && `${count(page.count, "request")} waiting`);

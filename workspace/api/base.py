@@ -49,6 +49,11 @@ def get(query: type[Serializer], responses: Any) -> Callable[[Any], Any]:
     return lambda method: describe(action(detail=True)(method))
 
 
+def geo_answer(answer: str) -> HttpResponse:
+    """`answer` is JSON already, and may be too large to parse again."""
+    return HttpResponse(f'{{"answer":{answer}}}', "application/json")
+
+
 def text_file(text: str | bytes, name: str, suffix: str, *, download: bool) -> HttpResponse:
     """Always plain text, so that no browser runs a user's script or page on our origin."""
     disposition = content_disposition_header(

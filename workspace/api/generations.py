@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from audit.models import MAY_REVIEW
 from workspace.api import inputs
-from workspace.api.base import Resource, get, post, text_file
+from workspace.api.base import Resource, geo_answer, get, post, text_file
 from workspace.api.outputs import GenerationDetailOut, GenerationOut, render
 from workspace.models import Generation
 from workspace.services import access, approvals, conversations, generations, geography, messages, outcomes
@@ -88,7 +88,7 @@ class Generations(Resource):
         generation = self.readable()
         keep = generation.conversation.owner_id == self.user.pk
         answer = geography.answer(generation, keep=keep, **self.body(inputs.GeoCall))
-        return HttpResponse(f'{{"answer":{answer}}}', "application/json")
+        return geo_answer(answer)
 
     @get(inputs.ArtifactQuery, {(200, "text/plain"): str})
     def artifact(self, request: Request, id: str) -> HttpResponse:

@@ -17,6 +17,7 @@ from codegen.czml.lines import lines_of
 from skills_app import library
 from workspace import offers
 from workspace.api import inputs, outputs
+from workspace.api.base import geo_answer
 from workspace.services import access, geography, replays, sources
 
 
@@ -57,7 +58,7 @@ def replay_geo(request: Request, id: UUID) -> HttpResponse:
     """Compute the answer to a `geo` call of a recorded script, for a replay. Nothing is stored."""
     listed = get_object_or_404(Generation.objects.visible_to(request.user), pk=id)
     answer = replays.answer(listed, **inputs.validated(inputs.GeoCall, request.data))
-    return HttpResponse(f'{{"answer":{answer}}}', "application/json")
+    return geo_answer(answer)
 
 
 @extend_schema(responses=outputs.PolicyOut)

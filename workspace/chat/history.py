@@ -30,16 +30,15 @@ def prompt(conversation: Conversation, model_name: str) -> list[model.Message]:
     rows = rows.select_related("generation").defer("context", "transcript")
     since = list(rows.filter(id__gt=current.id))
     reasoned = next((row for row in reversed(since) if row.model == model_name), None)
-    if reasoned:
-        since = [row for row in since if row.id > reasoned.id]
-        turns = _continued(json.loads(reasoned.transcript), since)
-    else:
-        turns = [*_opening(conversation, current, rows), *_turns(since)]
     rejected = conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision")
     if reasoned:
+        since = [row for row in since if row.id > reasoned.id]
         # A transcript still shows an older request as waiting.
         unheard = rejected.filter(revision__gt=reasoned.revision).exclude(messages__in=since)
-        turns += map(_event, unheard)
+        turns = [*_continued(json.loads(reasoned.transcript), since), *map(_event, unheard)]
+    else:
+        scene = _scene(conversation, current.context or {})
+        turns = [*opening(scene, current.text, _earlier(rows, current)), *_turns(since)]
     # A prompt may not end on the model's own turn, as it would when an older request has been rejected.
     if turns[-1]["role"] == Role.ASSISTANT:
         latest = rejected.last()
@@ -56,10 +55,10 @@ def opening(scene: dict[str, Any], words: str, earlier: Iterable[Message] = ()) 
     ]
 
 
-def _opening(conversation: Conversation, current: Message, rows: QuerySet[Message]) -> list[model.Message]:
+def _earlier(rows: QuerySet[Message], current: Message) -> list[Message]:
     earlier = list(rows.filter(id__lt=current.id).reverse()[:HISTORY_ROWS])[::-1]
     first = next((index for index, row in enumerate(earlier) if row.role == Role.USER), len(earlier))
-    return opening(_scene(conversation, current.context or {}), current.text, earlier[first:])
+    return earlier[first:]
 
 
 def transcript(call: model.Call, reply: model.Reply) -> str:
