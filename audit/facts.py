@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from codegen.targets import policy_rules
+
 #: Who changed the system and how. All their data are facts, unless FACTS lists the type.
 ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.", "system.")
 
@@ -31,19 +33,6 @@ FACTS = {
     "chat.replied": {"model", *USAGE},
 }
 
-#: Rules whose violation is an attempt at something forbidden, where the others mark mistakes.
-POLICY_RULES = {
-    "asset-url",
-    "banned-global",
-    "computed-access",
-    "czml-asset",
-    "dynamic-code",
-    "page-access",
-    "reflection",
-    "unbounded-loop",
-    "unlisted-symbol",
-}
-
 
 def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     if type.startswith(ADMINISTRATIVE) and type not in FACTS:
@@ -53,7 +42,7 @@ def divide(type: str, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
     content = {key: value for key, value in data.items() if key not in kept}
     if type == "attempt.judged":
         rules = {violation["rule"] for violation in data.get("violations") or ()}
-        facts |= {"rules": sorted(rules), "broke_policy": bool(rules & POLICY_RULES)}
+        facts |= {"rules": sorted(rules), "broke_policy": bool(rules and rules & policy_rules())}
     if type in CALLS and not _was_charged(type, data):
         facts["free"] = True
     return facts, content

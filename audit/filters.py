@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from audit import people, search, tallies
 from audit.facts import FACTS
 from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
-from codegen.violations import KINDS
+from codegen import targets
 
 REVIEW_STATES = {
     "queued": Q(priority__gte=0),
@@ -94,7 +94,7 @@ class GenerationFilter(Filter):
         ),
     )
     user = forms.CharField()
-    kind = _choice(KINDS)
+    kind = _choice(dict(targets.choices()))
     outcome = _choice(dict(Outcome.choices))
     signal = _choice({name: label for name, (label, _) in SIGNALS.items()})
     review = _choice({state: state.capitalize() for state in REVIEW_STATES})

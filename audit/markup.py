@@ -12,12 +12,14 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
 from rapidfuzz.distance import Levenshtein
 
+from codegen.targets import TARGETS
 from storage.text import storable
 
-LEXERS = {"script": "javascript", "czml": "json"}
+LEXERS = {kind: target.languages[0] for kind, target in TARGETS.items()}
 MAX_COLOURED = 30_000
 #: Unclosed strings and comments take Pygments quadratic time.
 MAX_COLOURING_SECONDS = 0.1
+
 MAX_CHARACTERS = 300_000
 MAX_LINES = 5_000
 #: A diff reads this many times as much as it may show.

@@ -99,7 +99,11 @@ class Timeline:
 
     def _readable(self, source: str) -> str:
         """A document on one long line is laid out, so that marks and diffs have lines to point at."""
-        if self.kind == "czml" and len(source) <= markup.MAX_CHARACTERS and "\n" not in source.strip():
+        if (
+            markup.LEXERS.get(self.kind) == "json"
+            and len(source) <= markup.MAX_CHARACTERS
+            and "\n" not in source.strip()
+        ):
             with suppress(ValueError, RecursionError):
                 return json.dumps(json.loads(source), indent=2, ensure_ascii=False)
         return source

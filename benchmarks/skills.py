@@ -17,14 +17,13 @@ from statistics import median, quantiles
 from codegen import prompts
 from codegen.options import Options
 from codegen.skills import Library, builtin_library
-from codegen.violations import Kind
 from tests.skills.labelled import labelled_requests, ranking_rates
 from tests.support.shared import corpus
 
 OPTIONS = Options()
 
 
-def prompt_tokens(kind: Kind, intent: str) -> int:
+def prompt_tokens(kind: str, intent: str) -> int:
     selection = builtin_library().select(kind, intent, OPTIONS)
     messages = prompts.first_prompt(kind, intent, selection, OPTIONS, now=datetime.now(UTC))
     return sum(prompts.count_tokens(message["content"]) for message in messages)

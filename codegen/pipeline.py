@@ -3,14 +3,13 @@
 import asyncio
 import time
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from codegen import prompts, targets, workers
 from codegen.model import NOTHING_USED, Call, Listener, Message, Model, ModelError, Reply, Usage
 from codegen.options import Options
 from codegen.skills import Library, Selection, builtin_library
-from codegen.violations import UNCHECKED, Kind, Rule, Verdict
+from codegen.violations import UNCHECKED, Rule, Verdict
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -67,7 +66,7 @@ class Result:
 async def generate(
     intent: str,
     *,
-    kind: Kind,
+    kind: str,
     model: Model,
     library: Library | None = None,
     schema: "Schema | None" = None,
@@ -84,7 +83,7 @@ async def generate(
     `base` is the source to revise, and `context` is more data for the prompt, such as a file's summary.
     """
     options = replace(options or Options(), **overrides)
-    sink = sink or Sink()
+    sink, target = sink or Sink(), targets.TARGETS[kind]
     if geo is None:
         from codegen.geo import Geo
 
@@ -98,13 +97,12 @@ async def generate(
     def prepare() -> tuple[Selection, list[Message]]:
         selection = (library or builtin_library()).select(kind, intent, options)
         data = "\n\n".join(filter(None, [context, briefing]))
-        now = datetime.now(UTC)
         return selection, prompts.first_prompt(
-            kind, intent, selection, options, now=now, base=base, context=data
+            kind, intent, selection, options, now=geo.now, base=base, context=data
         )
 
     selection, first = await asyncio.to_thread(prepare)
-    await sink.event("generation.matched", _matched(selection, schema if kind == "czml" else None))
+    await sink.event("generation.matched", _matched(selection, schema if target.uses_schema else None))
 
     messages, used = first, 0
     if repair:
@@ -116,7 +114,7 @@ async def generate(
     for number in range(used + 1, options.max_attempts + 1):
         started = {"messages": messages, "prompt_version": prompts.VERSION, "repair": bool(repair)}
         await sink.event("attempt.started", {"number": number, "model": model.name, **started})
-        call = Call(messages, options.max_output_tokens, response_schema=targets.RESPONSE_SCHEMAS[kind])
+        call = Call(messages, options.max_output_tokens, response_schema=target.response_schema)
         attempt = _Attempt(number, sink)
         try:
             reply = await attempt.ask(model, call)

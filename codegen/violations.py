@@ -1,11 +1,9 @@
 """What verification finds, as data."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-Kind = Literal["script", "czml"]
-#: Each kind, and how pages name it.
-KINDS = {"script": "Script", "czml": "CZML"}
+from codegen.inputs import Used
 
 
 def pointer(*steps: str | int) -> str:
@@ -40,11 +38,14 @@ class Violation:
 
 @dataclass(frozen=True)
 class Rule:
-    """A named check. `always` marks what is unsafe or cannot load, which refuses a person's own file too."""
+    """A named check."""
 
     id: str
     summary: str
+    #: It finds what is unsafe or cannot load, and so refuses a person's own file too.
     always: bool = False
+    #: Breaking it is an attempt at something forbidden, which reviewers see first. Other rules find mistakes.
+    policy: bool = False
 
     def violation(
         self,
@@ -66,12 +67,16 @@ class Verdict:
     warnings: tuple[Violation, ...] = ()
     #: What may run: the script, or the expanded and sanitised document as JSON. Empty unless verified.
     artifact: str = ""
+    #: A few words that the author gave as its name, if any.
+    title: str = ""
     description: str = ""
     entity_count: int | None = None
     #: Sentences for the user on which values were computed and which the author supplied.
     notes: tuple[str, ...] = ()
     #: True signatures of the APIs that were misused, for the correction prompt.
     signatures: tuple[str, ...] = ()
+    #: What its computed values drew on.
+    used: Used = field(default_factory=Used)
 
     @property
     def verified(self) -> bool:

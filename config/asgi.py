@@ -9,7 +9,7 @@ django.setup()
 
 from codegen import targets, workers  # noqa: E402
 from config.handler import Handler  # noqa: E402
-from workspace.jobs import sweeper  # noqa: E402
+from storage import jobs  # noqa: E402
 from workspace.sockets.consumers import routes  # noqa: E402
 
 assert workers.pool
@@ -19,5 +19,5 @@ router = ProtocolTypeRouter({"http": Handler(), "websocket": URLRouter(routes)})
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
     # Daphne has no start-up event, so where it is run directly the first connection starts the jobs.
-    sweeper.start()
+    jobs.serve()
     await router(scope, receive, send)

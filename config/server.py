@@ -18,8 +18,7 @@ from django.template.defaultfilters import filesizeformat
 from config import warm_up
 from config.asgi import application
 from config.bodies import ORDINARY_BYTES
-from workspace import background
-from workspace.jobs import sweeper
+from storage import background, jobs
 
 GRACE_SECONDS = 20
 LARGE_BYTES_PER_SECOND = 150_000_000
@@ -119,7 +118,7 @@ class Server(daphne.server.Server):
             print(f"Globewright is at {settings.PUBLIC_URL or address}/", file=sys.stderr)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
-        sweeper.start()
+        jobs.serve()
         background.spawn("warm-up", warm_up.run)
 
     def _on_signal(self) -> None:
@@ -135,8 +134,8 @@ class Server(daphne.server.Server):
         for port in self.ports:
             port.stopListening()
         with suppress(TimeoutError, asyncio.CancelledError):
-            await asyncio.wait_for(sweeper.drain(), GRACE_SECONDS)
+            await asyncio.wait_for(jobs.drain(), GRACE_SECONDS)
         try:
-            await sweeper.shut_down()
+            await jobs.shut_down()
         finally:
             self.stop()

@@ -10,7 +10,7 @@ from codegen.geo import Geo
 from codegen.model import Message, Model
 from codegen.options import Options
 from codegen.skills import Selection, Skill, checks
-from codegen.violations import Kind
+from codegen.targets import TARGETS
 from skills_app import library, schemas
 
 
@@ -26,7 +26,7 @@ def geo(intent: str) -> Geo:
     return Geo(sites=import_string(settings.CURRENT_SITES)(), pasted=intent)
 
 
-def prompt(kind: Kind, intent: str, *, drafts: bool = False) -> tuple[Selection, list[Message]]:
+def prompt(kind: str, intent: str, *, drafts: bool = False) -> tuple[Selection, list[Message]]:
     """The skills and the first prompt that this request would get."""
     in_force, context = options(), geo(intent).briefing()
     selection = library.current(drafts=drafts).select(kind, intent, in_force)
@@ -36,4 +36,4 @@ def prompt(kind: Kind, intent: str, *, drafts: bool = False) -> tuple[Selection,
 
 
 def problems(skill: Skill) -> list[checks.Problem]:
-    return checks.problems(skill, options(), schemas.current() if skill.kind == "czml" else None)
+    return checks.problems(skill, options(), schemas.current() if TARGETS[skill.kind].uses_schema else None)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import cast
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,8 +10,7 @@ from django.utils.text import Truncator
 from audit.insights import Work
 from codegen import skills
 from codegen.skills import files
-from codegen.skills.skill import LANGUAGES
-from codegen.violations import Kind
+from codegen.targets import TARGETS
 from skills_app import revisions
 from skills_app.evals import cases
 from skills_app.models import EvalCase, Skill, SkillRevision
@@ -40,7 +38,7 @@ def draft_example(work: Work, *, actor: User) -> Skill:
     """Adds the output, in a draft, to the skill that led the prompt. Raises Conflict or SkillError too."""
     if work.generation.outcome != "verified" or not work.source:
         raise Unsuitable("Only a verified generation whose output is on record can become an example.")
-    kind = cast(Kind, work.generation.kind)
+    kind = work.generation.kind
     row = _leading_skill(work) or Skill.named(f"team-{kind}-examples")
     blank = skills.Skill(row.name, kind, "Examples from the team's own generations.", "# The team's examples")
     skill = row.latest.as_skill() if row.latest else blank
@@ -48,7 +46,7 @@ def draft_example(work: Work, *, actor: User) -> Skill:
         return row
     request = Truncator(" ".join(work.intent.split())).chars(200)
     fence = max(["``", *re.findall("`+", work.source)], key=len) + "`"
-    body = f"{skill.body}\n\n## {request}\n{fence}{LANGUAGES[kind][0]}\n{work.source}\n{fence}"
+    body = f"{skill.body}\n\n## {request}\n{fence}{TARGETS[kind].languages[0]}\n{work.source}\n{fence}"
     content = SkillRevision.content_of(
         files.tidy(replace(skill, body=body, requests=(*skill.requests, request)))
     )

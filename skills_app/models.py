@@ -8,10 +8,9 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from codegen import skills
+from codegen import skills, targets
 from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
-from codegen.violations import KINDS
 
 #: The field in which an exported file names its revision.
 BASE = "exported_from"
@@ -118,7 +117,7 @@ class SkillRevision(Revision):
     CONTENT = ("kind", "description", "body", "requests", "core", "addon")
 
     document = models.ForeignKey(Skill, models.PROTECT, related_name="revisions")
-    kind = models.CharField(max_length=6, choices=KINDS)
+    kind = models.CharField(max_length=6, choices=targets.choices)
     description = models.TextField()
     body = models.TextField()
     requests = models.JSONField(default=list)
@@ -162,7 +161,7 @@ class SchemaRevision(Revision):
 
 class EvalCase(models.Model):
     request = models.TextField(max_length=MAX_INTENT_LENGTH)
-    kind = models.CharField(max_length=6, choices=KINDS, default="script")
+    kind = models.CharField(max_length=6, choices=targets.choices, default="script")
     must_contain = models.TextField(
         blank=True,
         max_length=4000,
@@ -225,7 +224,7 @@ class EvalResult(models.Model):
 
     run = models.ForeignKey(EvalRun, models.CASCADE, related_name="results")
     request = models.TextField()
-    kind = models.CharField(max_length=6, choices=KINDS)
+    kind = models.CharField(max_length=6, choices=targets.choices)
     must_contain = models.TextField(blank=True)
     generation = models.UUIDField()
     #: None until the case has ended.

@@ -5,11 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from codegen import prompts
+from codegen import prompts, targets
 from codegen.model import Message
 from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import Selection
-from codegen.violations import KINDS
 from skills_app.models import Skill, SkillRevision
 
 
@@ -55,7 +54,7 @@ class SkillVersionSerializer(serializers.Serializer):
 
 
 class SkillEditSerializer(SkillVersionSerializer):
-    kind = serializers.ChoiceField([*KINDS.items()], required=False)
+    kind = serializers.ChoiceField(targets.choices(), required=False)
     description = serializers.CharField(required=False)
     body = serializers.CharField(required=False)
     requests = serializers.ListField(child=serializers.CharField(), required=False)
@@ -78,7 +77,7 @@ class SkillRollbackSerializer(SkillVersionSerializer):
 
 
 class PromptInputSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField([*KINDS.items()])
+    kind = serializers.ChoiceField(targets.choices())
     intent = serializers.CharField(max_length=MAX_INTENT_LENGTH, trim_whitespace=False)
     drafts = serializers.BooleanField(default=False)
 

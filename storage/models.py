@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import uuid
 
 from django.db import models
 from django.db.models import Exists, OuterRef
@@ -59,3 +60,15 @@ def drop_unused() -> None:
             referrers = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("hash")})
             unused = unused.exclude(Exists(referrers))
     unused.delete()
+
+
+class Job(models.Model):
+    """Background work that some process is doing. See `storage.jobs`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    kind = models.CharField(max_length=32)
+    #: When the job counts as dead, unless its process has renewed this.
+    lease = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()

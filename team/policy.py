@@ -8,13 +8,13 @@ from django.conf import settings
 
 from codegen.options import SETTABLE, Options
 from codegen.origins import origin_of
+from codegen.targets import TARGETS
 from team import sessions
 from team.models import TeamPolicy
 
 #: Each tool, and what it does in words for people.
 TOOLS = {
-    "executeCesiumCode": "write a script",
-    "generateCzml": "write CZML",
+    **{target.tool.name: target.tool.purpose for target in TARGETS.values()},
     "flyTo": "move the camera",
     "setClock": "set the clock",
     "setLighting": "set the lighting",

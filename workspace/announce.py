@@ -11,7 +11,8 @@ from channels.layers import get_channel_layer
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 
-from workspace import background, rows
+from storage import background
+from workspace import rows
 from workspace.api.outputs import ChangesOut, render
 from workspace.models import Conversation
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 
 from audit.models import Outcome
-from codegen.violations import KINDS
+from codegen import targets
 from storage import prepared
 from storage.models import Content
 from storage.text import AnyJSON, AnyText
@@ -54,9 +54,8 @@ class Item(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE)
     revision = models.PositiveIntegerField(default=0)
-    # The job that may write this row, and when it counts as dead unless its process renews the lease.
+    # The job that may write this row.
     job = models.UUIDField(null=True, db_index=True)
-    lease = models.DateTimeField(null=True, db_index=True)
     # What that job is doing.
     stage = models.CharField(max_length=16, blank=True)
     created = models.DateTimeField(auto_now_add=True)
@@ -78,7 +77,7 @@ class Generation(Item):
     Status = Outcome
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    kind = models.CharField(max_length=8, choices=KINDS)
+    kind = models.CharField(max_length=8, choices=targets.choices)
     origin = models.CharField(max_length=16)
     uses_model = models.BooleanField(default=True)
     words = AnyText(blank=True)

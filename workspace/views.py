@@ -9,6 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from audit.models import MAY_REVIEW
 from codegen.data import MAX_BYTES
+from codegen.targets import TARGETS, Target
 from workspace import offers
 from workspace.globe.views import frame_url
 from workspace.models import Conversation
@@ -41,5 +42,11 @@ def _workspace(
         "policy": offers.current(),
         "frame_url": frame_url(request),
         "max_upload_bytes": MAX_BYTES,
+        "targets": [_described(target) for target in TARGETS.values()],
     }
     return render(request, "workspace/workspace.html", {"boot": boot})
+
+
+def _described(target: Target) -> dict[str, object]:
+    names = {"kind": target.kind, "label": target.label, "tool": target.tool.name}
+    return names | {"suffixes": target.suffixes, "language": target.languages[0]}

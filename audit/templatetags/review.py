@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 
 from audit.projection import amount, line
-from codegen.violations import KINDS
+from codegen.targets import TARGETS
 from storage.text import storable
 
 register = template.Library()
@@ -81,4 +81,4 @@ def tone(state: str) -> str:
 
 @register.filter
 def kind_name(kind: str) -> str:
-    return KINDS.get(kind, kind)
+    return TARGETS[kind].label if kind in TARGETS else kind

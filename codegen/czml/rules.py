@@ -27,7 +27,10 @@ LOAD = Rule(
     "czml-load", "Cesium's CzmlDataSource loads the document in the time and memory allowed.", always=True
 )
 ASSET = Rule(
-    "czml-asset", "Images, models and tiles are data: URLs, bundled or from an allowed origin.", always=True
+    "czml-asset",
+    "Images, models and tiles are data: URLs, bundled or from an allowed origin.",
+    always=True,
+    policy=True,
 )
 ION = Rule("czml-ion", "Cesium ion is used only where a token is set (a warning).")
 HTML = Rule("description-html", "Descriptions lose scripts, outside content and oversized HTML (a warning).")

@@ -62,10 +62,16 @@ def verify_czml(
     return Verdict(
         warnings=tuple(warnings),
         artifact=orjson.dumps(document.packets).decode(),
+        title=_title(document),
         description=written.description,
         entity_count=count,
         notes=tuple(expansion.notes),
     )
+
+
+def _title(document: Document) -> str:
+    name = document.packets[0].get("name")
+    return name[:1000] if isinstance(name, str) else ""
 
 
 def warm() -> None:

@@ -1,4 +1,4 @@
-"""The messages that the model gets, from the templates beside this file.
+"""The messages that the model gets, from the templates here and each target's own.
 
 The system message holds what changes least, so that providers can cache it. Whatever a user or a model
 wrote comes later, between tags.
@@ -11,24 +11,26 @@ from pathlib import Path
 
 import jinja2
 
+from codegen import targets
 from codegen.model import Message
 from codegen.options import Options
 from codegen.prompts.excerpts import excerpt
 from codegen.prompts.tokens import count_tokens
 from codegen.skills import Selection
-from codegen.violations import Kind, Violation
+from codegen.violations import Violation
 
 __all__ = ["VERSION", "correction_prompt", "count_tokens", "first_prompt"]
 
-TEMPLATES = Path(__file__).parent / "templates"
+FOLDERS = [Path(__file__).parent / "templates", Path(targets.__file__).parent]
+_TEMPLATES = sorted(path for folder in FOLDERS for path in folder.glob("*.j2"))
 #: Follows the templates' text, so that nobody has to remember to raise it.
-VERSION = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(TEMPLATES.glob("*.j2")))).hexdigest()[:12]
+VERSION = hashlib.sha256(b"".join(p.read_bytes() for p in _TEMPLATES)).hexdigest()[:12]
 #: More than this in one correction drowns the first faults, which often cause the rest.
 MAX_VIOLATIONS = 25
 
 
 def first_prompt(
-    kind: Kind,
+    kind: str,
     intent: str,
     selection: Selection,
     options: Options,
@@ -42,8 +44,8 @@ def first_prompt(
     guides = [skill.body for skill in selection.core]
     guides += [excerpt(skill, intent, options.skill_token_budget) for skill in used]
     return [
-        _message("system", kind, options=options, guides=guides),
-        _message("user", "request", intent=intent, base=base, context=context, now=now.astimezone(UTC)),
+        _message("system", targets.TARGETS[kind].prompt, options=options, guides=guides),
+        _message("user", "request.j2", intent=intent, base=base, context=context, now=now.astimezone(UTC)),
     ]
 
 
@@ -63,7 +65,7 @@ def correction_prompt(
         {"role": "assistant", "content": output or "(no output)"},
         _message(
             "user",
-            "correction",
+            "correction.j2",
             faults=faults[:MAX_VIOLATIONS],
             omitted=len(faults[MAX_VIOLATIONS:]),
             signatures=list(signatures),
@@ -80,7 +82,7 @@ def _delimit(text: str, name: str) -> str:
 
 
 _environment = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(TEMPLATES),
+    loader=jinja2.FileSystemLoader(FOLDERS),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     auto_reload=False,
@@ -89,4 +91,4 @@ _environment.filters["delimit"] = _delimit
 
 
 def _message(role: str, template: str, **values: object) -> Message:
-    return {"role": role, "content": _environment.get_template(f"{template}.j2").render(values).strip()}
+    return {"role": role, "content": _environment.get_template(template).render(values).strip()}

@@ -11,28 +11,35 @@ SCRIPT_SIZE = Rule(
 SYNTAX = Rule("syntax", "The script is current JavaScript. Top-level `await` is allowed.", always=True)
 NO_CODE = Rule("no-code", "The script is more than comments or prose.", always=True)
 DYNAMIC_CODE = Rule(
-    "dynamic-code", "No `eval`, `Function`, `import`, `export`, or timer that is given a string.", always=True
+    "dynamic-code",
+    "No `eval`, `Function`, `import`, `export`, or timer that is given a string.",
+    always=True,
+    policy=True,
 )
 BANNED_GLOBAL = Rule(
     "banned-global",
     "No use of the page, the network or storage (`window`, `document`, `fetch`, `globalThis`, `self`, `top`, "
     "`location`, a global `this` and the like). A local variable may have such a name.",
     always=True,
+    policy=True,
 )
 COMPUTED_ACCESS = Rule(
     "computed-access",
     "No `object[key]` or computed destructuring, except with an index that is a number.",
     always=True,
+    policy=True,
 )
 REFLECTION = Rule(
     "reflection",
     "No `with`, `Reflect`, `.constructor`, `__proto__`, or other way to reach a member without naming it.",
     always=True,
+    policy=True,
 )
 PAGE_ACCESS = Rule(
     "page-access",
     "No way from a Cesium object to the page. A canvas may be measured, passed back and given a cursor.",
     always=True,
+    policy=True,
 )
 WITHHELD_API = Rule(
     "withheld-api",
@@ -43,14 +50,19 @@ UNLISTED_SYMBOL = Rule(
     "unlisted-symbol",
     "If `CODEGEN_ALLOWED_SYMBOLS` is set, every free name is in it or is a safe built-in.",
     always=True,
+    policy=True,
 )
 UNBOUNDED_LOOP = Rule(
     "unbounded-loop",
     "A loop whose test is always true has a `break`, `return`, `throw` or `yield` that leaves it.",
     always=True,
+    policy=True,
 )
 ASSET_URL = Rule(
-    "asset-url", "Assets come from `data:` URLs, the bundled assets or an allowed origin.", always=True
+    "asset-url",
+    "Assets come from `data:` URLs, the bundled assets or an allowed origin.",
+    always=True,
+    policy=True,
 )
 ION_TOKEN = Rule("ion-token", "Cesium ion is used only if a token is set. Only ever a warning.")
 UNDECLARED_NAME = Rule("undeclared-name", "Every name is declared, or is one that the sandbox provides.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from codegen import targets, workers
 from codegen.options import Options
 from codegen.skills.skill import Example, Skill
-from codegen.violations import Kind, Violation, unchecked
+from codegen.violations import Violation, unchecked
 
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
@@ -54,7 +54,7 @@ def problems_in(example: Example, options: Options, schema: "Schema | None" = No
 
 @lru_cache(maxsize=1000)
 def _findings(
-    kind: Kind, source: str, options: Options, schema: "Schema | None"
+    kind: str, source: str, options: Options, schema: "Schema | None"
 ) -> list[tuple[Violation, bool]]:
     """Kept, so that the editor's preview verifies only the example being typed."""
     verdict = workers.run(targets.verify, kind, source, options, schema=schema)

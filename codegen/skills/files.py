@@ -5,7 +5,8 @@ from typing import Any
 
 import yaml
 
-from codegen.skills.skill import LANGUAGES, Skill
+from codegen.skills.skill import Skill
+from codegen.targets import TARGETS
 
 FILE_NAME = "SKILL.md"
 NAME = re.compile(r"\A[a-z0-9][a-z0-9_-]{0,63}\Z")
@@ -26,8 +27,8 @@ def parse(content: bytes, known: dict[str, Skill] | None = None) -> Skill:
         raise SkillError(f"The name {name!r} cannot be used. {NAME_RULE}")
     old = (known or {}).get(name) or Skill(name, "czml" if "czml" in name else "script", "", "")
     kind = _text(fields, "kind").lower() if "kind" in fields else old.kind
-    if kind not in LANGUAGES:
-        raise SkillError(f"`kind` must be script or czml, not {kind!r}.")
+    if kind not in TARGETS:
+        raise SkillError(f"`kind` must be {' or '.join(TARGETS)}, not {kind!r}.")
     requests = _requests(fields["requests"]) if "requests" in fields else old.requests
     core, addon = _flag(fields, "core", old.core), _flag(fields, "addon", old.addon)
     return Skill(name, kind, description, body, requests, core, addon)

@@ -12,7 +12,7 @@ from codegen.skills import files
 from codegen.skills.checks import problems_in
 from codegen.skills.matching import Match, Matcher, Ranker, bm25
 from codegen.skills.skill import Example, Skill
-from codegen.violations import Kind
+from codegen.targets import TARGETS
 
 if TYPE_CHECKING:
     from codegen.skills.bm25 import Index
@@ -38,10 +38,10 @@ class Library:
     def __init__(self, skills: Iterable[Skill], matcher: Matcher = bm25) -> None:
         self.skills = sorted(skills, key=lambda skill: skill.name)
         self._matcher = matcher
-        self._rankers: dict[Kind, Ranker] = {}
+        self._rankers: dict[str, Ranker] = {}
 
-    def select(self, kind: Kind, intent: str, options: Options) -> Selection:
-        limit = options.max_skills if kind == "script" else options.czml_max_skills
+    def select(self, kind: str, intent: str, options: Options) -> Selection:
+        limit = TARGETS[kind].max_skills(options)
         scored = self._ranker(kind)(intent)
         ranking = [match for match in scored if not match.skill.addon]
         passing = [match for match in scored if match.score > options.min_skill_score]
@@ -61,7 +61,7 @@ class Library:
             closest = [next(group) for _, group in groupby(self._examples, lambda example: example.skill)]
         return list(islice(filter(_works, closest[:EXAMPLES_TRIED]), limit))
 
-    def _ranker(self, kind: Kind) -> Ranker:
+    def _ranker(self, kind: str) -> Ranker:
         if kind not in self._rankers:
             skills = [skill for skill in self.skills if skill.kind == kind and not skill.core]
             self._rankers[kind] = self._matcher(skills)

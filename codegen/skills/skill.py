@@ -7,9 +7,7 @@ from functools import cached_property
 
 from markdown_it import MarkdownIt
 
-from codegen.violations import Kind
-
-LANGUAGES: dict[Kind, tuple[str, ...]] = {"script": ("js", "javascript"), "czml": ("json", "czml")}
+from codegen.targets import TARGETS
 
 _blocks = MarkdownIt().disable("inline")
 
@@ -19,7 +17,7 @@ class Example:
     """A fenced block in its skill's language, titled by the heading above it."""
 
     title: str
-    kind: Kind
+    kind: str
     source: str
     skill: str
     #: The line of the skill's body on which the source starts, from 1.
@@ -31,7 +29,7 @@ class Example:
 @dataclass(frozen=True)
 class Skill:
     name: str
-    kind: Kind
+    kind: str
     description: str
     body: str
     #: Requests that should find this skill, as users would type them. They never reach the model.
@@ -56,7 +54,7 @@ class Skill:
                 title = tokens[index + 1].content
             elif token.type == "fence" and token.map:
                 language, *marks = token.info.lower().split() or [""]
-                if language in LANGUAGES[self.kind]:
+                if language in TARGETS[self.kind].languages:
                     source, line = token.content.rstrip(), token.map[0] + 2
                     found.append(Example(title, self.kind, source, self.name, line, "network" in marks))
         return found

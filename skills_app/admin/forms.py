@@ -5,10 +5,9 @@ from typing import Any
 
 from django import forms
 
-from codegen import skills
+from codegen import skills, targets
 from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
-from codegen.violations import KINDS
 from skills_app import bundles, schemas
 from skills_app.models import SkillRevision
 
@@ -29,7 +28,7 @@ class SkillForm(EditorForm):
     field_order = ["name", "kind", "description", "body", "requests", "core", "addon", "note"]
 
     name = forms.RegexField(files.NAME, strip=True, error_messages={"invalid": files.NAME_RULE})
-    kind = forms.ChoiceField(choices=KINDS)
+    kind = forms.ChoiceField(choices=targets.choices)
     description = forms.CharField(
         widget=forms.Textarea({"rows": 3}), help_text="What the skill covers. Used for matching only."
     )
@@ -113,5 +112,5 @@ class TryForm(forms.Form):
     intent = forms.CharField(
         label="Request", max_length=MAX_INTENT_LENGTH, widget=forms.Textarea({"rows": 2, "autofocus": True})
     )
-    kind = forms.ChoiceField(choices=KINDS)
+    kind = forms.ChoiceField(choices=targets.choices)
     drafts = forms.BooleanField(label="Use drafts", required=False)

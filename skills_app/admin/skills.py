@@ -10,6 +10,7 @@ from django.urls import URLPattern
 from audit import insights
 from codegen import prompts, skills
 from codegen.skills import files
+from codegen.targets import TARGETS
 from skills_app import bundles, effective, revisions, transfer
 from skills_app.admin import markdown
 from skills_app.admin.documents import DocumentAdmin
@@ -97,7 +98,8 @@ class SkillAdmin(DocumentAdmin):
 
     def preview(self, form: EditorForm) -> dict[str, Any]:
         body = (form["body"].value() or "").replace("\r\n", "\n")[: files.MAX_LENGTH]
-        skill = skills.Skill("Example", "czml" if form["kind"].value() == "czml" else "script", "", body)
+        kind = form["kind"].value()
+        skill = skills.Skill("Example", kind if kind in TARGETS else "script", "", body)
         problems = effective.problems(skill)
         return {
             "skill": skill,

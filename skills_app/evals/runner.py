@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError
@@ -15,7 +15,6 @@ from django.db import DatabaseError
 from audit.record import record
 from codegen import llm, workers
 from codegen.pipeline import Sink, generate
-from codegen.violations import Kind
 from skills_app import effective, library, schemas
 from skills_app.evals import runs
 from skills_app.models import EvalCase, EvalResult, EvalRun
@@ -80,7 +79,7 @@ class Runner:
                 break
             geo, sink = await in_database(effective.geo, case.request), _Recorder(row)
             start = time.perf_counter()
-            result = await self.generate(case.request, kind=cast(Kind, case.kind), geo=geo, sink=sink)
+            result = await self.generate(case.request, kind=case.kind, geo=geo, sink=sink)
             if sink.error_code in FATAL_CODES:
                 return result.error
             await in_database(runs.end_case, row, case, result, time.perf_counter() - start)

@@ -7,11 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from audit import insights
-from audit.facts import POLICY_RULES
 from audit.models import AppendOnly, Event, Generation
 from audit.record import record, record_all
 from audit.verification import verify
-from codegen import czml, script
 from tests.audit.stories import SKILLS, generate, violation
 from tests.support.server import Installation
 
@@ -136,8 +134,12 @@ def test_endless_nesting_is_cut():
     assert "nested too deeply" in record("tool.ran", arguments=loop).content
 
 
-def test_policy_rules_are_rules_that_exist():
-    assert {rule.id for rule in (*script.RULES, *czml.RULES)} >= POLICY_RULES
+@pytest.mark.parametrize(
+    ("rule", "is_policy"), [("dynamic-code", True), ("czml-asset", True), ("syntax", False), ("gone", False)]
+)
+def test_a_rule_says_whether_breaking_it_breaks_policy(rule, is_policy):
+    event = record("attempt.judged", number=1, verified=False, violations=[{"rule": rule}])
+    assert event.data["broke_policy"] is is_policy
 
 
 def test_skill_use_is_counted_by_revision_without_evals(member):

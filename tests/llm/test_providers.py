@@ -14,7 +14,7 @@ from codegen.llm import pricing
 from codegen.llm.providers import REASONING_ROOM
 from codegen.model import Call, ModelError, Usage
 from codegen.pipeline import generate
-from codegen.targets import RESPONSE_SCHEMAS
+from codegen.targets import TARGETS
 from tests.support.cloud_formats import OpenRouter
 from tests.support.scripted_model import FORMATS, Fail, Say, ScriptedModel
 from tests.support.shared import ROOT
@@ -74,7 +74,7 @@ async def test_a_current_model_calls_a_tool_and_gets_its_reasoning_back(server, 
 async def test_a_current_model_writes_a_free_form_document_and_is_priced(server, heard, name):
     server.script(Say("{}", thinking="Easy.", thinking_tokens=9000, usage=(1000, 10_000)))
     reply = await client(server, name).complete(
-        replace(CALL, response_schema=RESPONSE_SCHEMAS["czml"]), heard
+        replace(CALL, response_schema=TARGETS["czml"].response_schema), heard
     )
     facts = pricing.listed(name)
     listed = 1000 * facts["input_cost_per_token"] + 10_000 * facts["output_cost_per_token"]

@@ -11,13 +11,13 @@ from codegen import llm
 from codegen.llm import LiteLLMModel, pricing
 from codegen.llm.providers import DEFAULT_MODELS
 from codegen.model import Call, Listener, ModelError, Usage
-from codegen.targets import RESPONSE_SCHEMAS
+from codegen.targets import TARGETS
 from tests.support.cloud_formats import ACCESS_TOKEN, OpenRouter
 from tests.support.scripted_model import FORMATS, Fail, Say
 from tests.support.shared import ROOT
 
 CALL = Call([{"role": "system", "content": "The rules."}, {"role": "user", "content": "A point."}], 100)
-CZML_CALL = replace(CALL, response_schema=RESPONSE_SCHEMAS["czml"])
+CZML_CALL = replace(CALL, response_schema=TARGETS["czml"].response_schema)
 PLACE = {"type": "object", "properties": {"place": {"type": "string"}}}
 TOOLS = [{"type": "function", "function": {"name": "flyTo", "description": "Fly.", "parameters": PLACE}}]
 DOCUMENT = '{"description": "One.", "czml": [{"id": "document", "version": "1.0"}]}'

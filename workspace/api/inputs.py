@@ -8,8 +8,8 @@ from rest_framework import serializers as s
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from audit.redaction import redact
+from codegen import targets
 from codegen.options import MAX_INTENT_LENGTH
-from codegen.violations import KINDS
 from workspace.api.outputs import instance_of
 from workspace.services import outcomes, scenes
 
@@ -136,14 +136,14 @@ class GlobeContext(s.Serializer):
 
 class NewMessage(s.Serializer):
     text = Typed(max_length=MAX_INTENT_LENGTH)
-    kind = s.ChoiceField([*KINDS.items()], required=False, allow_blank=True, allow_null=True)
+    kind = s.ChoiceField(targets.choices(), required=False, allow_blank=True, allow_null=True)
     revises = s.UUIDField(required=False, allow_null=True, help_text="The layer to change.")
     client_id = s.CharField(required=False, max_length=64, help_text="Makes sending it twice harmless.")
     context = GlobeContext(required=False, allow_null=True)  # type: ignore[assignment]
 
 
 class NewGeneration(s.Serializer):
-    kind = s.ChoiceField([*KINDS.items()])
+    kind = s.ChoiceField(targets.choices())
     intent = Typed(max_length=MAX_INTENT_LENGTH)
     conversation = s.UUIDField(required=False, help_text="A new one is started if this is left out.")
     revises = s.UUIDField(required=False, help_text="The layer to change.")
@@ -156,7 +156,7 @@ class SceneChange(s.Serializer):
 
 
 class Source(s.Serializer):
-    kind = s.ChoiceField([*KINDS.items()])
+    kind = s.ChoiceField(targets.choices())
     source = Typed(trim_whitespace=False)  # type: ignore[assignment]
 
 

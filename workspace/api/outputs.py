@@ -47,7 +47,7 @@ class GenerationOut(s.ModelSerializer):
 
     class Meta:
         model = Generation
-        exclude = ["job", "lease", "revision", "source", "artifact", "ran_at", "repaired_error", "displaced"]
+        exclude = ["job", "revision", "source", "artifact", "ran_at", "repaired_error", "displaced"]
 
     def to_representation(self, generation: Generation) -> dict[str, Any]:
         error = generation.unsaved_errors.get(generation.job)

@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 from uuid import UUID
 
+from audit import calls
 from codegen import workers
 from codegen.pipeline import Repair, Result, Sink, generate, milliseconds_since
 from skills_app import library, schemas
@@ -44,6 +45,13 @@ async def run(job: UUID) -> None:
     except Exception as error:
         message = failure.explain(error)
         await failure.report(generation, message, partial(_fail, recorder, message))
+
+
+def interrupt(job: UUID) -> None:
+    if generation := load_job(Generation, job):
+        with suppress(Superseded), changing_as_job(generation):
+            calls.close_attempt(generation.id, generations.INTERRUPTED)
+            generations.finish(generation, Generation.Status.ERROR, error=generations.INTERRUPTED)
 
 
 class Recorder(Sink):

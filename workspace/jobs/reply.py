@@ -10,7 +10,8 @@ from uuid import UUID
 
 from django.core.exceptions import ObjectDoesNotExist
 
-from audit.record import record_all
+from audit import calls
+from audit.record import record, record_all
 from codegen.model import Call, Listener, Model, ModelError, Reply, Usage
 from codegen.pipeline import milliseconds_since
 from storage.threads import in_database, now_or_later
@@ -47,6 +48,17 @@ async def run(job: UUID) -> None:
     except Exception as error:
         text = str(error) if isinstance(error, ModelError) else failure.explain(error)
         await failure.report(message, text, partial(_fail, message, text))
+
+
+def interrupt(job: UUID) -> None:
+    if message := load_job(Message, job):
+        with suppress(Superseded), changing_as_job(message) as conversation:
+            messages.end_reply(message, State.FAILED, generations.INTERRUPTED)
+            model = connections.model_for("chat", conversation.owner)
+            calls.close_chat(
+                conversation.id, message.created, conversation.owner, model.name if model else ""
+            )
+            record("chat.interrupted", conversation=conversation.id)
 
 
 class RecordedCall(Listener):

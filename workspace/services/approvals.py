@@ -7,17 +7,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied
 
+from storage import jobs
 from storage.prepared import Prepared
 from team import connections, limits, policy
 from workspace import announce
 from workspace.errors import Conflict
 from workspace.models import Generation
 from workspace.services import generations, messages, scenes
-from workspace.services.changes import changing_item, note, start_job
+from workspace.services.changes import changing_item, note
 
 Status = Generation.Status
 
-RUNNER = "workspace.jobs.generation.run"
+JOB = "generation"
 EXPIRED = "Nobody approved this in time. Retry to ask again."
 
 RUNNING = Prepared(
@@ -136,7 +137,7 @@ def _start(generation: Generation, approver: User, rules: policy.Policy, intent:
         decided_by=decided_by,
         proposed_intent=proposed_intent,
         max_attempts=rules.options.max_attempts,
-        **start_job(RUNNER),
+        job=jobs.start(JOB),
     )
     model = connections.model_for("generation", conversation.owner)
     note(generation, "generation.approved", actor=approver, intent=intent, model=model.name if model else "")

@@ -2,27 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
-from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from audit.record import record
+from storage import jobs
 from storage.prepared import create, update
 from storage.transactions import writing
 from team.sessions import USER
-from workspace import announce, background, monitoring, rows
+from workspace import announce, monitoring, rows
 from workspace.models import Conversation, Generation, Item, Message
 
 ItemT = TypeVar("ItemT", bound=Item)
 
-LEASE = timedelta(seconds=15)
-JOB_PREFIX = "job."
 CHANGEABLE = [f.name for f in Conversation._meta.fields if f.name not in ("id", "owner", "created", "view")]
 
 
@@ -96,18 +92,6 @@ def note_in(conversation: Conversation, type: str, **data: Any) -> None:
     record(type, actor=conversation.owner, conversation=conversation.id, **data)
 
 
-def start_job(runner: str) -> dict[str, Any]:
-    """The fields that hand a row to a new job, which starts in this process after the commit.
-
-    `runner` is the dotted path of a coroutine function that takes the job's id.
-    """
-    job = uuid4()
-    transaction.on_commit(
-        partial(background.spawn, f"{JOB_PREFIX}{job}", partial(import_string(runner), job))
-    )
-    return {"job": job, "lease": lease_end()}
-
-
 def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
     if item := rows.OF_JOB[model].first(job):
         item.conversation = rows.CONVERSATION.get(item.conversation_id)
@@ -115,12 +99,7 @@ def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
     return item
 
 
-def end_job(item: Item, *, cancel: bool = False) -> dict[str, Any]:
-    """The fields that take a row from its job. A job in another process learns of it at its next sweep."""
-    if cancel and item.job:
-        transaction.on_commit(partial(background.cancel, f"{JOB_PREFIX}{item.job}"))
-    return {"job": None, "lease": None}
-
-
-def lease_end() -> datetime:
-    return timezone.now() + LEASE
+def end_job(item: Item) -> dict[str, Any]:
+    """Ends the row's job, and returns the field that takes the row from it."""
+    jobs.end(item.job)
+    return {"job": None}

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from codegen.violations import Verdict
+from storage import jobs
 from storage.models import Content
 from storage.prepared import create
 from team import connections, policy
@@ -163,7 +164,7 @@ def stop(generation: Generation) -> Generation:
 def halt(generation: Generation) -> None:
     """Stopping what has already ended changes nothing."""
     if generation.status in (Status.PROPOSED, Status.RUNNING):
-        end_job(generation, cancel=True)
+        jobs.end(generation.job, cancel=True)
         finish(generation, Status.STOPPED, actor=generation.conversation.owner)
 
 

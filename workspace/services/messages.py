@@ -3,13 +3,14 @@
 from typing import Any
 from uuid import UUID
 
+from storage import jobs
 from team import connections, limits
 from workspace.errors import Conflict
 from workspace.models import Conversation, Generation, Message
 from workspace.services import generations, scenes
-from workspace.services.changes import changing, end_job, note_in, post, start_job
+from workspace.services.changes import changing, end_job, note_in, post
 
-RUNNER = "workspace.jobs.reply.run"
+JOB = "reply"
 
 
 def send(
@@ -59,7 +60,7 @@ def retry_reply(conversation: Conversation) -> None:
 def stop_all(conversation: Conversation) -> None:
     with changing(conversation.id) as conversation:
         if reply := reply_under_way(conversation):
-            end_job(reply, cancel=True)
+            jobs.end(reply.job, cancel=True)
             end_reply(reply, Message.State.STOPPED, reply.text)
             note_in(conversation, "chat.stopped")
         for generation in conversation.generations.filter(status=Generation.Status.RUNNING):
@@ -71,7 +72,7 @@ def reply_under_way(conversation: Conversation) -> Message | None:
 
 
 def start_reply(conversation: Conversation) -> None:
-    post(conversation, Message.Role.ASSISTANT, state=Message.State.STREAMING, **start_job(RUNNER))
+    post(conversation, Message.Role.ASSISTANT, state=Message.State.STREAMING, job=jobs.start(JOB))
 
 
 def end_reply(reply: Message, state: str, text: str, **fields: Any) -> None:

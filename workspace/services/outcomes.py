@@ -8,10 +8,11 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework.exceptions import APIException
 
+from storage import jobs
 from team import limits, policy
 from workspace.models import Generation
 from workspace.services import approvals, generations, scenes
-from workspace.services.changes import changing_item, note, start_job
+from workspace.services.changes import changing_item, note
 
 Status = Generation.Status
 
@@ -83,4 +84,4 @@ def _repair_or_fail(generation: Generation, run: dict[str, Any], obstacle: str |
                 approvals.propose_fix(generation, run)
     else:
         repairing = {"status": Status.RUNNING, "stage": "repairing", "repaired_error": error}
-        generation.update(generation.conversation, **repairing, **start_job(approvals.RUNNER))
+        generation.update(generation.conversation, **repairing, job=jobs.start(approvals.JOB))

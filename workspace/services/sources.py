@@ -7,7 +7,7 @@ from uuid import UUID
 from codegen import targets, workers
 from codegen.geo import Geo
 from codegen.pipeline import judgement, milliseconds_since
-from codegen.violations import Kind, Verdict, unchecked
+from codegen.violations import Verdict, unchecked
 from skills_app import schemas
 from team import limits, policy
 from workspace.errors import TooLarge
@@ -19,10 +19,10 @@ from workspace.services.texts import Output
 LABELS = {"paste": "Pasted source", "example": "An example from the skills", "edit": "Edited by hand"}
 
 
-def verify(*, kind: Kind, source: str, geo: Geo, strict: bool = False) -> Verdict:
+def verify(*, kind: str, source: str, geo: Geo, strict: bool = False) -> Verdict:
     """Gate 1 under the team's settings and schema. Raises JobFailed."""
     options = policy.current().options
-    if len(source) > targets.length_limit(kind):
+    if len(source) > targets.TARGETS[kind].max_length:
         # Its length alone refuses it, so it need not wait for a worker.
         return targets.verify(kind, source, options, strict=strict)
     needs: dict[str, Any] = {"schema": schemas.current(), "geo": geo} if kind == "czml" else {}
@@ -32,14 +32,14 @@ def verify(*, kind: Kind, source: str, geo: Geo, strict: bool = False) -> Verdic
 def submit(
     conversation: Conversation,
     *,
-    kind: Kind,
+    kind: str,
     source: str,
     origin: str,
     words: str = "",
     name: str = "",
     revises: UUID | None = None,
 ) -> Generation:
-    if len(source) > (limit := targets.length_limit(kind)):
+    if len(source) > (limit := targets.TARGETS[kind].max_length):
         raise TooLarge(f"The source has {len(source):,} characters, and the limit is {limit:,}.")
     limits.admit(conversation.owner)
     base = scenes.version_to_revise(conversation, revises) if revises else None

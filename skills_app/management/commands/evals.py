@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.forms import model_to_dict
 
 from audit.management.terminal import REFUSED, WRONG_USAGE
-from codegen.violations import KINDS
+from codegen import targets
 from skills_app.evals import reports, runs
 from skills_app.evals.runner import Runner
 from skills_app.management.base import ReportingCommand
@@ -23,7 +23,7 @@ class Command(ReportingCommand):
         super().add_arguments(parser)
         parser.add_argument("action", choices=["run", "list", "compare"])
         parser.add_argument("numbers", nargs="*", type=int, metavar="RUN", help="The two runs to compare.")
-        parser.add_argument("--kind", choices=KINDS, help="Run only the cases of this kind.")
+        parser.add_argument("--kind", choices=targets.TARGETS, help="Run only the cases of this kind.")
         parser.add_argument("--draft", action="store_true", help="Run with the skills' drafts.")
 
     def handle(self, *args: Any, action: str, numbers: list[int], **options: Any) -> None:
@@ -41,7 +41,7 @@ class Command(ReportingCommand):
                 self._summarise(run, reports.totals(reports.results(run)))
 
     def _run(self, kind: str | None, drafts: bool) -> None:
-        cases = EvalCase.objects.filter(enabled=True, kind__in=[kind] if kind else KINDS)
+        cases = EvalCase.objects.filter(enabled=True, kind__in=[kind] if kind else targets.TARGETS)
         try:
             runner = Runner(cases, drafts=drafts, actor=None)
         except runs.CannotRun as error:

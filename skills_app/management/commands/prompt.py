@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from audit.management.terminal import WRONG_USAGE
+from codegen import targets
 from codegen.options import MAX_INTENT_LENGTH
-from codegen.violations import KINDS, Kind
 from skills_app import effective
 from skills_app.management.base import ReportingCommand
 from skills_app.serializers import prompt_report
@@ -19,10 +19,10 @@ class Command(ReportingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("intent", nargs="?", help="With none, one a line is read from standard input.")
-        parser.add_argument("--kind", required=True, choices=KINDS)
+        parser.add_argument("--kind", required=True, choices=targets.TARGETS)
         parser.add_argument("--draft", action="store_true", help="Use the skills' drafts.")
 
-    def handle(self, *args: Any, intent: str | None, kind: Kind, draft: bool, **options: Any) -> None:
+    def handle(self, *args: Any, intent: str | None, kind: str, draft: bool, **options: Any) -> None:
         for text in _input_lines() if intent is None else [intent]:
             if not text.strip() or len(text) > MAX_INTENT_LENGTH:
                 raise CommandError(

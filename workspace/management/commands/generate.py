@@ -3,7 +3,7 @@ import json
 import sys
 from argparse import ArgumentParser
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
@@ -11,12 +11,12 @@ from django.db import transaction
 
 from audit.management.terminal import REFUSED, WRONG_USAGE, printable
 from codegen import llm, targets, workers
-from codegen.violations import KINDS, Kind, Violation
+from codegen.violations import Violation
+from storage import jobs
 from storage.models import text_of
 from storage.threads import in_database
 from workspace.api import inputs
 from workspace.errors import exception_handler
-from workspace.jobs import sweeper
 from workspace.models import Generation
 from workspace.services import approvals, conversations, messages
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("intent")
-        parser.add_argument("--kind", required=True, choices=KINDS)
+        parser.add_argument("--kind", required=True, choices=targets.TARGETS)
         parser.add_argument("--yes", action="store_true", help="Approve the intent without being asked.")
         parser.add_argument("--user", help="Whose request this is (default: the first admin).")
         parser.add_argument("--json", action="store_true")
@@ -86,15 +86,15 @@ def _propose(user: User, kind: str, intent: str) -> Generation:
 
 
 async def _run(generation: Generation, user: User) -> None:
-    sweeper.start()
+    jobs.serve()
     try:
         await in_database(approvals.approve, generation, user)
         # The verifier loads while litellm does, and the model writes. If it cannot, the generation says so.
         with suppress(workers.JobFailed):
-            await asyncio.gather(llm.ready(), workers.run_async(targets.warm, cast(Kind, generation.kind)))
-        await sweeper.drain()
+            await asyncio.gather(llm.ready(), workers.run_async(targets.warm, generation.kind))
+        await jobs.drain()
     finally:
-        await sweeper.shut_down()
+        await jobs.shut_down()
 
 
 def _result(generation: Generation, refusal: str) -> dict[str, Any]:

@@ -9,10 +9,11 @@ from django.core.management import BaseCommand
 from audit.management.terminal import REFUSED, WRONG_USAGE, printable
 from codegen import workers
 from codegen.data.errors import MAX_BYTES
-from codegen.violations import Kind, Verdict, Violation, unchecked
+from codegen.targets import TARGETS
+from codegen.violations import Verdict, Violation, unchecked
 from workspace.services import geography, sources
 
-KINDS: dict[str, Kind] = {".js": "script", ".czml": "czml", ".json": "czml"}
+KIND_OF_SUFFIX = {suffix: kind for kind, target in TARGETS.items() for suffix in target.suffixes}
 
 
 class Unreadable(Exception):
@@ -46,15 +47,15 @@ class Command(BaseCommand):
             sys.exit(worst)
 
 
-def check(kind: Kind, text: str, *, strict: bool) -> Verdict:
+def check(kind: str, text: str, *, strict: bool) -> Verdict:
     try:
         return sources.verify(kind=kind, source=text, geo=geography.gazetteer(), strict=strict)
     except workers.JobFailed as failure:
         return Verdict(violations=(unchecked(failure),))
 
 
-def read_source(path: Path) -> tuple[Kind, str]:
-    kind = KINDS.get(path.suffix.lower())
+def read_source(path: Path) -> tuple[str, str]:
+    kind = KIND_OF_SUFFIX.get(path.suffix.lower())
     if kind is None:
         hint = "Give a .js, .czml or .json file."
         raise Unreadable(f"{path} is not a script or a CZML file.", hint, WRONG_USAGE)

@@ -1,0 +1,55 @@
+"""The target that is a CesiumJS script. Its verifier is imported on first use, since that loads V8."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from codegen.options import MAX_SCRIPT_CHARACTERS, Options
+from codegen.targets.target import Target, Tool
+from codegen.violations import Rule, Verdict
+
+TITLE_COMMENT = re.compile(r"\s*//[ \t]*(?:title:[ \t]*)?(\w[^\r\n]{0,59}?)\.?[ \t]*\r?\n", re.IGNORECASE)
+
+
+def _verify(text: str, options: Options, *, strict: bool, **_: Any) -> Verdict:
+    from codegen.script import verify_script
+
+    title = TITLE_COMMENT.match(text)
+    return replace(verify_script(text, options, strict=strict), title=title[1] if title else "")
+
+
+def _rules() -> tuple[Rule, ...]:
+    from codegen.script.rules import RULES
+
+    return RULES
+
+
+def _warm() -> None:
+    from codegen import script
+
+    script.warm()
+
+
+SCRIPT = Target(
+    kind="script",
+    label="Script",
+    tool=Tool(
+        "executeCesiumCode",
+        "Write and run a CesiumJS script: interaction, camera work, imagery, tiles, effects, static shapes.",
+        "write a script",
+    ),
+    suffixes=(".js",),
+    languages=("js", "javascript"),
+    prompt="script.j2",
+    response_schema=None,
+    verify=_verify,
+    rules=_rules,
+    warm=_warm,
+    max_skills=lambda options: options.max_skills,
+    max_generated_length=lambda options: options.max_code_length,
+    max_length=MAX_SCRIPT_CHARACTERS,
+    characters_per_second=100_000,
+    uses_schema=False,
+    computes_while_running=True,
+    result_key="code",
+)
