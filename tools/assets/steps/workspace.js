@@ -2,6 +2,7 @@
 // The editor and CodeMirror become a second file, fetched when first needed.
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { LIT_HTML } from "./lit-html.js";
 
 const OUT = "static/vendor/workspace";
 
@@ -10,6 +11,15 @@ const globeApart = {
   name: "globe-apart",
   setup({ onResolve }) {
     onResolve({ filter: /globe\/globe\.js$/ }, () => ({ path: "../../globe/globe.js", external: true }));
+  },
+};
+
+/** The build steps run at once, so lit-html is read from its package. @type {import("esbuild").Plugin} */
+const litHtmlFromPackage = {
+  name: "lit-html-from-package",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /vendor\/lit-html\.js$/ }, () => ({ path: "lit-html", namespace: "vendor" }));
+    onLoad({ filter: /.*/, namespace: "vendor" }, () => ({ contents: LIT_HTML, resolveDir: "." }));
   },
 };
 
@@ -22,6 +32,6 @@ export default async function workspace() {
     splitting: true,
     minify: true,
     format: "esm",
-    plugins: [globeApart],
+    plugins: [globeApart, litHtmlFromPackage],
   });
 }
