@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from audit import search
-from audit.models import MAY_REVIEW, Event, EventQuerySet, Generation
+from audit.models import MAY_REVIEW, Event, EventQuerySet, Listing
 from audit.timeline import MAX_EVENTS
 
 
@@ -46,18 +46,18 @@ class EventAdmin(ReadOnlyAdmin):
         return render_to_string("audit/parts/admin_events.html", {"events": [event]})
 
 
-@admin.register(Generation)
-class GenerationAdmin(ReadOnlyAdmin):
+@admin.register(Listing)
+class ListingAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "created", "user_name", "kind", "outcome", "attempts", "globe_ok", "review"]
     list_filter = ["outcome", "review"]
     search_fields = ["title"]
     fields = ["id", "created", "user_name", "kind", "model", "outcome", "tokens", "review", "events"]
 
     def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet[Generation], search_term: str
-    ) -> tuple[QuerySet[Generation], bool]:
+        self, request: HttpRequest, queryset: QuerySet[Listing], search_term: str
+    ) -> tuple[QuerySet[Listing], bool]:
         return queryset.filter(search.matching(search_term)) if search_term else queryset, False
 
-    def events(self, generation: Generation) -> str:
+    def events(self, generation: Listing) -> str:
         events = Event.objects.of(generation.id).abridged()[:MAX_EVENTS]
         return render_to_string("audit/parts/admin_events.html", {"events": events})

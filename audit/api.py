@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 from audit import documents, exports, reviews, serializers
 from audit.dashboard import Figures
 from audit.filters import EventFilter, Filter, GenerationFilter
-from audit.models import MAY_REVIEW, Event, Generation
+from audit.models import MAY_REVIEW, Event, Listing
 
 F = TypeVar("F", bound=Filter)
 
@@ -52,8 +52,8 @@ def _valid(filters: F) -> F:
     return filters
 
 
-def _generation(request: Request, id: UUID) -> Generation:
-    return get_object_or_404(Generation.objects.visible_to(request.user), pk=id)
+def _generation(request: Request, id: UUID) -> Listing:
+    return get_object_or_404(Listing.objects.visible_to(request.user), pk=id)
 
 
 @extend_schema(tags=["audit"], parameters=_parameters(GenerationFilter))
@@ -63,8 +63,8 @@ class GenerationList(ListAPIView):
     serializer_class = serializers.AuditSummary
     pagination_class = Pages
 
-    def get_queryset(self) -> QuerySet[Generation]:
-        generations = Generation.objects.visible_to(self.request.user).order_by("-seq")
+    def get_queryset(self) -> QuerySet[Listing]:
+        generations = Listing.objects.visible_to(self.request.user).order_by("-seq")
         return _valid(GenerationFilter(self.request.query_params)).apply(generations)
 
 
@@ -73,8 +73,8 @@ class Queue(GenerationList):
 
     permission_classes = [IsReviewer]
 
-    def get_queryset(self) -> QuerySet[Generation]:
-        return _valid(GenerationFilter(self.request.query_params)).apply(Generation.objects.queue())
+    def get_queryset(self) -> QuerySet[Listing]:
+        return _valid(GenerationFilter(self.request.query_params)).apply(Listing.objects.queue())
 
 
 class GenerationDetail(APIView):
@@ -167,7 +167,7 @@ class Export(APIView):
     def get(self, request: Request, extension: str) -> StreamingHttpResponse:
         """Streams the filtered generations, oldest first. The export is itself recorded."""
         filters = _valid(GenerationFilter(request.query_params))
-        generations = filters.apply(Generation.objects.visible_to(request.user))
+        generations = filters.apply(Listing.objects.visible_to(request.user))
         lines = exports.export(generations, extension, actor=request.user, filters=filters.chosen)
         name = f"generations-{timezone.localdate()}.{extension}"
         return StreamingHttpResponse(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 
 ATTEMPT: dict[str, Any] = {
     "model": None,
@@ -27,7 +27,7 @@ LISTS = {
 }
 
 
-def summary(generation: Generation) -> dict[str, Any]:
+def summary(generation: Listing) -> dict[str, Any]:
     return {
         "id": str(generation.id),
         "created": generation.created.isoformat(),
@@ -55,7 +55,7 @@ def summary(generation: Generation) -> dict[str, Any]:
     }
 
 
-def whole(generation: Generation, events: Iterable[Event]) -> dict[str, Any]:
+def whole(generation: Listing, events: Iterable[Event]) -> dict[str, Any]:
     """The summary, with all that `events` say: the intents, each attempt, the results and the reviews."""
     document: dict[str, Any] = dict.fromkeys(OPTIONAL)
     document |= {name: [] for name in ("skills", "finishes", *LISTS.values(), "other_events", "records")}

@@ -18,7 +18,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import import_string
 
 from audit import projection, search, tallies
-from audit.models import Attachment, Event, EventQuerySet, Generation, GenerationQuerySet
+from audit.models import Attachment, Event, EventQuerySet, Listing, ListingQuerySet
 from audit.record import record
 from audit.verification import Signatures, check_projection
 from storage.models import drop_unused
@@ -39,14 +39,14 @@ class Scope:
     before: datetime | None = None
     user_id: int | None = None
 
-    def asked(self) -> GenerationQuerySet:
+    def asked(self) -> ListingQuerySet:
         """A generation goes whole, with its approval and review comments, by when and who it was asked."""
-        found = Generation.objects.all()
+        found = Listing.objects.all()
         if self.before:
             found = found.filter(created__lt=self.before)
         return found if self.user_id is None else found.filter(user_id=self.user_id)
 
-    def generations(self) -> GenerationQuerySet:
+    def generations(self) -> ListingQuerySet:
         """Those that still have content."""
         written = Event.objects.filter(generation_id=OuterRef("id")).exclude(content="")
         return self.asked().filter(Exists(written))
@@ -128,7 +128,7 @@ def _erase_generations(scope: Scope, ids: list[UUID]) -> int:
     for batch in _batches(ids):
         with transaction.atomic():
             lock_record()
-            emptied = [seq for each in Generation.objects.filter(id__in=batch) for seq in _empty_steps(each)]
+            emptied = [seq for each in Listing.objects.filter(id__in=batch) for seq in _empty_steps(each)]
             count += _record(scope, emptied) if emptied else 0
     return count
 
@@ -142,7 +142,7 @@ def _erase_events(scope: Scope, numbers: list[int]) -> int:
             for event in Event.objects.filter(seq__in=batch).exclude(content=""):
                 owners[event.generation_id].append(event)
             emptied = _empty(owners.pop(None, []))
-            for generation in Generation.objects.filter(id__in=[id for id in owners if id]):
+            for generation in Listing.objects.filter(id__in=[id for id in owners if id]):
                 emptied += _empty_steps(generation, owners[generation.id])
             count += _record(scope, emptied) if emptied else 0
     return count
@@ -161,13 +161,13 @@ def _check_content(events: Iterable[Event]) -> None:
         signatures.check_content(event)
 
 
-def _empty_steps(generation: Generation, only: list[Event] | None = None) -> list[int]:
+def _empty_steps(generation: Listing, only: list[Event] | None = None) -> list[int]:
     events = list(Event.objects.of(generation.id))
     before = check_projection(generation, events)
     emptied = _empty(only or events)
     events = list(Event.objects.of(generation.id))
     after, totals = tallies.replay(events)
-    Generation.objects.filter(pk=generation.pk).update(**projection.row(after))
+    Listing.objects.filter(pk=generation.pk).update(**projection.row(after))
     search.store(generation.seq, projection.search_terms(events))
     totals.subtract(before)
     tallies.add(totals)

@@ -10,7 +10,7 @@ from typing import Any
 from asgiref.sync import sync_to_async
 
 from audit import documents
-from audit.models import Event, GenerationQuerySet
+from audit.models import Event, ListingQuerySet
 from audit.record import Actor, record
 from storage.prepared import Prepared
 from storage.threads import with_connection
@@ -31,7 +31,7 @@ EVENTS = Prepared(Event.objects.order_by("seq"), "generation_id")
 
 
 def export(
-    generations: GenerationQuerySet, format: str, *, actor: Actor, filters: dict[str, Any]
+    generations: ListingQuerySet, format: str, *, actor: Actor, filters: dict[str, Any]
 ) -> Iterator[str]:
     """Records the export at once, and returns its lines. Generations that begin later are left out."""
     # Search words are apart from the other filters, because they must be erasable.
@@ -59,13 +59,13 @@ async def in_chunks(lines: Iterator[str]) -> AsyncIterator[str]:
         yield chunk
 
 
-def _json_lines(generations: GenerationQuerySet) -> Iterator[str]:
+def _json_lines(generations: ListingQuerySet) -> Iterator[str]:
     for generation in generations.in_order():
         # ASCII, so that no reader takes U+2028 or the like for the end of a line.
         yield json.dumps(documents.whole(generation, EVENTS.all(generation.id))) + "\n"
 
 
-def _csv(generations: GenerationQuerySet) -> Iterator[str]:
+def _csv(generations: ListingQuerySet) -> Iterator[str]:
     # Without the byte order mark, Excel does not read the file as UTF-8.
     yield "\ufeff" + _row(COLUMNS)
     for generation in generations.in_order():

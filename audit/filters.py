@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from audit import people, search, tallies
 from audit.facts import FACTS
-from audit.models import EventQuerySet, GenerationQuerySet, Outcome, Review
+from audit.models import EventQuerySet, ListingQuerySet, Outcome, Review
 from codegen import targets
 
 REVIEW_STATES = {
@@ -106,7 +106,7 @@ class GenerationFilter(Filter):
 
     offered = {name: name for name in ("user", "rule", "skill", "model")}
 
-    def apply(self, generations: GenerationQuerySet) -> GenerationQuerySet:
+    def apply(self, generations: ListingQuerySet) -> ListingQuerySet:
         return generations.filter(*self._conditions()) if self.is_valid() else generations.none()
 
     def _condition(self, name: str, value: Any) -> Q:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
-from audit.models import Event, Generation, unpack
+from audit.models import Event, Listing, unpack
 
 
 @dataclass
@@ -37,7 +37,7 @@ class SkillUse:
 class Work:
     """What a generation was asked for and what it came to. The texts are empty once erased."""
 
-    generation: Generation
+    generation: Listing
     words: str
     intent: str
     #: The last attempt's output, as the model wrote it.
@@ -48,7 +48,7 @@ class Work:
 
 def skill_use(name: str | None = None) -> dict[tuple[str, int | None], SkillUse]:
     """Figures by skill name and revision, for one skill or all, in one query."""
-    generations = Generation.objects.exclude(origin="eval").exclude(skills="")
+    generations = Listing.objects.exclude(origin="eval").exclude(skills="")
     if name is not None:
         generations = generations.filter(skills__contains=f"\n{name}\t")
     groups = generations.values_list("skills", "rules", "first_pass", "globe_ok").annotate(count=Count("*"))
@@ -66,14 +66,14 @@ def skill_use(name: str | None = None) -> dict[tuple[str, int | None], SkillUse]
     return dict(figures)
 
 
-def unmatched_requests() -> QuerySet[Generation]:
+def unmatched_requests() -> QuerySet[Listing]:
     """Generations to which only the core guidance applied, newest first."""
-    return Generation.objects.filter(matched=False, erased=False).exclude(origin="eval").order_by("-seq")
+    return Listing.objects.filter(matched=False, erased=False).exclude(origin="eval").order_by("-seq")
 
 
 def work_of(id: UUID) -> Work:
-    """Raises Generation.DoesNotExist for an unknown id."""
-    generation = Generation.objects.get(pk=id)
+    """Raises Listing.DoesNotExist for an unknown id."""
+    generation = Listing.objects.get(pk=id)
     types = ("generation.proposed", "generation.approved", "generation.matched", "attempt.judged")
     latest: dict[str, Any] = {}
     for event in Event.objects.of(id):

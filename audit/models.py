@@ -154,14 +154,14 @@ class Review(models.TextChoices):
     UNSAFE = "unsafe"
 
 
-class GenerationQuerySet(models.QuerySet["Generation"]):
-    def visible_to(self, user: User | AnonymousUser) -> "GenerationQuerySet":
+class ListingQuerySet(models.QuerySet["Listing"]):
+    def visible_to(self, user: User | AnonymousUser) -> "ListingQuerySet":
         return self.all() if user.has_perm(MAY_REVIEW) else self.filter(user_id__in=[user.pk])
 
-    def queue(self) -> "GenerationQuerySet":
+    def queue(self) -> "ListingQuerySet":
         return self.filter(priority__gte=0).order_by("-priority", "-seq")
 
-    def in_order(self) -> Iterator["Generation"]:
+    def in_order(self) -> Iterator["Listing"]:
         """Oldest first, a page at a time, so that memory stays flat and no query is left open."""
         last = 0
         while page := list(self.filter(seq__gt=last).order_by("seq")[:1000]):
@@ -169,7 +169,7 @@ class GenerationQuerySet(models.QuerySet["Generation"]):
             last = page[-1].seq
 
 
-class Generation(models.Model):
+class Listing(models.Model):
     """Where a generation stands after its events so far, for lists, filters and statistics."""
 
     id = models.UUIDField(primary_key=True)
@@ -206,9 +206,11 @@ class Generation(models.Model):
     #: The start of the intent.
     title = models.TextField()
 
-    objects = GenerationQuerySet.as_manager()
+    objects = ListingQuerySet.as_manager()
 
     class Meta:
+        db_table = "audit_generation"
+        verbose_name = "generation"
         default_permissions = ()
         permissions = [("review", "Can review every generation")]
         indexes = [models.Index(fields=["priority", "seq"], name="audit_generation_queue")]

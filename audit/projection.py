@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from audit.facts import CALLS
-from audit.models import Event, Generation, Outcome, Review, pack, unpack
+from audit.models import Event, Listing, Outcome, Review, pack, unpack
 from audit.search import terms_of
 
 TITLE_LENGTH = 200
@@ -22,12 +22,12 @@ SEARCHED = {
 }
 
 
-def begin(event: Event) -> Generation:
+def begin(event: Event) -> Listing:
     assert event.generation_id
-    return Generation(id=event.generation_id, seq=event.seq, created=event.at, day=event.day)
+    return Listing(id=event.generation_id, seq=event.seq, created=event.at, day=event.day)
 
 
-def apply(generation: Generation, event: Event) -> None:
+def apply(generation: Listing, event: Event) -> None:
     for field, value in _changes(generation, event).items():
         setattr(generation, field, value)
     # Single later events may be erased alone, such as a prompt that quoted someone else.
@@ -35,8 +35,8 @@ def apply(generation: Generation, event: Event) -> None:
     generation.priority = _priority(generation)
 
 
-def row(generation: Generation) -> dict[str, Any]:
-    return {field.attname: getattr(generation, field.attname) for field in Generation._meta.fields}
+def row(generation: Listing) -> dict[str, Any]:
+    return {field.attname: getattr(generation, field.attname) for field in Listing._meta.fields}
 
 
 def search_terms(events: Iterable[Event]) -> set[str]:
@@ -48,7 +48,7 @@ def search_terms(events: Iterable[Event]) -> set[str]:
     return set().union(*(terms_of(str(text)) for text in texts if text))
 
 
-def _changes(generation: Generation, event: Event) -> dict[str, Any]:
+def _changes(generation: Listing, event: Event) -> dict[str, Any]:
     data = event.inline
     match event.type:
         case "generation.proposed":
@@ -89,11 +89,11 @@ def _changes(generation: Generation, event: Event) -> dict[str, Any]:
     return {}
 
 
-def _reopening(generation: Generation, is_bad_news: bool) -> dict[str, Any]:
+def _reopening(generation: Listing, is_bad_news: bool) -> dict[str, Any]:
     return {"reopened": True} if is_bad_news and generation.review == Review.GOOD else {}
 
 
-def _judged(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
+def _judged(generation: Listing, data: dict[str, Any]) -> dict[str, Any]:
     number = amount(data.get("number"))
     return {
         "attempts": number,
@@ -103,14 +103,14 @@ def _judged(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _finished(generation: Generation, data: dict[str, Any]) -> dict[str, Any]:
+def _finished(generation: Listing, data: dict[str, Any]) -> dict[str, Any]:
     return {
         "outcome": line(data.get("outcome")),
         "ms": (generation.ms or 0) + amount(data["ms"]) if data.get("ms") else generation.ms,
     }
 
 
-def _priority(generation: Generation) -> int | None:
+def _priority(generation: Listing) -> int | None:
     is_judged = generation.review and not generation.reopened
     if is_judged or generation.erased or generation.origin == "eval" or not generation.is_finished:
         return None

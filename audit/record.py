@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from audit import attachments, chain, people, projection, search, tallies
 from audit.facts import STEPS
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 from audit.redaction import redact
 from storage.prepared import Prepared, create, update
 from storage.transactions import lock_record, writing
 
 Actor = User | AnonymousUser | None
 
-PROJECTED = Prepared(Generation.objects.all(), "id")
+PROJECTED = Prepared(Listing.objects.all(), "id")
 
 
 def record(
@@ -68,7 +68,7 @@ def record_all(
     return sealed
 
 
-def _project(stored: Generation | None, events: list[Event]) -> None:
+def _project(stored: Listing | None, events: list[Event]) -> None:
     """Brings the events' generation, its search terms and the daily totals up to date."""
     before = projection.row(stored) if stored else {}
     generation, totals = tallies.replay(events, stored)

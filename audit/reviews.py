@@ -2,7 +2,7 @@
 
 from django import forms
 
-from audit.models import Event, Generation, GenerationQuerySet, Review
+from audit.models import Event, Listing, ListingQuerySet, Review
 from audit.record import Actor, record
 
 MAX_COMMENT = 4_000
@@ -24,7 +24,7 @@ class ReviewForm(forms.Form):
     )
 
 
-def add(generation: Generation, *, reviewer: Actor, verdict: str, comment: str = "") -> Event:
+def add(generation: Listing, *, reviewer: Actor, verdict: str, comment: str = "") -> Event:
     """The latest verdict stands; earlier ones stay in the history. Raises Unfinished."""
     if not generation.is_finished:
         raise Unfinished
@@ -33,7 +33,7 @@ def add(generation: Generation, *, reviewer: Actor, verdict: str, comment: str =
     )
 
 
-def next_after(generation: Generation, generations: GenerationQuerySet) -> Generation | None:
+def next_after(generation: Listing, generations: ListingQuerySet) -> Listing | None:
     """The one that follows in the queue or, after the last, the first, so that skipped ones come round."""
     queue = generations.queue().exclude(pk=generation.pk)
     if (rank := generation.priority) is None:

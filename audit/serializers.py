@@ -49,7 +49,7 @@ class AuditSummary(Serializer):
     review = CharField(help_text="The latest verdict, or empty.")
     erased = BooleanField()
 
-    def to_representation(self, instance: models.Generation) -> dict[str, Any]:
+    def to_representation(self, instance: models.Listing) -> dict[str, Any]:
         return documents.summary(instance)
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 
 from audit import projection
 from audit.facts import STEPS
-from audit.models import Event, Generation, Outcome, Tally
+from audit.models import Event, Listing, Outcome, Tally
 
 #: Amounts by measure, key and day.
 Totals = Counter[tuple[str, str, date]]
@@ -16,7 +16,7 @@ Totals = Counter[tuple[str, str, date]]
 BANDS_PER_DOUBLING = 4
 
 
-def replay(events: list[Event], generation: Generation | None = None) -> tuple[Generation, Totals]:
+def replay(events: list[Event], generation: Listing | None = None) -> tuple[Listing, Totals]:
     """Applies one generation's events to it, or to a new one, and returns the change to the totals too."""
     totals = Totals()
     if generation:
@@ -30,7 +30,7 @@ def replay(events: list[Event], generation: Generation | None = None) -> tuple[G
     return generation, totals
 
 
-def _of_generation(generation: Generation) -> Totals:
+def _of_generation(generation: Listing) -> Totals:
     cells = [("outcome", generation.outcome), ("user", generation.user_name), ("model", generation.model)]
     cells += [("rule", rule) for rule in generation.rule_ids]
     cells += [("skill", name) for name in generation.skill_names]
@@ -41,14 +41,14 @@ def _of_generation(generation: Generation) -> Totals:
     return Totals({(measure, key, generation.day): 1 for measure, key in cells if key})
 
 
-def of_event(event: Event, generation: Generation | None) -> Totals:
+def of_event(event: Event, generation: Listing | None) -> Totals:
     totals = _of_call(event, generation) if projection.is_charged(event) else Totals()
     if not event.type.startswith(STEPS):
         totals.update([("event", event.type, event.day), ("actor", event.actor_name, event.day)])
     return totals
 
 
-def _of_call(event: Event, generation: Generation | None) -> Totals:
+def _of_call(event: Event, generation: Listing | None) -> Totals:
     """A call is charged to whoever asked for its generation or, in chat, to the event's actor."""
     user = generation.user_name if generation else event.actor_name
     model = projection.line(event.inline.get("model")) or (generation.model if generation else "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit import documents, markup
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 
 #: A browser may report without end. The events page has the rest.
 MAX_EVENTS = 300
@@ -35,7 +35,7 @@ class Step:
 
 
 class Timeline:
-    def __init__(self, generation: Generation) -> None:
+    def __init__(self, generation: Listing) -> None:
         self.kind = generation.kind
         self.steps: list[Step] = []
         main = list(Event.objects.of(generation.id).exclude(type=COMPUTED)[: MAX_EVENTS + 1])

@@ -8,7 +8,7 @@ from django.db import DatabaseError, connection
 
 from audit import attachments, chain, projection, rekeying, search, tallies
 from audit.chain import Head
-from audit.models import Event, Generation, Seal, SearchText, Tally
+from audit.models import Event, Listing, Seal, SearchText, Tally
 from storage.prepared import Prepared
 
 #: What reading a row raises when its columns no longer hold values of their types.
@@ -78,7 +78,7 @@ class Signatures:
         return _SEAL.first(event.seq) if self.rekeyed and event.seq < self.rekeyed.seq else None
 
 
-def check_projection(stored: Generation, events: list[Event]) -> tallies.Totals:
+def check_projection(stored: Listing, events: list[Event]) -> tallies.Totals:
     """Compares a generation's row and search terms with its events, and returns what they add to totals."""
     if not events:
         raise Broken(f"Generation {stored.id} is listed, but the record has no event for it.")
@@ -138,17 +138,17 @@ def _check_erased(event: Event, erasures: list[tuple[int, int]]) -> None:
 
 def _check_generations(steps: int, totals: tallies.Totals) -> int:
     count = 0
-    for generation in Generation.objects.in_order():
+    for generation in Listing.objects.in_order():
         events = list(Event.objects.of(generation.id))
         totals.update(check_projection(generation, events))
         count += 1
         steps -= len(events)
     if steps:
-        listed = Generation.objects.filter(seq__gt=0).values("id")
+        listed = Listing.objects.filter(seq__gt=0).values("id")
         hidden = Event.objects.filter(generation_id__isnull=False).exclude(generation_id__in=listed)
         event = hidden.earliest("seq")
         raise Broken(f"Generation {event.generation_id} (record {event.seq}) is not listed.", event.seq)
-    if Generation.objects.count() != count or SearchText.objects.count() != count:
+    if Listing.objects.count() != count or SearchText.objects.count() != count:
         raise Broken("The review pages list a generation that the record does not have.")
     return count
 

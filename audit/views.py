@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from audit import charts, reviews
 from audit.dashboard import Figures
 from audit.filters import EventFilter, GenerationFilter, with_filters
-from audit.models import MAY_REVIEW, Event, Generation, GenerationQuerySet, Review
+from audit.models import MAY_REVIEW, Event, Listing, ListingQuerySet, Review
 from audit.timeline import MAX_FINDINGS, Timeline
 
 PAGE_SIZE = 50
@@ -28,7 +28,7 @@ def generation_list(request: HttpRequest) -> HttpResponse:
     filters = GenerationFilter(request.GET)
     if not request.user.has_perm(MAY_REVIEW):
         filters.hide("user")
-    generations = Generation.objects.visible_to(request.user).order_by("-seq")
+    generations = Listing.objects.visible_to(request.user).order_by("-seq")
     return render(request, "audit/list.html", _listing(request, filters, generations))
 
 
@@ -37,14 +37,12 @@ def generation_list(request: HttpRequest) -> HttpResponse:
 def queue(request: HttpRequest) -> HttpResponse:
     filters = GenerationFilter(request.GET)
     filters.hide("review")
-    context = _listing(request, filters, Generation.objects.queue())
+    context = _listing(request, filters, Listing.objects.queue())
     context["export_query"] = GenerationFilter(filters.chosen | {"review": "queued"}).query
     return render(request, "audit/queue.html", context)
 
 
-def _listing(
-    request: HttpRequest, filters: GenerationFilter, generations: GenerationQuerySet
-) -> dict[str, Any]:
+def _listing(request: HttpRequest, filters: GenerationFilter, generations: ListingQuerySet) -> dict[str, Any]:
     filters.offer_names()
     page = Paginator(filters.apply(generations), PAGE_SIZE).get_page(request.GET.get("page"))
     return {"filters": filters, "page": page}
@@ -52,14 +50,14 @@ def _listing(
 
 @require_safe
 def generation_page(request: HttpRequest, id: UUID) -> HttpResponse:
-    generation = get_object_or_404(Generation.objects.visible_to(request.user), pk=id)
+    generation = get_object_or_404(Listing.objects.visible_to(request.user), pk=id)
     return _show(request, generation, reviews.ReviewForm())
 
 
 @require_POST
 @reviewers_only
 def review(request: HttpRequest, id: UUID) -> HttpResponse:
-    generation = get_object_or_404(Generation, pk=id)
+    generation = get_object_or_404(Listing, pk=id)
     form = reviews.ReviewForm(request.POST)
     if not form.is_valid():
         return _show(request, generation, form, status=400)
@@ -78,11 +76,11 @@ def review(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_safe
 @reviewers_only
 def skip(request: HttpRequest, id: UUID) -> HttpResponse:
-    return redirect(_next_url(request, get_object_or_404(Generation, pk=id)))
+    return redirect(_next_url(request, get_object_or_404(Listing, pk=id)))
 
 
 def _show(
-    request: HttpRequest, generation: Generation, form: reviews.ReviewForm, status: int = 200
+    request: HttpRequest, generation: Listing, form: reviews.ReviewForm, status: int = 200
 ) -> HttpResponse:
     context = {
         "generation": generation,
@@ -95,8 +93,8 @@ def _show(
     return render(request, "audit/generation.html", context, status=status)
 
 
-def _next_url(request: HttpRequest, generation: Generation) -> str:
-    following = reviews.next_after(generation, GenerationFilter(request.GET).apply(Generation.objects.all()))
+def _next_url(request: HttpRequest, generation: Listing) -> str:
+    following = reviews.next_after(generation, GenerationFilter(request.GET).apply(Listing.objects.all()))
     return with_filters(request, following.get_absolute_url() if following else reverse("audit:queue"))
 
 

@@ -90,7 +90,7 @@ def build(count):
     from django.db import transaction
 
     from audit import chain, projection, search, tallies
-    from audit.models import Event, Generation, SearchText
+    from audit.models import Event, Listing, SearchText
 
     rng, head, now = random.Random(1), chain.current_head(), datetime.now(UTC)
     for first in range(0, count, 1000):
@@ -114,7 +114,7 @@ def build(count):
                     totals.update(tallies.of_event(event, None))
             head = chain.Head(events[-1].seq, events[-1].hash)
         with transaction.atomic():
-            for model, batch in [(Event, events), (Generation, rows), (SearchText, texts)]:
+            for model, batch in [(Event, events), (Listing, rows), (SearchText, texts)]:
                 model.objects.bulk_create(batch)
             tallies.add(totals)
 
@@ -125,9 +125,9 @@ def time_pages(server):
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from audit.models import Generation
+    from audit.models import Listing
 
-    id = Generation.objects.filter(attempts=3).latest("seq").id
+    id = Listing.objects.filter(attempts=3).latest("seq").id
     remote, local = server.client(), Client(headers={"Host": "localhost"})
     local.force_login(User.objects.get(username="admin"))
     process = psutil.Process(server.process.pid)
@@ -185,11 +185,11 @@ def main():
         os.environ.clear()
         os.environ.update(server.env, DJANGO_SETTINGS_MODULE="config.settings")
         django.setup()
-        from audit.models import Generation
+        from audit.models import Listing
 
-        if not Generation.objects.exists():
+        if not Listing.objects.exists():
             build(options.generations)
-        print(f"{Generation.objects.count():,} generations")
+        print(f"{Listing.objects.count():,} generations")
         time_recording()
         with server:
             time_pages(server)

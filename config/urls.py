@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
+from audit.models import Listing
 from config import health
 
 urlpatterns = [
@@ -15,5 +16,7 @@ urlpatterns = [
     path("", include("team.urls")),
     path("", include("skills_app.urls")),
     path("", include("audit.urls")),
+    # The admin names a page after its model, but people know a listing as a generation.
+    path("admin/audit/generation/", include(admin.site.get_model_admin(Listing).urls)),
     path("admin/", admin.site.urls),
 ]

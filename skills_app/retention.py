@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from audit import projection
 from audit.erasure import Part, Scope
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 from audit.record import record
 from codegen import skills
 from skills_app import builtin, lessons
@@ -44,7 +44,7 @@ def _cases(work: set[UUID]) -> Part:
     cases = EvalCase.objects.filter(id__in=ids)
     events = [event for id in ids for event in history[id] if not event.erased]
     requests = {*(event.data["case"]["request"] for event in events), *(case.request for case in cases)}
-    trials = Generation.objects.filter(origin="eval", title__in=set(map(projection.line, requests)))
+    trials = Listing.objects.filter(origin="eval", title__in=set(map(projection.line, requests)))
     results = EvalResult.objects.filter(request__in=requests)
     return Part(
         [partial(_delete_cases, ids, requests)] if requests else [],
@@ -127,6 +127,6 @@ def _prompts(erased: Event) -> set[int]:
     used = Q(pk__in=[])
     for number in erased.data["revisions"]:
         used |= Q(skills__contains=f"\n{erased.data['name']}\t{number}\n")
-    generations = Generation.objects.filter(used, seq__lt=erased.seq).values("id")
+    generations = Listing.objects.filter(used, seq__lt=erased.seq).values("id")
     prompts = Event.objects.filter(type="attempt.started", generation_id__in=generations)
     return set(prompts.values_list("seq", flat=True))

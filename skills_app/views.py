@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from audit.filters import with_filters
 from audit.insights import Work, work_of
-from audit.models import MAY_REVIEW, Generation
+from audit.models import MAY_REVIEW, Listing
 from codegen.skills.files import SkillError
 from skills_app import lessons
 from skills_app.revisions import Conflict
@@ -52,7 +52,7 @@ def _work(request: UserRequest, id: UUID, permission: str) -> Work:
     """Reviewers may use any generation, and skill editors those that they can see."""
     if not (request.user.has_perm(MAY_REVIEW) or request.user.has_perm(permission)):
         raise PermissionDenied
-    return work_of(get_object_or_404(Generation.objects.visible_to(request.user), pk=id).pk)
+    return work_of(get_object_or_404(Listing.objects.visible_to(request.user), pk=id).pk)
 
 
 def _report(request: UserRequest, news: str, model: str, pk: int) -> None:

@@ -93,6 +93,13 @@ class TeamPolicy(models.Model):
     )
     token_budget = models.PositiveBigIntegerField("tokens a month", null=True, blank=True)
     cost_budget = models.FloatField("US dollars a month", null=True, blank=True, validators=NOT_NEGATIVE)
+    storage_gigabytes = models.FloatField(
+        "storage in GB",
+        null=True,
+        blank=True,
+        default=10,
+        validators=[*NOT_NEGATIVE, MaxValueValidator(1_000_000)],
+    )
     team_token_budget = models.PositiveBigIntegerField("team tokens a month", null=True, blank=True)
     team_cost_budget = models.FloatField(
         "team US dollars a month", null=True, blank=True, validators=NOT_NEGATIVE

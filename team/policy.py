@@ -36,6 +36,8 @@ class Policy:
     base_maps: list[dict[str, str]]
     reviewer_approval: bool
     approval_ttl: timedelta
+    #: How many bytes each member may store. None is no limit.
+    storage_quota: int | None
 
 
 def current() -> Policy:
@@ -59,6 +61,7 @@ def effective(row: TeamPolicy) -> Policy:
         base_maps=[BUNDLED_MAP, *row.base_maps],
         reviewer_approval=row.reviewer_approval,
         approval_ttl=timedelta(hours=row.approval_hours),
+        storage_quota=None if row.storage_gigabytes is None else round(row.storage_gigabytes * 10**9),
     )
 
 

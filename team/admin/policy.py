@@ -43,6 +43,7 @@ class BasePolicyForm(EditForm):
                 "examples and forks."
             ),
             "approval_hours": "A request that nobody has answered by then expires.",
+            "storage_gigabytes": "What a member's files and layers may take, after compression.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -106,7 +107,10 @@ class PolicyAdmin(AdminsOnly):
     fieldsets = [
         ("Models", {"fields": ["chat_connection", "generation_connection"]}),
         ("Approval", {"fields": ["reviewer_approval", "approval_hours"]}),
-        ("Limits for each person", {"fields": limits.PERSONAL, "description": NO_LIMIT}),
+        (
+            "Limits for each person",
+            {"fields": [*limits.PERSONAL, "storage_gigabytes"], "description": NO_LIMIT},
+        ),
         ("Budgets for the whole team", {"fields": ["team_token_budget", "team_cost_budget"]}),
         ("Tools and maps", {"fields": ["enabled_tools", "allowed_origins", "base_maps"]}),
         (

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from audit.models import Generation
+from audit.models import Listing
 from audit.record import record_all
 from tests.support.samples import POINT
 
@@ -67,4 +67,4 @@ def generate(user, *args, conversation=None, **options):
     for event in story(*args, **options):
         asked = event[0] in ("generation.proposed", "generation.approved", "generation.rated")
         record_all([event], actor=user if asked else None, generation=id, conversation=conversation)
-    return Generation.objects.get(pk=id)
+    return Listing.objects.get(pk=id)

@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 from django.core.management import CommandError, call_command
 
 from audit import exports, serializers
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 from audit.record import record
 from tests.audit.stories import SKILLS, generate, violation
 from tests.support.samples import POINT
@@ -131,7 +131,7 @@ def test_no_method_edits_or_deletes_the_record(admin_client, member):
     for path in (f"generations/{id}/", f"generations/{id}/reviews/", "events/1/", "events/", "generations/"):
         for method in ("PUT", "PATCH", "DELETE"):
             assert admin_client.generic(method, f"/api/audit/{path}").status_code == 405
-    assert Generation.objects.count() == 1
+    assert Listing.objects.count() == 1
 
 
 def test_lists_are_paged_and_very_large_events_are_abridged(reviewer, client_of):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from audit import reviews
 from audit.dashboard import Figures, Rate, Spend
 from audit.erasure import Scope, erase
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 from audit.record import record, record_all
 from tests.audit.stories import SKILLS, generate, story, violation
 from tests.support.samples import BLUE_POINT, DOCUMENT, POINT
@@ -80,7 +80,7 @@ def test_a_bad_filter_is_named_and_matches_nothing(client, variety):
 
 def test_members_see_only_their_own_work(client_of, member, variety):
     client = client_of(member)
-    own, foreign = Generation.objects.get(user_name="member"), Generation.objects.get(title="steal")
+    own, foreign = Listing.objects.get(user_name="member"), Listing.objects.get(title="steal")
     assert titles(client) == titles(client, user="other") == ["Polygon over Zürich"]
     assert "other" not in client.get("/review/").text
     assert "Your verdict" not in client.get(own.get_absolute_url()).text
@@ -120,7 +120,7 @@ def test_a_later_verdict_adds_to_the_history(client, member):
         form = {"verdict": verdict, "comment": comment, "stay": ""}
         page = client.post(f"/review/{generation.id}/verdict/", form, follow=True).text
     assert page.index("First look.") < page.index("Second look.")
-    assert Generation.objects.get().review == "poor"
+    assert Listing.objects.get().review == "poor"
 
 
 def test_a_refused_verdict_keeps_its_comment(client, member):
@@ -249,10 +249,10 @@ def test_the_events_page_shows_what_is_not_a_step_of_a_generation(client, member
     )
 
 
-@pytest.mark.parametrize("model", [Event, Generation])
+@pytest.mark.parametrize("model", [Event, Listing])
 def test_a_superuser_reads_the_record_in_the_admin_and_cannot_change_it(admin_client, member, model):
     generate(member, guidance="The exact prompt.")
-    row = Event.objects.get(type="attempt.started") if model is Event else Generation.objects.get()
+    row = Event.objects.get(type="attempt.started") if model is Event else Listing.objects.get()
     base, before = f"/admin/audit/{model._meta.model_name}/", list(model.objects.values_list())
     assert f"{base}{row.pk}/change/" in admin_client.get(base, {"q": "red"}).text
     assert "The exact prompt." in admin_client.get(f"{base}{row.pk}/change/").text
@@ -260,3 +260,7 @@ def test_a_superuser_reads_the_record_in_the_admin_and_cannot_change_it(admin_cl
         assert admin_client.post(base + path, {"post": "yes"}).status_code == 403
     admin_client.post(base, {"action": "delete_selected", "_selected_action": row.pk, "post": "yes"})
     assert list(model.objects.values_list()) == before
+
+
+def test_the_admins_list_of_generations_is_also_at_their_own_name(admin_client):
+    assert "Select generation to view" in admin_client.get("/admin/audit/generation/").text

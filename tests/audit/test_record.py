@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from audit import insights
-from audit.models import AppendOnly, Event, Generation
+from audit.models import AppendOnly, Event, Listing
 from audit.record import record, record_all
 from audit.verification import verify
 from tests.audit.stories import SKILLS, generate, violation
@@ -40,7 +40,7 @@ def test_a_generation_is_projected_from_its_events(member):
 def test_one_unknown_price_makes_the_cost_unknown(member):
     generation = generate(member, cost=None)
     record("attempt.replied", generation=generation.id, number=2, input_tokens=1, cost=0.5)
-    assert Generation.objects.get().cost is None
+    assert Listing.objects.get().cost is None
 
 
 @pytest.mark.parametrize(
@@ -49,15 +49,15 @@ def test_one_unknown_price_makes_the_cost_unknown(member):
 )
 def test_a_call_that_broke_off_has_an_unknown_cost(member, code, partial, cost):
     record("attempt.call_failed", generation=generate(member).id, number=2, code=code, partial=partial)
-    assert Generation.objects.get().cost == cost
+    assert Listing.objects.get().cost == cost
 
 
 def test_a_repair_adds_its_time_and_keeps_the_last_report(member):
     id = generate(member, globe=False).id
     record("attempt.started", generation=id, number=2, repair=True)
-    assert Generation.objects.get().outcome == "running"
+    assert Listing.objects.get().outcome == "running"
     record("generation.finished", generation=id, outcome="verified", ms=500)
-    assert Generation.objects.values_list("globe_ok", "ms", "first_pass").get() == (False, 2000, True)
+    assert Listing.objects.values_list("globe_ok", "ms", "first_pass").get() == (False, 2000, True)
 
 
 def test_events_cannot_be_edited_or_deleted():
@@ -79,7 +79,7 @@ def test_an_event_goes_with_the_transaction_that_it_is_part_of():
 def test_removing_a_user_leaves_their_record_whole(member):
     generate(member)
     member.delete()
-    assert Generation.objects.get().user_name == "member"
+    assert Listing.objects.get().user_name == "member"
     assert verify().generations == 1
 
 
@@ -182,7 +182,7 @@ def test_the_chain_holds_under_writers_in_several_processes(tmp_path):
     writers = [subprocess.Popen(command, env=installation.env) for _ in range(3)]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     printed = installation.shell(
-        "from audit.models import Generation; from audit.verification import verify\n"
-        "print(verify().generations, [each.tokens for each in Generation.objects.all()])"
+        "from audit.models import Listing; from audit.verification import verify\n"
+        "print(verify().generations, [each.tokens for each in Listing.objects.all()])"
     )
     assert printed == "3 [60, 60, 60]\n"

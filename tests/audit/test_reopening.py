@@ -6,7 +6,7 @@ import pytest
 
 from audit import reviews
 from audit.dashboard import Figures, Rate
-from audit.models import Event, Generation
+from audit.models import Event, Listing
 from audit.record import record, record_all
 from audit.verification import verify
 from tests.audit.stories import generate, story
@@ -28,11 +28,11 @@ def test_bad_news_after_a_good_verdict_returns_to_the_queue(member, reviewer, ve
     generation = generate(member, globe=True)
     reviews.add(generation, reviewer=reviewer, verdict=verdict)
     record("generation.rated", generation=generation.id, rating="up")
-    assert not Generation.objects.queue()
+    assert not Listing.objects.queue()
     record_all([news], generation=generation.id)
-    assert Generation.objects.queue().count() == (verdict == "good")
+    assert Listing.objects.queue().count() == (verdict == "good")
     reviews.add(generation, reviewer=reviewer, verdict="good")
-    assert not Generation.objects.queue()
+    assert not Listing.objects.queue()
     verify()
 
 

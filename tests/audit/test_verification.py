@@ -13,7 +13,7 @@ from audit import chain, reviews
 from audit.attachments import attach
 from audit.erasure import Scope, erase
 from audit.exports import export
-from audit.models import Attachment, Event, Generation, SearchText, Tally
+from audit.models import Attachment, Event, Listing, SearchText, Tally
 from audit.record import record
 from audit.verification import Broken, verify
 from storage.models import Content, drop_unused
@@ -157,7 +157,7 @@ def test_the_command_reports_a_fault_and_fails(history):
 
 
 def test_the_record_survives_a_dump_a_load_and_another_time_zone(history, settings):
-    head, models = verify().head, (Event, Generation, SearchText, Tally)
+    head, models = verify().head, (Event, Listing, SearchText, Tally)
     dump = serializers.serialize("json", [row for model in models for row in model.objects.all()])
     sql(*(f"DELETE FROM {model._meta.db_table}" for model in models))
     for row in serializers.deserialize("json", dump):
@@ -167,7 +167,7 @@ def test_the_record_survives_a_dump_a_load_and_another_time_zone(history, settin
 
 
 def stored_text():
-    return str([list(model.objects.values_list()) for model in (Event, Generation, SearchText)]).lower()
+    return str([list(model.objects.values_list()) for model in (Event, Listing, SearchText)]).lower()
 
 
 def test_erasing_a_user_takes_their_words_and_leaves_the_facts_and_the_chain(history):
@@ -175,14 +175,14 @@ def test_erasing_a_user_takes_their_words_and_leaves_the_facts_and_the_chain(his
     result = json.loads(audit("erase", "--user", "member", "--yes", "--json"))
     assert result == {"ok": True, "generations": 1, "other_events": 1, "erased": 8}
     assert [word for word in ("zanzibar", "pemba", "mafia", "quito") if word in stored_text()] == ["quito"]
-    kept = Generation.objects.get(pk=history.pk)
+    kept = Listing.objects.get(pk=history.pk)
     assert (kept.erased, kept.outcome, kept.review, kept.cost) == (True, "verified", "poor", 0.002)
     assert verify(head).erased == 8
     assert sum(event.data["count"] for event in Event.objects.filter(type="audit.erased")) == 8
 
 
 def test_what_a_user_searched_for_in_an_export_is_erased(history, member):
-    export(Generation.objects.all(), "csv", actor=member, filters={"q": "zanzibar", "kind": "czml"})
+    export(Listing.objects.all(), "csv", actor=member, filters={"q": "zanzibar", "kind": "czml"})
     erase(Scope(user_id=member.pk))
     assert Event.objects.get(type="audit.exported").data["filters"] == {"kind": "czml"}
     assert "zanzibar" not in stored_text()

@@ -133,6 +133,9 @@ def test_format_1s_listings_are_restated_and_still_verify(database, tmp_path):
     (tmp_path / "old").mkdir()
     old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))
     old.shell("""
+from django.contrib.auth.models import User
+from team import roles
+roles.assign(User.objects.create(username="rae"), ["reviewer"])
 from audit.record import record
 from tests.audit.stories import generate
 repaired, disliked, settled = (generate(None, globe=ok).id for ok in (False, True, False))
@@ -146,8 +149,14 @@ record("generation.rated", generation=disliked, rating="down")
     assert (
         new.shell("""
 from audit.dashboard import Figures
-from audit.models import Generation
-print(Figures(1).on_globe, *Generation.objects.order_by("seq").values_list("priority", flat=True))
+from audit.models import Listing
+print(Figures(1).on_globe, *Listing.objects.order_by("seq").values_list("priority", flat=True))
 """)
         == "Rate(passed=1, total=3) 1 2 None\n"
     )
+    may_review = """
+from django.contrib.auth.models import Permission, User
+print(User.objects.get(username="rae").has_perm("audit.review"), end=" ")
+print(Permission.objects.filter(codename="review").count())
+"""
+    assert new.shell(may_review) == "True 1\n"

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from audit.models import Generation
+from audit.models import Listing
 from skills_app.evals import runs
 from skills_app.evals.runner import Runner
 from skills_app.models import EvalCase, EvalRun
@@ -38,7 +38,7 @@ def test_runs_are_judged_recorded_and_compared(model, cases):
     assert (kite["passed"], kite["attempts"], label["problem"]) == (True, 2, "It lacks: label")
     assert (first["status"], first["pass_rate"], first["cost"]) == ("finished", 0.5, None)
     assert first["tokens"] == kite["tokens"] + label["tokens"] > 0
-    assert set(Generation.objects.values_list("origin", "outcome")) == {("eval", "verified")}
+    assert set(Listing.objects.values_list("origin", "outcome")) == {("eval", "verified")}
 
     model.script(POINT, POINT.replace("point:", 'label: { text: "a" }, point:'))
     second = run_json("evals", "run", "--draft")[-1]
@@ -65,7 +65,7 @@ def test_stop_ends_the_call_and_one_run_goes_at_a_time(model, cases, editor):
     editor.post(admin_url("evalrun_stop", runner.run.pk))
     thread.join(60)
     assert not thread.is_alive()
-    assert (EvalRun.objects.get().status, Generation.objects.get().outcome) == ("stopped", "stopped")
+    assert (EvalRun.objects.get().status, Listing.objects.get().outcome) == ("stopped", "stopped")
 
 
 def test_a_run_whose_process_died_is_closed(cases, editor):
@@ -74,7 +74,7 @@ def test_a_run_whose_process_died_is_closed(cases, editor):
     assert 'data-status="running"' in editor.get(admin_url("evalrun_change", run.pk)).text
     EvalRun.objects.update(heartbeat=timezone.now() - timedelta(minutes=2))
     assert 'data-status="interrupted"' in editor.get(admin_url("evalrun_change", run.pk)).text
-    assert Generation.objects.get().outcome == "error"
+    assert Listing.objects.get().outcome == "error"
 
 
 def test_with_no_model_the_command_says_so(cases, settings):

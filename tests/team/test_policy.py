@@ -53,6 +53,14 @@ def test_zero_no_and_nothing_are_overrides_and_survive_another_save(admin, setti
     assert len(events("policy.changed")) == 1
 
 
+def test_the_storage_quota_is_set_in_gigabytes_and_read_in_bytes(admin):
+    assert policy.current().storage_quota == 10_000_000_000
+    save(admin, storage_gigabytes=0.25)
+    assert policy.current().storage_quota == 250_000_000
+    save(admin, storage_gigabytes="")
+    assert policy.current().storage_quota is None
+
+
 def test_every_option_can_be_overridden(admin):
     assert {option.name for option in SETTABLE} <= set(admin.get(PAGE).context["adminform"].form.fields)
 
@@ -93,6 +101,8 @@ def test_origins_are_tidied_and_base_maps_allow_their_own(admin):
         {"min_skill_score": "nan"},
         {"approval_hours": 0},
         {"cost_budget": -1},
+        {"storage_gigabytes": -1},
+        {"storage_gigabytes": 1e300},
         {"requests_per_minute": 0},
         {"allowed_origins": "*"},
         {"allowed_origins": "https://a.test/tiles"},

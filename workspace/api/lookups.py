@@ -11,7 +11,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.models import Generation
+from audit.models import Listing
 from codegen import workers
 from codegen.czml.lines import lines_of
 from skills_app import library
@@ -56,7 +56,7 @@ def places(request: Request) -> Response:
 @api_view(["POST"])
 def replay_geo(request: Request, id: UUID) -> HttpResponse:
     """Compute the answer to a `geo` call of a recorded script, for a replay. Nothing is stored."""
-    listed = get_object_or_404(Generation.objects.visible_to(request.user), pk=id)
+    listed = get_object_or_404(Listing.objects.visible_to(request.user), pk=id)
     answer = replays.answer(listed, **inputs.validated(inputs.GeoCall, request.data))
     return geo_answer(answer)
 

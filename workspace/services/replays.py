@@ -12,7 +12,7 @@ from workspace.models import Generation
 from workspace.services import geography
 
 
-def answer(listed: recorded.Generation, *, function: str, args: list[Any]) -> str:
+def answer(listed: recorded.Listing, *, function: str, args: list[Any]) -> str:
     """As JSON. It is not stored: the record keeps what the script was told when it ran for its owner."""
     record = documents.whole(
         listed, recorded.Event.objects.of(listed.id, "generation.").exclude(type="generation.computed")

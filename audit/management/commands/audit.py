@@ -13,7 +13,7 @@ from audit import erasure, exports, people
 from audit.chain import Head
 from audit.filters import GenerationFilter
 from audit.management.terminal import WRONG_USAGE
-from audit.models import Generation
+from audit.models import Listing
 from audit.verification import Broken, verify
 
 
@@ -62,7 +62,7 @@ class Command(BaseCommand):
             raise CommandError(filters.problem, returncode=WRONG_USAGE)
         if self.as_json and options["format"] != "jsonl":
             raise CommandError("Give either --json or --format csv.", returncode=WRONG_USAGE)
-        generations = filters.apply(Generation.objects.all())
+        generations = filters.apply(Listing.objects.all())
         for line in exports.export(generations, options["format"], actor=None, filters=filters.chosen):
             self.stdout.write(line, ending="")
 
