@@ -11,6 +11,9 @@ from audit.models import ATTACHED, MAX_LISTED_CONTENT, Attachment, Event
 from audit.redaction import redact
 from storage.models import Content
 
+#: What reading raises when stored bytes, a recipe or its parts have been altered.
+DAMAGED = (Content.DoesNotExist, EOFError, OSError, LookupError, TypeError, ValueError, zlib.error)
+
 
 @dataclass(frozen=True)
 class Attached:
@@ -55,7 +58,7 @@ def are_whole(event: Event, checked: set[str]) -> bool:
         try:
             if hashlib.sha256(Content.objects.get(hash=wanted).data).hexdigest() != wanted:
                 return False
-        except (Content.DoesNotExist, EOFError, OSError, zlib.error):
+        except DAMAGED:
             return False
         checked.add(wanted)
     return True
