@@ -1,7 +1,7 @@
 """Reading uploads, and turning them into a verified layer.
 
 Each file is made here from seeded random values: nine columns with quoted text, times and gaps, written in
-each format. "read" is read_file and summary; "layer" is verify_czml of to_czml, which expands every row. The
+each format. "read" is read_file and summarise; "layer" verifies first_layer, which expands every row. The
 first rows show how the time grows with size. Each figure is one run, after a small file has warmed the code.
 """
 
@@ -16,6 +16,8 @@ import openpyxl
 
 from codegen.czml import verify_czml
 from codegen.data import read_file
+from codegen.data.first_layer import first_layer
+from codegen.data.summary import summarise
 from codegen.geo import Geo
 
 COLUMNS = ["id", "name", "lat", "lon", "time", "capacity", "load", "kind", "note"]
@@ -86,13 +88,13 @@ def gpx(table: list[list[Any]]) -> bytes:
 def measure(name: str, content: bytes) -> str:
     start = time.perf_counter()
     dataset = read_file(name, content)
-    summary = dataset.summary()
+    summary = summarise(dataset)
     read = time.perf_counter()
-    verdict = verify_czml(json.dumps(dataset.to_czml()), strict=False, geo=Geo(files={name: dataset}))
+    verdict = verify_czml(json.dumps(first_layer(dataset)), strict=False, geo=Geo(files={name: dataset}))
     if not verdict.verified:
         raise SystemExit(f"{name} was refused: {verdict.violations[0]}")
     return (
-        f"{name:<14}{len(dataset.records):>8,}{len(content) / 1e6:>7.1f}{read - start:>8.2f}"
+        f"{name:<14}{len(dataset.records()):>8,}{len(content) / 1e6:>7.1f}{read - start:>8.2f}"
         f"{time.perf_counter() - read:>9.2f}{verdict.entity_count:>10,}{len(summary):>9,}"
     )
 

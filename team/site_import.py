@@ -11,8 +11,8 @@ from django.db import transaction
 
 from audit.record import record
 from codegen import workers
-from codegen.data import DataError, Dataset
-from codegen.data.stored import read_points
+from codegen.data import DataError
+from codegen.data.stored import Points, read_points
 from team.models import TeamSite
 
 MAX_SITES = 20_000
@@ -56,14 +56,14 @@ def import_sites(name: str, content: bytes, choices: Mapping[str, str], *, actor
     return report
 
 
-def _sites(dataset: Dataset, name_column: str) -> tuple[dict[str, TeamSite], list[str]]:
+def _sites(dataset: Points, name_column: str) -> tuple[dict[str, TeamSite], list[str]]:
     alias_column = _column(dataset, ALIAS_COLUMNS)
     found: dict[str, TeamSite] = {}
     skipped = []
-    for number, (row, geometry) in enumerate(zip(dataset.records, dataset.geometries, strict=True), 1):
+    for number, (row, position) in enumerate(zip(dataset.records, dataset.positions, strict=True), 1):
         site = TeamSite(name=_text(row.get(name_column)), aliases=_text(row.get(alias_column or "")))
         try:
-            _place(site, geometry)
+            _place(site, position)
             if found.setdefault(site.name.casefold(), site) is not site:
                 raise ValidationError("An earlier one has the same name.")
         except ValidationError as error:
@@ -71,17 +71,17 @@ def _sites(dataset: Dataset, name_column: str) -> tuple[dict[str, TeamSite], lis
     return found, skipped
 
 
-def _place(site: TeamSite, geometry: dict[str, Any] | None) -> None:
+def _place(site: TeamSite, position: tuple[float, ...] | None) -> None:
     if not site.name:
         raise ValidationError("It has no name.")
-    if not geometry or geometry["type"] != "Point":
+    if not position:
         raise ValidationError("It is not a point.")
-    position: list[Any] = [*geometry["coordinates"], None]
-    site.longitude, site.latitude, site.height = position[:3]
+    padded: list[Any] = [*position, None]
+    site.longitude, site.latitude, site.height = padded[:3]
     site.clean_fields(exclude=["height"])
 
 
-def _name_column(dataset: Dataset, choices: Mapping[str, str]) -> str:
+def _name_column(dataset: Points, choices: Mapping[str, str]) -> str:
     if column := choices.get("site_name") or _column(dataset, NAME_COLUMNS):
         return column
     texts = list(
@@ -96,7 +96,7 @@ def _name_column(dataset: Dataset, choices: Mapping[str, str]) -> str:
     raise DataError(text, question={"key": "site_name", "text": text, "options": options})
 
 
-def _column(dataset: Dataset, wanted: tuple[str, ...]) -> str | None:
+def _column(dataset: Points, wanted: tuple[str, ...]) -> str | None:
     plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in sorted(dataset.columns)}
     return next((plain[name] for name in wanted if name in plain), None)
 

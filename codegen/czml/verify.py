@@ -66,6 +66,7 @@ def verify_czml(
         description=written.description,
         entity_count=count,
         notes=tuple(expansion.notes),
+        used=expansion.used,
     )
 
 

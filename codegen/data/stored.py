@@ -1,60 +1,26 @@
-"""Uploads as a worker reads them. The server holds only their bytes, and what `describe` says of them."""
+"""Datasets as the server handles them: as bytes and a few facts. Only workers load the tables themselves."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
-from cachetools import LRUCache
-
-from codegen import workers
-from codegen.data.dataset import Dataset
+from codegen import data, workers
 from codegen.data.errors import DataError
-from codegen.data.reader import read_file
 
-#: Roughly, to tell a quick job from a large one.
-BYTES_PER_SECOND = 1_000_000
+if TYPE_CHECKING:
+    from codegen.data.dataset import Dataset
+
+#: Rough speeds of reading an upload and of loading a stored table, to tell a quick job from a large one.
+READ_BYTES_PER_SECOND, LOAD_BYTES_PER_SECOND = 1_000_000, 2_000_000
 SKIPPED_SHOWN = 50
 
-_recent: LRUCache["StoredFile", Dataset] = LRUCache(maxsize=2)
-
 
 @dataclass(frozen=True)
-class StoredFile:
-    name: str
-    #: What `workers.fetch` knows its bytes by.
-    key: str
-    size: int
-    choices: tuple[tuple[str, str], ...]
-
-    def read(self, content: bytes | None = None) -> Dataset:
-        """`content` is for a file that has yet to be stored."""
-        workers.expect(self.size / BYTES_PER_SECOND)
-        if self not in _recent:
-            _recent[self] = read_file(self.name, content or workers.fetch(self.key), dict(self.choices))
-        return _recent[self]
-
-
-class StoredFiles(Mapping[str, Dataset]):
-    """Files by name, each read when it is first used. Of two with one name, the later counts."""
-
-    def __init__(self, files: Iterable[StoredFile]) -> None:
-        self._files = {file.name: file for file in files}
-        self._read: dict[str, Dataset] = {}
-
-    def __getitem__(self, name: str) -> Dataset:
-        if name not in self._read:
-            self._read[name] = self._files[name].read()
-        return self._read[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
-
-    def __len__(self) -> int:
-        return len(self._files)
-
-
-@dataclass(frozen=True)
-class Description:
+class Ingested:
+    #: The dataset, as the bytes that `StoredDataset` loads.
+    table: bytes
     format: str
     rows: int
     #: The first few reasons, and the number of rows left out.
@@ -65,25 +31,103 @@ class Description:
     layer: str | None
 
 
-def describe(file: StoredFile, content: bytes) -> Description:
-    """Raises DataError."""
-    dataset = file.read(content)
-    czml = dataset.to_czml()
-    return Description(
+def ingest(name: str, content: bytes, choices: Mapping[str, str]) -> Ingested:
+    """Reads an upload, for the only time. Run it in a worker. Raises DataError."""
+    workers.expect(len(content) / READ_BYTES_PER_SECOND)
+    from codegen.data.first_layer import first_layer
+    from codegen.data.serialisation import to_bytes
+    from codegen.data.summary import summarise
+
+    dataset = data.read_file(name, content, choices)
+    layer = first_layer(dataset)
+    return Ingested(
+        to_bytes(dataset),
         dataset.format,
-        len(dataset.records),
+        len(dataset),
         dataset.skipped[:SKIPPED_SHOWN],
         len(dataset.skipped),
-        dataset.summary(),
-        None if czml is None else json.dumps(czml, ensure_ascii=False),
+        summarise(dataset),
+        None if layer is None else json.dumps(layer, ensure_ascii=False),
     )
 
 
-def read_points(name: str, content: bytes, choices: Mapping[str, str], most: int) -> Dataset:
-    """A file of sites, without the shapes that are no points, which may be large. Raises DataError."""
-    workers.expect(len(content) / BYTES_PER_SECOND)
-    dataset = read_file(name, content, choices)
-    if len(dataset.records) > most:
-        raise DataError(f"The file has {len(dataset.records):,} rows. The limit is {most:,} sites.")
-    points = [shape if shape and shape["type"] == "Point" else None for shape in dataset.geometries]
-    return replace(dataset, geometries=points, packets=None)
+@dataclass(frozen=True)
+class StoredDataset:
+    name: str
+    #: The key under which `workers.fetch` finds the bytes of `Ingested.table`, and their length.
+    key: str
+    size: int
+
+    def read(self) -> "Dataset":
+        workers.expect(self.size / LOAD_BYTES_PER_SECOND)
+        return _load(self.name, self.key)
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, key: str) -> "Dataset":
+    from codegen.data.serialisation import from_bytes
+
+    return from_bytes(name, workers.fetch(key))
+
+
+class StoredDatasets(Mapping[str, "Dataset"]):
+    """Datasets by name, each loaded when it is first used. Of two with one name, the later counts."""
+
+    def __init__(self, datasets: Iterable[StoredDataset]) -> None:
+        self._stored = {dataset.name: dataset for dataset in datasets}
+        self._loaded: dict[str, Dataset] = {}
+
+    def __getitem__(self, name: str) -> "Dataset":
+        if name not in self._loaded:
+            self._loaded[name] = self._stored[name].read()
+        return self._loaded[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
+@dataclass(frozen=True)
+class Points:
+    """A small file in plain Python values, which the server can hold."""
+
+    columns: list[str]
+    records: list[dict[str, Any]]
+    #: For each record its longitude, latitude and perhaps height, or None if it is not a point.
+    positions: list[tuple[float, ...] | None]
+    skipped: list[str]
+
+
+def read_points(name: str, content: bytes, choices: Mapping[str, str], most: int) -> Points:
+    """Reads a file of team sites. Run it in a worker. Raises DataError."""
+    workers.expect(len(content) / READ_BYTES_PER_SECOND)
+    dataset = data.read_file(name, content, choices)
+    if len(dataset) > most:
+        raise DataError(f"The file has {len(dataset):,} rows. The limit is {most:,} sites.")
+    positions = [
+        each.coords[0] if each and each.geom_type == "Point" else None for each in dataset.geometries
+    ]
+    return Points(dataset.columns, dataset.records(), positions, dataset.skipped)
+
+
+@dataclass(frozen=True)
+class StoredFile(StoredDataset):
+    """An upload that is stored only as its original bytes."""
+
+    choices: tuple[tuple[str, str], ...]
+
+    def read(self) -> "Dataset":
+        workers.expect(self.size / READ_BYTES_PER_SECOND)
+        return data.read_file(self.name, workers.fetch(self.key), dict(self.choices))
+
+
+StoredFiles = StoredDatasets
+
+
+def describe(file: StoredFile, content: bytes) -> Ingested:
+    return ingest(file.name, content, dict(file.choices))

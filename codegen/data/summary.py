@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
+import shapely
+
+from codegen.data.dataset import Dataset
 from codegen.data.errors import quoted
-from codegen.data.geometry import positions_of
-
-if TYPE_CHECKING:
-    from codegen.data.dataset import Dataset
 
 UTC_TIME = re.compile(r"\d{4}-[\d-]{5}T[\d:.]{8,15}Z")
 DESCRIBED_COLUMNS = 20
@@ -20,40 +19,41 @@ SHOWN_COLUMNS = 10
 SHOWN_CATEGORIES = 8
 
 
-def summarise(dataset: "Dataset") -> str:
+def summarise(dataset: Dataset) -> str:
+    """What the model is told of the file. Its length does not grow with the number of rows."""
     columns = dataset.columns
-    title = f"File {quoted(dataset.name, 255)} ({dataset.format}): {len(dataset.records):,} rows."
+    title = f"File {quoted(dataset.name, 255)} ({dataset.format}): {len(dataset):,} rows."
     lines = [f"{title} {_shapes(dataset)}"]
     if dataset.id_column and dataset.time_column:
         who, when = quoted(dataset.id_column), quoted(dataset.time_column)
         lines.append(f"Points with the same {who} are a track, timed by {when}.")
     for column in columns[:DESCRIBED_COLUMNS]:
-        values = [record.get(column) for record in dataset.records]
-        lines.append(f"- {quoted(column, 80)}: {_describe(values, column == dataset.time_column)}")
+        lines.append(
+            f"- {quoted(column, 80)}: {_describe(dataset.cells(column), column == dataset.time_column)}"
+        )
     if rest := columns[DESCRIBED_COLUMNS:]:
         lines.append(f"{len(rest)} more columns: {', '.join(map(quoted, rest[:NAMED_COLUMNS]))}")
     if columns:
         lines.append("First rows:")
         lines += [
-            f"[{', '.join(quoted(record.get(column)) for column in columns[:SHOWN_COLUMNS])}]"
-            for record in dataset.records[:SHOWN_ROWS]
+            f"[{', '.join(quoted(dataset.cells(column)[row]) for column in columns[:SHOWN_COLUMNS])}]"
+            for row in range(min(len(dataset), SHOWN_ROWS))
         ]
     return "\n".join(lines)
 
 
-def _shapes(dataset: "Dataset") -> str:
-    geometries = [geometry for geometry in dataset.geometries if geometry]
-    if not geometries:
+def _shapes(dataset: Dataset) -> str:
+    geometries = dataset.geometries[shapely.is_geometry(dataset.geometries)]
+    if not len(geometries):
         return (
             "Each row is a satellite with its orbit." if dataset.format == "TLE" else "It has no coordinates."
         )
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(g["type"] for g in geometries).items())
-    positions = list(chain.from_iterable(map(positions_of, geometries)))
-    longitudes, latitudes = ([position[axis] for position in positions] for axis in (0, 1))
-    return (
-        f"Geometry: {kinds}; longitude {min(longitudes):.6g} to {max(longitudes):.6g}, "
-        f"latitude {min(latitudes):.6g} to {max(latitudes):.6g}."
+    _, firsts, counts = np.unique(shapely.get_type_id(geometries), return_index=True, return_counts=True)
+    kinds = ", ".join(
+        f"{n:,} {geometries[row].geom_type}" for row, n in sorted(zip(firsts, counts, strict=True))
     )
+    west, south, east, north = shapely.total_bounds(geometries)
+    return f"Geometry: {kinds}; longitude {west:.6g} to {east:.6g}, latitude {south:.6g} to {north:.6g}."
 
 
 def _describe(values: list[Any], is_time: bool) -> str:

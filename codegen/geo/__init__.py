@@ -4,17 +4,19 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from codegen.data.element_sets import satellites_in
 from codegen.geo.errors import RULES, GeoError
 from codegen.geo.place import Place, Site
 from codegen.geo.slots import find_slots, supplied_note
+from codegen.inputs import Used
 from codegen.violations import Violation
 
 if TYPE_CHECKING:
     from codegen.data import Dataset
 
-__all__ = ["RULES", "Expansion", "Geo", "GeoError", "Place", "Site"]
+__all__ = ["RULES", "Answer", "Expansion", "Geo", "GeoError", "Place", "Site", "satellites_in"]
 
 
 @dataclass
@@ -25,6 +27,16 @@ class Expansion:
     violations: list[Violation] = field(default_factory=list)
     warnings: list[Violation] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    used: Used = field(default_factory=Used)
+
+
+class Answer(NamedTuple):
+    """The result of a script's call to `geo`."""
+
+    #: JSON, because text leaves a worker far faster than objects do.
+    text: str
+    notes: list[str]
+    used: Used
 
 
 class Geo:
@@ -36,11 +48,14 @@ class Geo:
         sites: Sequence[Site] = (),
         files: "Mapping[str, Dataset] | None" = None,
         pasted: str = "",
+        earlier: str = "",
         now: datetime | None = None,
     ) -> None:
         self.sites = sites
         self.files = {} if files is None else files
         self.pasted = pasted
+        #: More pasted text. Its satellites are part of "pasted" only if `pasted` itself has none.
+        self.earlier = earlier
         self.now = (now or datetime.now(UTC)).astimezone(UTC)
 
     def expand(self, packets: list[Any]) -> Expansion:
@@ -56,16 +71,15 @@ class Geo:
 
     def answer(self, function: str, args: list[Any]) -> Any:
         """The JSON result of a script's call to `geo`."""
-        from codegen.geo.answers import answer
+        return json.loads(self.answer_text(function, args).text)
 
-        return answer(self, function, args)
+    def answer_text(self, function: str, args: list[Any]) -> Answer:
+        from codegen.geo.answers import answer, notes_in
+        from codegen.geo.context import Context
 
-    def answer_text(self, function: str, args: list[Any]) -> tuple[str, list[str]]:
-        """`answer` as JSON text, which leaves a worker far faster than its objects would, and its notes."""
-        from codegen.geo.answers import notes_in
-
-        value = self.answer(function, args)
-        return json.dumps(value), [] if function == "data" else notes_in(value)
+        context = Context(self)
+        value = answer(context, function, args)
+        return Answer(json.dumps(value), [] if function == "data" else notes_in(value), context.used)
 
     def locate(self, name: str) -> Place:
         from codegen.geo.places import Places
@@ -82,4 +96,4 @@ class Geo:
         """What the model must know to use the satellites and team sites in the user's words."""
         from codegen.geo.briefing import briefing
 
-        return briefing(self.pasted, self.sites)
+        return briefing(self.pasted, self.earlier, self.sites)

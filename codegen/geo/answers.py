@@ -1,7 +1,7 @@
 """Answers a script's calls to `geo`, in the shapes that geo.d.ts declares."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,16 +20,13 @@ from codegen.geo.slots import nests_deeper
 from codegen.geo.spec import Keys, interval, is_list_of_places, iso
 from codegen.geo.table import Record, Table
 
-if TYPE_CHECKING:
-    from codegen.geo import Geo
-
 DATA = Keys("geo.data", "where filter", "sort orderBy sortBy", "limit top", "color colour", "size", "track")
 SIZES = (6, 24)
 #: Every number crosses into the sandbox, so a constellation is shown for a shorter time unless asked.
 CONSTELLATION_SECONDS = 3 * 3600
 
 
-def answer(geo: "Geo", function: str, args: list[Any]) -> Any:
+def answer(context: Context, function: str, args: list[Any]) -> Any:
     if function not in FUNCTIONS:
         raise GeoError(f"geo has no function {quote(function)}.", f"It has {', '.join(FUNCTIONS)}.")
     if not isinstance(args, list) or not 1 <= len(args) <= 2 or nests_deeper(args):
@@ -39,7 +36,7 @@ def answer(geo: "Geo", function: str, args: list[Any]) -> Any:
         raise GeoError(
             f"The second argument of geo.{function} is an object of options, not {quote(options)}."
         )
-    return FUNCTIONS[function](Context(geo), args[0], options)
+    return FUNCTIONS[function](context, args[0], options)
 
 
 def notes_in(answer: Any) -> list[str]:
@@ -112,7 +109,7 @@ def _route(context: Context, given: Any, options: dict[str, Any]) -> Any:
 
 def _data(context: Context, name: Any, options: dict[str, Any]) -> Any:
     table, rows, styled = _selected(context, name, options)
-    shapes = [list(shapes_of(table.dataset.geometries[row])) for row in rows]
+    shapes = shapes_of(table.dataset.geometries[rows])
     context.spend(numbers=sum(len(ring) for each in shapes for shape in each for ring in shape.rings))
     centres = [middle(each) if each else [0, 0, 0] for each in shapes]
     answers = []

@@ -3,30 +3,35 @@
 import json
 from collections.abc import Sequence
 
+from codegen.data.element_sets import ElementSet
 from codegen.geo.names import normal
+from codegen.geo.pasted import Pasted
 from codegen.geo.place import Site
 from codegen.geo.sites import site_index
-from codegen.geo.tle import find_element_sets
 
 MAX_LISTED = 12
 MAX_NAME_WORDS = 8
 RECENT_CHARACTERS = 20_000
 
 
-def briefing(pasted: str, sites: Sequence[Site]) -> str:
-    lines = []
-    if satellites := find_element_sets(pasted):
-        listed = ", ".join(
-            f"{json.dumps(satellite.name)} ({satellite.number})" for satellite in satellites[-MAX_LISTED:]
-        )
+def briefing(text: str, earlier: str, sites: Sequence[Site]) -> str:
+    lines, pasted = [], Pasted(text, earlier)
+    if pasted.current:
         lines.append(
-            f"Pasted satellites ({len(satellites)}): {listed}. Do not retype their elements: the orbit "
+            f"Pasted satellites {_listed(pasted.current)}. Do not retype their elements: the orbit "
             '{"tle":"pasted"} gives them all, and {"tle":"NUMBER"} gives one.'
         )
-    if named := _sites_in(pasted[-RECENT_CHARACTERS:], sites):
+    if pasted.older:
+        lines.append(f"Satellites pasted earlier, to pick by number only {_listed(pasted.older)}.")
+    if named := _sites_in(text[-RECENT_CHARACTERS:], sites):
         listed = ", ".join(json.dumps(name, ensure_ascii=False) for name in named[-MAX_LISTED:])
         lines.append(f"Team sites, to use as place names: {listed}.")
     return "\n".join(lines)
+
+
+def _listed(satellites: list[ElementSet]) -> str:
+    names = ", ".join(f"{json.dumps(each.name)} ({each.number})" for each in satellites[-MAX_LISTED:])
+    return f"({len(satellites)}): {names}"
 
 
 def _sites_in(text: str, sites: Sequence[Site]) -> list[str]:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from codegen import workers
 from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, printable, quote
+from codegen.geo.pasted import Pasted
 from codegen.geo.place import Place
 from codegen.geo.places import Places
 from codegen.geo.spec import METRES, Keys, amount, plain
-from codegen.geo.tle import ElementSet, find_element_sets
+from codegen.inputs import Used
 
 if TYPE_CHECKING:
     from codegen.data import Dataset
@@ -44,7 +45,7 @@ def is_answer(where: Any) -> bool:
 class Context:
     def __init__(self, geo: "Geo") -> None:
         self._geo = geo
-        self.now = geo.now.timestamp() // 60 * 60
+        self.used = Used()
         self.places = Places(geo.sites)
         #: Each sentence, with the items that follow it.
         self._notes: dict[str, dict[str, None]] = {}
@@ -53,8 +54,14 @@ class Context:
         self._packets = self._numbers = 0.0
 
     @cached_property
-    def pasted(self) -> list[ElementSet]:
-        return find_element_sets(self._geo.pasted)
+    def pasted(self) -> Pasted:
+        return Pasted(self._geo.pasted, self._geo.earlier)
+
+    @property
+    def now(self) -> float:
+        """The scenario time in Unix seconds, to the minute. Reading it is recorded in `used`."""
+        self.used = replace(self.used, time=True)
+        return self._geo.now.timestamp() // 60 * 60
 
     def note(self, sentence: str, *items: str) -> None:
         """Tells the user, once. The items of like notes are gathered into one list."""
@@ -85,6 +92,8 @@ class Context:
     def locate(self, name: Any, *, outlined: bool = False) -> Place:
         place = self.places.locate(name, outlined=outlined)
         self.note("Computed from the gazetteer:", place.note.removesuffix("."))
+        if place.kind == "site" and place.name not in self.used.sites:
+            self.used = replace(self.used, sites=self.used.sites | {place.name})
         return place
 
     def point(self, where: Any) -> Place:
@@ -121,4 +130,5 @@ class Context:
         if len(matches) != 1:
             hint = f"The files are {', '.join(map(quote, names[:20]))}." if names else "None was uploaded."
             raise GeoError(f"There is no file called {quote(name)}.", hint, BAD_DATA)
+        self.used = replace(self.used, files=self.used.files | {matches[0]})
         return self._geo.files[matches[0]]

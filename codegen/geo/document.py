@@ -53,7 +53,7 @@ class Expander:
         result.packets = [self._finished(draft) for draft in self._drafts]
         result.packets[:1] = map(self._timeline.completed, result.packets[:1])
         result.sources = [draft.source for draft in self._drafts]
-        result.notes = self._context.notes()
+        result.notes, result.used = self._context.notes(), self._context.used
         return result
 
     def _read(self, index: int, packet: Any) -> list[Draft]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from codegen.data.element_sets import find_element_sets
 from codegen.geo import earth
 from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError
@@ -13,7 +14,6 @@ from codegen.geo.shapes import Shape, Track, middle, name_in, shapes_of, track_s
 from codegen.geo.spec import Keys, interval, iso, plain
 from codegen.geo.table import Record, Table
 from codegen.geo.template import Row, Template
-from codegen.geo.tle import find_element_sets
 from codegen.packets import POSITIONED, Packet, closed, only, with_rings
 
 EACH = Keys("$each", "each file", "where filter", "sort orderBy sortBy", "limit top", "track")
@@ -44,7 +44,7 @@ class Each:
         self._placed = "position" in self.packet or any(
             name in written and name not in self._open for name in (*LINES, "polygon", "rectangle")
         )
-        self._shapes = {row: list(shapes_of(table.dataset.geometries[row])) for row in self._rows}
+        self._shapes = dict(zip(self._rows, shapes_of(table.dataset.geometries[self._rows]), strict=True))
         self._kinds = {shape.kind for shapes in self._shapes.values() for shape in shapes}
         #: When its tracks begin and end.
         self.span: list[float] = []

@@ -11,6 +11,7 @@ from codegen.geo.context import Context
 from codegen.geo.design import APPROACH_SECONDS, TYPE_NAMES, constellation_size, designed, walker_options
 from codegen.geo.earth import Array
 from codegen.geo.errors import GeoError, quote
+from codegen.geo.pasted import Pasted
 from codegen.geo.place import Place
 from codegen.geo.satellites import FRESH_SECONDS, Satellite, observed
 from codegen.geo.spec import MAX_SECONDS, SECONDS, Keys, Spec, instant, is_date, iso, plain
@@ -67,7 +68,9 @@ class Orbit:
         spec = ORBIT.read(_flattened(options))
         self.spec = Spec(walker_options(spec.get("walker")) | spec)
         # A file's own elements are no one's copy of what was pasted.
-        self._observed = observed(spec["tle"], [] if uploaded else context.pasted) if "tle" in spec else []
+        self._observed = (
+            observed(spec["tle"], Pasted() if uploaded else context.pasted) if "tle" in spec else []
+        )
         self.count = len(self._observed) or constellation_size(self.spec)[0]
         frame = plain(self.spec.get("frame", "fixed"))
         if frame not in ("fixed", "inertial"):

@@ -179,13 +179,17 @@ class Route:
         ]
         if written[last] is None:
             written[last] = spec.get("stop")
-        start = self._context.now if clock_start is None else clock_start
+        given = [time for time in written if time is not None]
+        has_only_dates = "start" not in spec and bool(given) and all(map(is_date, given))
+        is_dated = is_date(spec.get("start")) or is_date(written[0])
+        is_dated |= has_only_dates and ("duration" not in spec or written[last] is not None)
+        # A route that its own dates fix must not read the scenario time, or it would seem to depend on it.
+        start = clock_start if clock_start is not None else 0 if is_dated else self._context.now
         if "start" in spec:
             start = moment(spec["start"], "start", start)
-        given = [time for time in written if time is not None]
         # With dates alone, an open start follows from the pace rather than from the present moment.
         paced = speed or len(given) > 1 or clock_start is None
-        known = {} if "start" not in spec and given and all(map(is_date, given)) and paced else {0: start}
+        known = {} if has_only_dates and paced else {0: start}
         if is_date(written[0]):
             start = instant(written[0], "time")
         known |= {

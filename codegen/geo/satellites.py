@@ -9,20 +9,19 @@ import numpy as np
 from sgp4.api import SGP4_ERRORS, WGS72, Satrec
 
 from codegen.constants import DAY
+from codegen.data.element_sets import ElementSet, find_element_sets, from_omm
 from codegen.geo import earth
 from codegen.geo.context import Context
 from codegen.geo.earth import UNIX_JULIAN_DATE, Array
 from codegen.geo.errors import BAD_ORBIT, BAD_TLE, STALE_EPOCH, GeoError, quote
-from codegen.geo.names import normal
+from codegen.geo.pasted import Pasted
 from codegen.geo.place import Place
 from codegen.geo.spec import amount, instant, iso
-from codegen.geo.tle import ElementSet, find_element_sets, from_omm
 
 FRESH_SECONDS = 14 * DAY
 SGP4_FIRST_JULIAN_DATE = 2433281.5
 #: SGP4's codes for elements that drag has carried past their end, and for a satellite under the ground.
 DECAY_CODES = (1, 4, 6)
-ALL_PASTED = {"", "pasted", "all", "true", "tle", "user", "above"}
 FROM_ELEMENTS = (
     'Unless the user pasted one, give elements instead, such as {"altitude":420,"inclination":51.6}.'
 )
@@ -106,12 +105,12 @@ class Satellite:
         return kilometres * 1000
 
 
-def observed(given: Any, pasted: list[ElementSet]) -> list[Satellite]:
+def observed(given: Any, pasted: Pasted) -> list[Satellite]:
     """The satellites that a `tle` or `omm` option spells out or refers to."""
     return [_satellite(_as_pasted(found, pasted)) for found in _element_sets(given, pasted)]
 
 
-def _element_sets(given: Any, pasted: list[ElementSet]) -> list[ElementSet]:
+def _element_sets(given: Any, pasted: Pasted) -> list[ElementSet]:
     if isinstance(given, dict) and not {"line1", "line2"} <= given.keys():
         return [from_omm(given)]
     if isinstance(given, dict):
@@ -120,33 +119,24 @@ def _element_sets(given: Any, pasted: list[ElementSet]) -> list[ElementSet]:
     text = "\n".join(json.dumps(item) if isinstance(item, list | dict) else str(item) for item in items)
     if found := find_element_sets(text):
         return found
-    named = [_pasted_as(normal(name), pasted) for name in text.splitlines() or [""]]
+    named = [pasted.called(name) for name in text.splitlines() or [""]]
     if not all(named):
-        names = ", ".join(f"{quote(each.name)} ({each.number})" for each in pasted[-10:])
+        names = ", ".join(f"{quote(each.name)} ({each.number})" for each in pasted.all[-10:])
         message = f"{quote(text)} is neither a TLE or OMM nor the name of one that the user pasted."
         raise GeoError(message, f"The user pasted {names}." if names else FROM_ELEMENTS, BAD_TLE)
     return [each for matches in named for each in matches]
 
 
-def _pasted_as(key: str, pasted: list[ElementSet]) -> list[ElementSet]:
-    """Of several pastes of one satellite the last counts, since it may mend an earlier one."""
-    latest = list({each.number or each.name: each for each in pasted}.values())
-    if key in ALL_PASTED:
-        return latest
-    exact = [each for each in latest if key == normal(each.name) or key.lstrip("0") == normal(each.number)]
-    return exact or [each for each in latest if f" {key} " in f" {normal(each.name)} "]
-
-
-def _as_pasted(written: ElementSet, pasted: list[ElementSet]) -> ElementSet:
+def _as_pasted(written: ElementSet, pasted: Pasted) -> ElementSet:
     """The user's own text in place of the author's copy of it, which may have slips."""
     from rapidfuzz.fuzz import ratio
 
     def likeness(each: ElementSet) -> float:
         return ratio(str(each.to_json()), str(written.to_json()))
 
-    same = [each for each in reversed(pasted) if each.number == written.number]
+    same = [each for each in reversed(pasted.all) if each.number == written.number]
     if not same and written.problem and written.lines:
-        same = [each for each in pasted if likeness(each) > 90]
+        same = [each for each in pasted.all if likeness(each) > 90]
     if same:
         return max(same, key=likeness)
     return replace(written, problem=f"{written.problem} {FROM_ELEMENTS}") if written.problem else written

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
+from numpy.typing import NDArray
 
 from codegen.geo import earth
 from codegen.geo.context import Context
@@ -32,25 +34,32 @@ class Track(NamedTuple):
     times: list[float]
 
 
-def shapes_of(geometry: dict[str, Any] | None) -> Iterator[Shape]:
-    if not geometry:
-        return
-    kind = geometry["type"]
-    if kind == "GeometryCollection":
-        for member in geometry["geometries"]:
-            yield from shapes_of(member)
-        return
-    for part in geometry["coordinates"] if kind.startswith("Multi") else [geometry["coordinates"]]:
-        if kind.endswith("Point"):
-            yield Shape("point", [[*part, 0][:3]])
-        elif kind.endswith("LineString"):
-            yield Shape("line", [_flat(part)])
-        elif part:
-            yield Shape("polygon", [_flat(ring[:-1] if ring[0] == ring[-1] else ring) for ring in part])
+def shapes_of(geometries: NDArray[np.object_]) -> list[list[Shape]]:
+    """The single parts of each geometry."""
+    is_point = shapely.get_type_id(geometries) == shapely.GeometryType.POINT
+    points = iter(_coordinates(geometries[is_point]).tolist())
+    return [
+        [Shape("point", [next(points)])] if point else list(_parts(geometry))
+        for geometry, point in zip(geometries, is_point.tolist(), strict=True)
+    ]
 
 
-def _flat(points: list[list[float]]) -> list[float]:
-    return [value for point in points for value in (point[0], point[1], point[2] if len(point) > 2 else 0)]
+def _parts(geometry: Any) -> Iterator[Shape]:
+    if isinstance(geometry, shapely.Polygon):
+        yield Shape(
+            "polygon", [_coordinates(ring)[:-1].ravel().tolist() for ring in shapely.get_rings(geometry)]
+        )
+    elif isinstance(geometry, shapely.Point | shapely.LineString):
+        yield Shape(
+            "point" if geometry.geom_type == "Point" else "line", [_coordinates(geometry).ravel().tolist()]
+        )
+    elif geometry:
+        for part in geometry.geoms:
+            yield from _parts(part)
+
+
+def _coordinates(geometries: Any) -> Array:
+    return np.nan_to_num(shapely.get_coordinates(geometries, include_z=True))
 
 
 def middle(shapes: list[Shape]) -> list[float]:
@@ -74,7 +83,7 @@ def tracks_of(table: Table, rows: list[int], options: Any) -> list[Track]:
     unread = None
     for row in rows:
         record, geometry = table.records[row], table.dataset.geometries[row]
-        if geometry and geometry["type"] == "Point" and record.get(time_column) is not None:
+        if isinstance(geometry, shapely.Point) and record.get(time_column) is not None:
             try:
                 time = instant(record[time_column], time_column)
             except GeoError as error:
@@ -95,10 +104,7 @@ def name_in(record: Record, column: str | None) -> str:
 
 def track_samples(track: Track, table: Table, context: Context) -> tuple[Array, Array]:
     """Seconds from the first fix, and geodetic points."""
-    geometries: list[Any] = table.dataset.geometries
-    points = np.array(_flat([geometries[row]["coordinates"] for row in track.rows]), dtype=float).reshape(
-        -1, 3
-    )
+    points = _coordinates(table.dataset.geometries[track.rows])
     offsets = np.array(track.times) - track.times[0]
     cuts = np.linalg.norm(np.diff(earth.cartesian(points * [1, 1, 0]), axis=0), axis=1) // MAX_GAP
     context.spend(numbers=4 * (len(points) + cuts.sum()))

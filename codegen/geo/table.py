@@ -16,7 +16,7 @@ Record = dict[str, Any]
 
 class Table:
     def __init__(self, dataset: "Dataset") -> None:
-        self.dataset, self.name, self.records = dataset, dataset.name, dataset.records
+        self.dataset, self.name, self.records = dataset, dataset.name, dataset.records()
 
     @cached_property
     def columns(self) -> list[str]:

@@ -5,6 +5,7 @@ import json
 import zipfile
 
 import openpyxl
+from shapely.geometry import mapping
 
 from codegen.data import read_file
 
@@ -79,6 +80,10 @@ CSV = "id,lat,lon,time\nA,1,2.01,2026-05-04T13:00Z\nB,5,5,2026-05-04T12:00Z\nA,1
 
 def read(content, name="a.csv", **choices):
     return read_file(name, content.encode() if isinstance(content, str) else content, choices)
+
+
+def geojson_of(dataset):
+    return [json.loads(json.dumps(mapping(each))) if each else None for each in dataset.geometries]
 
 
 def workbook(**sheets):

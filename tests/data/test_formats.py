@@ -6,8 +6,10 @@ import pytest
 
 from codegen.czml import verify_czml
 from codegen.data import MAX_BYTES, DataError, read_file
+from codegen.data.first_layer import first_layer
+from codegen.data.summary import summarise
 from codegen.geo import Geo
-from tests.data.samples import CSV, CZML, FILES, GEOJSON, RING, zipped
+from tests.data.samples import CSV, CZML, FILES, GEOJSON, RING, geojson_of, zipped
 from tests.support.shared import SHARED, needs_shared
 
 
@@ -17,19 +19,19 @@ def read(format):
 
 def layer(dataset):
     geo = Geo(files={dataset.name: dataset}, now=datetime(2008, 9, 20, tzinfo=UTC))
-    verdict = verify_czml(json.dumps(dataset.to_czml()), strict=False, geo=geo)
+    verdict = verify_czml(json.dumps(first_layer(dataset)), strict=False, geo=geo)
     assert verdict.violations == ()
     return json.loads(verdict.artifact)[1:]
 
 
 def test_geojson():
     dataset = read("GeoJSON")
-    assert dataset.records == [
+    assert dataset.records() == [
         {"id": 1, "name": "Pier", "size": 12, "tags": '["a"]'},
         {"fill": "#ff0000"},
         {},
     ]
-    assert [geometry["coordinates"] for geometry in dataset.geometries] == [[1, 2, 3], [[RING]], RING[:2]]
+    assert [geometry["coordinates"] for geometry in geojson_of(dataset)] == [[1, 2, 3], [[RING]], RING[:2]]
     assert dataset.skipped == ["Feature 4 has no geometry."]
     assert layer(dataset)[1]["polygon"]["material"]["solidColor"]["color"] == {"rgba": [255, 0, 0, 255]}
 
@@ -38,7 +40,7 @@ def test_geojson():
     "data", [GEOJSON["features"][0], GEOJSON["features"][:1], GEOJSON["features"][0]["geometry"]]
 )
 def test_geojson_that_is_not_a_collection(data):
-    assert read_file("a.json", json.dumps(data).encode()).geometries == [
+    assert geojson_of(read_file("a.json", json.dumps(data).encode())) == [
         {"type": "Point", "coordinates": [1, 2, 3]}
     ]
 
@@ -46,35 +48,35 @@ def test_geojson_that_is_not_a_collection(data):
 def test_topojson():
     dataset = read("TopoJSON")
     ring = [[10, 20], [11, 20], [11, 22], [10, 22], [10, 20]]
-    assert [geometry["coordinates"] for geometry in dataset.geometries] == [[ring], [12, 22]]
-    assert dataset.records == [{"name": "Plot"}, {}]
+    assert [geometry["coordinates"] for geometry in geojson_of(dataset)] == [[ring], [12, 22]]
+    assert dataset.records() == [{"name": "Plot"}, {}]
     assert len(dataset.skipped) == 1
 
 
 @pytest.mark.parametrize("format", ["KML", "KMZ"])
 def test_kml(format):
     dataset = read(format)
-    assert dataset.records[0] == {
+    assert dataset.records()[0] == {
         "name": "Yard",
         "folder": "Site",
         "area": 8.5,
         "fill": "#0000ff80",
     }
-    assert dataset.geometries[0]["coordinates"] == [RING, [[2, 1], [3, 1], [3, 2], [2, 1]]]
-    assert [part["coordinates"] for part in dataset.geometries[1]["geometries"]] == [[1, 2, 30], RING[:2]]
+    assert geojson_of(dataset)[0]["coordinates"] == [RING, [[2, 1], [3, 1], [3, 2], [2, 1]]]
+    assert [part["coordinates"] for part in geojson_of(dataset)[1]["geometries"]] == [[1, 2, 30], RING[:2]]
     assert dataset.skipped == ['The GroundOverlay "Scan" is not read: only placemarks are.']
     assert layer(dataset)[0]["position"]["cartographicDegrees"] == [0, 5, 6, 7, 600, 5.01, 6, 7]
 
 
 def test_gpx():
     dataset = read("GPX")
-    assert [geometry["coordinates"] for geometry in dataset.geometries] == [
+    assert [geometry["coordinates"] for geometry in geojson_of(dataset)] == [
         [1, 2, 30],
         RING[:2],
         [5, 6],
         [5.01, 6],
     ]
-    assert (dataset.records[2]["hr"], dataset.records[3]["time"]) == (90, "2026-05-04T12:10:00Z")
+    assert (dataset.records()[2]["hr"], dataset.records()[3]["time"]) == (90, "2026-05-04T12:10:00Z")
     assert dataset.skipped[0].startswith("Waypoint 2 has the position")
     assert {packet["name"]: "path" in packet for packet in layer(dataset)} == {
         "Walk": True,
@@ -85,7 +87,7 @@ def test_gpx():
 
 def test_tle():
     dataset = read("TLE")
-    assert [record["name"] for record in dataset.records] == ["ISS (ZARYA)"]
+    assert [record["name"] for record in dataset.records()] == ["ISS (ZARYA)"]
     assert "checksum" in dataset.skipped[0]
     (satellite,) = layer(dataset)
     assert len(satellite["position"]["cartesian"]) > 100
@@ -93,7 +95,7 @@ def test_tle():
 
 def test_czml_is_shown_as_it_is():
     dataset = read("CZML")
-    assert (dataset.to_czml(), dataset.records) == (CZML, [{"id": "a", "name": "Pier"}])
+    assert (first_layer(dataset), dataset.records()) == (CZML, [{"id": "a", "name": "Pier"}])
 
 
 def test_rows_with_an_id_and_a_time_move():
@@ -129,7 +131,7 @@ def test_real_files_become_layers():
 
 
 def test_a_summary_gives_types_ranges_and_rows():
-    assert read_file("a.csv", b"lat,lon,kind\n1,2,hub\n3,4.5,hub\n5,6,").summary().splitlines() == [
+    assert summarise(read_file("a.csv", b"lat,lon,kind\n1,2,hub\n3,4.5,hub\n5,6,")).splitlines() == [
         'File "a.csv" (CSV): 3 rows. Geometry: 3 Point; longitude 2 to 6, latitude 1 to 5.',
         '- "lat": number, 1 to 5',
         '- "lon": number, 2 to 6',
@@ -145,7 +147,7 @@ def test_a_summary_does_not_grow_with_the_file():
     def length(rows, columns, text):
         header = ",".join(["lat", "lon", *(f"c{n}" for n in range(columns))])
         lines = [",".join(["1", "2", *[f"{text}{row % 20}"] * columns]) for row in range(rows)]
-        return len(read_file("a.csv", "\n".join([header, *lines]).encode()).summary())
+        return len(summarise(read_file("a.csv", "\n".join([header, *lines]).encode())))
 
     assert length(4000, 3, "x") - length(40, 3, "x") < 10
     assert length(40, 400, "x" * 500) < 10_000
@@ -195,5 +197,5 @@ def test_a_damaged_file_is_read_or_refused(format):
             dataset = read_file("upload", damage(FILES[format], chance))
         except DataError:
             continue
-        assert len(dataset.records) == len(dataset.geometries)
-        assert b"\0" not in " ".join([dataset.summary(), *dataset.skipped]).encode()
+        assert len(dataset.records()) == len(dataset.geometries)
+        assert b"\0" not in " ".join([summarise(dataset), *dataset.skipped]).encode()

@@ -3,7 +3,8 @@ from datetime import datetime
 import pytest
 
 from codegen.data import DataError
-from tests.data.samples import read, workbook
+from codegen.data.first_layer import first_layer
+from tests.data.samples import geojson_of, read, workbook
 
 CLEAN = "name,lat,lon,load\nZürich,47.375,8.541,1200.5\nLyon,45.764,-4.835,-7\n"
 RECORDS = [["Zürich", 47.375, 8.541, 1200.5], ["Lyon", 45.764, -4.835, -7]]
@@ -12,11 +13,11 @@ EUROPEAN = "name;lat;lon;load\r\nZürich;47,375;8,541;1.200,5\r\nLyon;45,764;-4,
 
 
 def values(dataset):
-    return [list(record.values()) for record in dataset.records]
+    return [list(record.values()) for record in dataset.records()]
 
 
 def places(dataset):
-    return [geometry["coordinates"] for geometry in dataset.geometries]
+    return [geometry["coordinates"] for geometry in geojson_of(dataset)]
 
 
 def question(content):
@@ -109,8 +110,11 @@ def test_skipped_rows_have_their_number_and_reason():
 
 def test_a_table_without_coordinates_is_kept_for_the_model():
     dataset = read("Sales\n\ncity,2025,2026\nLyon,1,2\nOslo,3,4")
-    assert (dataset.records[0], dataset.geometries) == ({"city": "Lyon", "2025": 1, "2026": 2}, [None, None])
-    assert dataset.to_czml() is None
+    assert (dataset.records()[0], geojson_of(dataset)) == (
+        {"city": "Lyon", "2025": 1, "2026": 2},
+        [None, None],
+    )
+    assert first_layer(dataset) is None
 
 
 def test_ambiguous_places_get_a_question():

@@ -6,7 +6,7 @@ from tests.data.samples import read
 
 def times(*written, **choices):
     dataset = read("lat;lon;time\n" + "\n".join(f"1;2;{text}" for text in written), **choices)
-    return [record["time"] for record in dataset.records]
+    return [record["time"] for record in dataset.records()]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_day_and_month_are_settled_by_the_column_or_by_a_question():
 
 
 def test_a_date_that_lost_its_format_is_confirmed_unless_its_column_says_so():
-    assert read("lat,lon,date\n1,2,46156.5").records[0]["date"] == "2026-05-14T12:00:00Z"
+    assert read("lat,lon,date\n1,2,46156.5").records()[0]["date"] == "2026-05-14T12:00:00Z"
     with pytest.raises(DataError, match="spreadsheet"):
         times("46156.5")
     assert times("46156.5", **{"serial:time": "no"}) == [46156.5]
@@ -50,7 +50,7 @@ def test_a_date_that_lost_its_format_is_confirmed_unless_its_column_says_so():
 @pytest.mark.parametrize("day", ["2026-05-14", "14 May 2026", "20260514", "46156", "5/14/2026 0:00"])
 def test_a_date_and_a_time_of_day_are_joined(day):
     dataset = read(f"id,lat,lon,date,time\nA,1,2,{day},9:05\nA,1,3,{day},10:00")
-    assert [record[dataset.time_column] for record in dataset.records] == [
+    assert [record[dataset.time_column] for record in dataset.records()] == [
         "2026-05-14T09:05:00Z",
         "2026-05-14T10:00:00Z",
     ]
@@ -58,7 +58,7 @@ def test_a_date_and_a_time_of_day_are_joined(day):
 
 def test_a_whole_timestamp_outranks_a_time_of_day():
     dataset = read("lat,lon,timestamp,local_time\n1,2,1778792700,23:05")
-    assert dataset.records[0]["timestamp"] == "2026-05-14T21:05:00Z"
+    assert dataset.records()[0]["timestamp"] == "2026-05-14T21:05:00Z"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_rival_ids_get_a_question():
 def test_a_tracks_row_without_a_usable_time_is_skipped():
     written = ["2026-05-14T01:00Z", "", "2026-05-14T02:00Z", "2026-05-14 03:00 CST", "2026-05-14T04:00Z"]
     dataset = read("\n".join(["id,lat,lon,time", *(f"A,1,2,{text}" for text in written)]))
-    assert len(dataset.records) == len(dataset.geometries) == 3
+    assert len(dataset.records()) == len(dataset.geometries) == 3
     assert dataset.skipped == [
         "Row 3 has no time.",
         'Row 5 has the time "2026-05-14 03:00 CST", which cannot be read.',

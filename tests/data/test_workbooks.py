@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from codegen.data import DataError
-from codegen.data.archive import unpack
+from codegen.data.readers.archive import unpack
 from tests.data.samples import read, workbook, zipped
 
 SHEET, STRINGS = "xl/worksheets/sheet2.xml", "xl/strings.xml"
@@ -64,7 +64,7 @@ def read_in_little_memory(content):
     ],
 )
 def test_a_value_keeps_its_meaning(value, expected):
-    assert read(workbook(Data=[HEADER, [1, 2, value]])).records[0]["value"] == expected
+    assert read(workbook(Data=[HEADER, [1, 2, value]])).records()[0]["value"] == expected
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_value_keeps_its_meaning(value, expected):
 )
 def test_each_way_to_store_a_cell(cell, expected):
     strings = "<si><t>x</t></si><si><r><t>東</t></r><r><t>京</t></r><rPh><t>とうきょう</t></rPh></si>"
-    assert read(written(row(cell), strings)).records == [{"lat": 1, "lon": 2, "value": expected}]
+    assert read(written(row(cell), strings)).records() == [{"lat": 1, "lon": 2, "value": expected}]
 
 
 @pytest.mark.parametrize("write", [lambda *rows: workbook(Data=rows), as_json], ids=["XLSX", "JSON"])
@@ -90,19 +90,19 @@ def test_a_stored_number_beside_decimal_commas_is_not_taken_for_thousands(write)
     with pytest.raises(DataError, match=r"1\.234"):
         read(write(HEADER, ["48,85", "2,35", 1.234]))
     for value, expected in ((1.25, 1.25), ("1,234", 1.234)):
-        assert read(write(HEADER, ["48,85", "2,35", value])).records[0]["value"] == expected
+        assert read(write(HEADER, ["48,85", "2,35", value])).records()[0]["value"] == expected
 
 
 def test_dates_may_count_from_1904():
     content = workbook(Data=[HEADER, [1, 2, date(2026, 5, 4)]])
     content = edited(content, "xl/workbook.xml", "<workbookPr", '<workbookPr date1904="1"')
-    assert read(content).records[0]["value"] == "2030-05-05T00:00:00Z"
+    assert read(content).records()[0]["value"] == "2030-05-05T00:00:00Z"
 
 
 def test_a_hidden_sheet_is_passed_over():
     content = workbook(Old=[HEADER, [1, 2]], New=[HEADER, [3, 4]])
     content = edited(content, "xl/workbook.xml", 'sheetId="2" state="visible"', 'sheetId="2" state="hidden"')
-    assert [record["lat"] for record in read(content).records] == [3]
+    assert [record["lat"] for record in read(content).records()] == [3]
 
 
 def test_far_off_cells_take_no_room():
@@ -113,7 +113,7 @@ def test_far_off_cells_take_no_room():
 
 def test_a_text_that_many_cells_share_is_held_once():
     content = written(row('<c t="s"><v>0</v></c>') * 1000, f"<si><t>{'x' * 32_000} </t></si>")
-    assert len(read_in_little_memory(content).records) == 1000
+    assert len(read_in_little_memory(content).records()) == 1000
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def fault(*packets, **options):
 def points_file(records, name="rows.csv", **columns):
     """A table whose columns x and y are its geometry."""
     geometries = [{"type": "Point", "coordinates": [r["x"], r["y"]]} if "x" in r else None for r in records]
-    return {name: Dataset(name, "CSV", records, geometries, **columns)}
+    return {name: Dataset.from_records(name, "CSV", records, geometries, **columns)}
 
 
 def as_cesium_sees(documents):

@@ -53,7 +53,7 @@ def test_rows_with_scales():
     first, second = ask("data", "rows.csv", options)
     assert (first["Name"], first["longitude"], first["color"], first["size"]) == ("B", 3, "#ff0000", 6)
     assert (second["color"], second["size"]) == ("#0000ff", 24)
-    assert "color" not in STATIONS["rows.csv"].records[1]
+    assert "color" not in STATIONS["rows.csv"].records()[1]
 
 
 def test_rows_of_shapes():

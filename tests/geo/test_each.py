@@ -23,7 +23,7 @@ def test_a_packet_for_each_row():
         "description": "<style>b{color:red}</style>A&lt;b&gt;: 10",
         "position": {"cartographicDegrees": [1, 2, 0]},
         "cylinder": {"length": 20, "topRadius": 1},
-        "properties": STATIONS["rows.csv"].records[0],
+        "properties": STATIONS["rows.csv"].records()[0],
     }
     assert packets[1]["description"].endswith("B: 1,010")
     assert packets[2]["cylinder"] == {"topRadius": 5}

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from codegen.geo.tle import find_element_sets
+from codegen.data.element_sets import find_element_sets
 from tests.geo.support import GEOSTATIONARY, ISS, MOLNIYA, OMM
 
 

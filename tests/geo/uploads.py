@@ -32,5 +32,7 @@ SQUARE, HOLE = [[0, 0], [4, 0], [4, 4], [0, 4], [0, 0]], [[1, 1], [2, 1], [2, 2]
 
 def shapes(*geometries):
     return {
-        "s.json": Dataset("s.json", "GeoJSON", [{"n": i} for i in range(len(geometries))], list(geometries))
+        "s.json": Dataset.from_records(
+            "s.json", "GeoJSON", [{"n": i} for i in range(len(geometries))], list(geometries)
+        )
     }

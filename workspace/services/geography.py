@@ -99,7 +99,7 @@ def answer(generation: Generation, *, function: str, args: list[Any], keep: bool
 def compute(geo: Geo, function: str, args: list[Any]) -> tuple[str, list[str]]:
     """The answer as JSON, and its notes for the user."""
     try:
-        return workers.run(geo.answer_text, function, args)
+        return workers.run(geo.answer_text, function, args)[:2]
     except GeoError as error:
         raise Invalid(f"{error} {error.hint}".strip()) from None
 

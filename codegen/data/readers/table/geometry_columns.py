@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from codegen.data import geometry, names
+from codegen.data import column_names
 from codegen.data.errors import DataError, Skip, choose, quoted
-from codegen.data.table.coordinates import WKT, degrees, from_wkt, split_pair
-from codegen.data.table.numbers import decimal_mark, is_number, to_number
+from codegen.data.readers import geometry
+from codegen.data.readers.table.coordinates import WKT, degrees, from_wkt, split_pair
+from codegen.data.readers.table.numbers import decimal_mark, is_number, to_number
 
 Cells = dict[str, list[str]]
 
@@ -40,17 +41,21 @@ def find_places(cells: Cells, choices: Mapping[str, str]) -> Places | None:
     if latitudes:
         latitude = _pick("latitude", latitudes, cells, choices)
         others = [name for name in longitudes if name != latitude]
-        twins = [name for name in others if _rest(name, names.LONGITUDE) == _rest(latitude, names.LATITUDE)]
+        twins = [
+            name
+            for name in others
+            if _rest(name, column_names.LONGITUDE) == _rest(latitude, column_names.LATITUDE)
+        ]
         longitude = _pick("longitude", twins or others, cells, choices)
         return _points(cells, (longitude, latitude), cells[longitude], cells[latitude], choices)
     if shapes := next((values for values in cells.values() if _mostly(values, WKT.match)), None):
         return Places((), lambda row: geometry.clean(from_wkt(shapes[row])))
-    for name in names.named(cells, names.LOCATION | names.LATITUDE):
+    for name in column_names.named(cells, column_names.LOCATION | column_names.LATITUDE):
         if _mostly(cells[name], lambda value: all(degrees(part) is not None for part in split_pair(value))):
             return _paired(cells, name, choices)
     latitudes, longitudes = _axes(list(cells))
     # The header promises coordinates, so each row should say why it has none.
-    if latitudes and names.named(latitudes, names.LATITUDE):
+    if latitudes and column_names.named(latitudes, column_names.LATITUDE):
         return _points(
             cells, (longitudes[0], latitudes[0]), cells[longitudes[0]], cells[latitudes[0]], choices
         )
@@ -59,16 +64,23 @@ def find_places(cells: Cells, choices: Mapping[str, str]) -> Places | None:
 
 def _axes(titles: list[str]) -> tuple[list[str], list[str]]:
     """Columns for latitude and for longitude; both empty unless there is one of each."""
-    for north, east in ((names.LATITUDE, names.LONGITUDE), (names.NORTHING, names.EASTING)):
-        latitudes = names.named([title for title in titles if east.isdisjoint(names.words_in(title))], north)
-        longitudes = names.named([title for title in titles if north.isdisjoint(names.words_in(title))], east)
+    for north, east in (
+        (column_names.LATITUDE, column_names.LONGITUDE),
+        (column_names.NORTHING, column_names.EASTING),
+    ):
+        latitudes = column_names.named(
+            [title for title in titles if east.isdisjoint(column_names.words_in(title))], north
+        )
+        longitudes = column_names.named(
+            [title for title in titles if north.isdisjoint(column_names.words_in(title))], east
+        )
         if latitudes and longitudes:
             return latitudes, longitudes
     return [], []
 
 
-def _rest(column: str, words: names.Words) -> list[str]:
-    return [word for word in names.words_in(column) if word not in words]
+def _rest(column: str, words: column_names.Words) -> list[str]:
+    return [word for word in column_names.words_in(column) if word not in words]
 
 
 def _mostly(values: list[str], test: Callable[[str], object]) -> bool:
@@ -147,10 +159,10 @@ def _coordinate(text: str, axis: str) -> float:
 def _heights(cells: Cells, coordinates: tuple[str, ...]) -> list[float | None]:
     """In metres. A column that is plainly the row's height, not, say, "tree_height" or "z_score"."""
     for name, values in cells.items():
-        words = names.words_in(name)
+        words = column_names.words_in(name)
         unit = next((METRES[word] for word in words if word in METRES), 1)
         subject = set(words) - {*METRES, "m", "meters", "metres", "msl", "gps", "geo", "baro"}
-        if len(subject) == 1 and subject <= names.HEIGHT:
+        if len(subject) == 1 and subject <= column_names.HEIGHT:
             mark = decimal_mark({name: values}, ()) or decimal_mark(cells, coordinates) or "."
             return [(number := to_number(value, mark)) and number * unit for value in values]
     return []

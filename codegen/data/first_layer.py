@@ -1,11 +1,11 @@
 """The layer that shows a file before anyone has said how it should look."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from codegen.data.names import NAME, named
+import shapely
 
-if TYPE_CHECKING:
-    from codegen.data.dataset import Dataset
+from codegen.data.column_names import NAME, named
+from codegen.data.dataset import Dataset
 
 AMBER = {"rgba": [255, 176, 32, 255]}
 PALE_AMBER = {"rgba": [255, 176, 32, 110]}
@@ -16,14 +16,17 @@ MAX_ORBIT_TRAILS = 50
 ORBIT_TRAIL_SECONDS = 2700
 
 
-def first_layer(dataset: "Dataset") -> list[Any] | None:
+def first_layer(dataset: Dataset) -> list[Any] | None:
+    """CZML, or None if the dataset has no obvious geometry."""
+    if dataset.packets:
+        return dataset.packets
     orbits = dataset.format == "TLE"
-    if not orbits and not any(dataset.geometries):
+    if not orbits and not shapely.is_geometry(dataset.geometries).any():
         return None
     columns = dataset.columns
 
     def colour(column: str, default: Any) -> Any:
-        """The file's own, where it has a column for it, named as in the simplestyle convention."""
+        """The row's own colour, if the file has this column of the simplestyle convention."""
         return {"$column": column, "default": default} if column in columns else default
 
     line = {"width": 2, "material": {"solidColor": {"color": colour("stroke", AMBER)}}}
@@ -32,11 +35,11 @@ def first_layer(dataset: "Dataset") -> list[Any] | None:
     if not orbits:
         fill = {"material": {"solidColor": {"color": colour("fill", PALE_AMBER)}}}
         packet |= {"path": line, "polyline": line, "polygon": {**fill, "height": 0, "outline": True}}
-    elif len(dataset.records) <= MAX_ORBIT_TRAILS:
+    elif len(dataset) <= MAX_ORBIT_TRAILS:
         packet["path"] = {**line, "leadTime": ORBIT_TRAIL_SECONDS, "trailTime": ORBIT_TRAIL_SECONDS}
     if title := next(iter(named(columns, NAME)), dataset.id_column):
         packet["name"] = {"$column": title}
-        if len({record.get(dataset.id_column or title) for record in dataset.records}) <= MAX_LABELS:
+        if len(set(dataset.cells(dataset.id_column or title))) <= MAX_LABELS:
             packet["label"] = {
                 "text": packet["name"],
                 "font": "13px sans-serif",

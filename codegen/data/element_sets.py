@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
+
 # Pasting often collapses runs of spaces, so fields are found by shape and put back in their columns.
 _GAP = r"[ \t\xa0]"
 _POWER = r"[+-]?\d{5}[ +-]\d"
@@ -20,6 +22,8 @@ SECOND_LINE = re.compile(
     rf"[\s\"',`>]{{1,40}}2{_GAP}+(\w{{1,5}}){_ANGLE}{_ANGLE}{_GAP}+(\d{{7}}){_ANGLE}{_ANGLE}"
     rf"{_GAP}+(\d{{1,2}}\.\d{{8}}){_GAP}*(\d{{1,6}})(?![\w]|\.\d)"
 )
+#: Every sound TLE has this, and it is far quicker to search for than a whole line.
+EPOCH_AND_DECAY = re.compile(rf"\.\d{{8}}{_GAP}+[+0-]?\.\d{{8}}")
 LOOSE_FIRST_LINE = re.compile(r"(?<![\w.])1[ \t\xa0]+(\w{1,5})[UCS][ \t\xa0]+\d{5}")
 OMM_FIELD = re.compile(r"^[ \t]*([A-Z_]{4,24})[ \t]*=[ \t]*([^\r\n\[]*)|<([A-Z_]{4,24})>([^<]*)<", re.M)
 OMM_REQUIRED = (
@@ -31,6 +35,7 @@ OMM_REQUIRED = (
     "ARG_OF_PERICENTER",
     "MEAN_ANOMALY",
 )
+OMM_USED = ("OBJECT_NAME", "NORAD_CAT_ID", *OMM_REQUIRED, "BSTAR")
 MAX_NAME_LENGTH = 40
 
 
@@ -49,13 +54,33 @@ class ElementSet:
         """The value of an `$orbit` that gives this satellite."""
         return {"tle": list(self.lines)} if self.lines else {"omm": dict(self.omm)}
 
+    def to_text(self) -> str:
+        """A three-line TLE, or one line of JSON with only the fields that are used."""
+        if self.lines:
+            return "\n".join([f"0 {self.name}", *self.lines])
+        fields = json.dumps({key: self.omm[key] for key in OMM_USED if key in self.omm})
+        # A brace in a name would hide the object from `_omm_json`.
+        return "{" + fields[1:-1].replace("{", "\\u007b").replace("}", "\\u007d") + "}"
+
 
 def find_element_sets(text: str) -> list[ElementSet]:
     """Every TLE (two or three lines) and OMM (JSON, XML, KVN or CSV) in `text`, faulty ones included."""
     found = list(_tles(text))
     if "MEAN_MOTION" in text:
-        found += [from_omm(fields) for fields in _omm_json(text) or _omm_tagged(text) or _omm_csv(text)]
-    return found
+        omms = _omm_json(text) or [(len(text), fields) for fields in _omm_tagged(text) or _omm_csv(text)]
+        found += [(end, from_omm(fields)) for end, fields in omms]
+    # They are ordered by where they end, so that an OMM comes after any TLE lines that it quotes.
+    return [element_set for _, element_set in sorted(found, key=lambda pair: pair[0])]
+
+
+def satellites_in(text: str) -> str:
+    """The sound element sets in `text` and nothing else, as text that gives the same satellites again.
+
+    Several results can be joined by newlines.
+    """
+    if "MEAN_MOTION" not in text and not EPOCH_AND_DECAY.search(text):
+        return ""
+    return "\n".join(each.to_text() for each in find_element_sets(text) if not each.problem)
 
 
 def from_omm(fields: Mapping[str, Any]) -> ElementSet:
@@ -66,7 +91,8 @@ def from_omm(fields: Mapping[str, Any]) -> ElementSet:
     return ElementSet(name, number, omm=omm, problem=missing and f"The OMM of {name} lacks {missing}.")
 
 
-def _tles(text: str) -> Iterator[ElementSet]:
+def _tles(text: str) -> Iterator[tuple[int, ElementSet]]:
+    """Each TLE, with its place in the text."""
     starts = sorted({m.start() for pattern in (FIRST_LINE, LOOSE_FIRST_LINE) for m in pattern.finditer(text)})
     previous_end = 0
     for start in starts:
@@ -76,12 +102,12 @@ def _tles(text: str) -> Iterator[ElementSet]:
         name = _name_before(text[max(previous_end, start - 200) : start]) or f"Satellite {number}"
         if first and second:
             lines = _in_columns(first, second)
-            yield ElementSet(name, number, lines, problem=_line_problem(name, lines))
+            yield start, ElementSet(name, number, lines, problem=_line_problem(name, lines))
             previous_end = second.end()
         else:
             line = 2 if first else 1
             problem = f"Line {line} of the TLE of {name} is missing, cut short or has a malformed field."
-            yield ElementSet(name, number, problem=problem)
+            yield start, ElementSet(name, number, problem=problem)
 
 
 def _name_before(text: str) -> str:
@@ -89,7 +115,7 @@ def _name_before(text: str) -> str:
     lines = text.rstrip(" \t>").splitlines(keepends=True)
     if not lines or not lines[-1].endswith(("\n", "\r")):
         return ""
-    title = lines[-1].rpartition(": ")[2].strip().strip("`\"',[> ").removeprefix("0 ")
+    title = lines[-1].rpartition(": ")[2].strip().strip("`\"',[> \t\xa0").removeprefix("0 ")
     prose = len(title) > MAX_NAME_LENGTH or title.endswith((":", "?"))
     return "" if prose else title
 
@@ -117,14 +143,15 @@ def _line_problem(name: str, lines: tuple[str, str]) -> str:
     return ""
 
 
-def _omm_json(text: str) -> list[dict[str, Any]]:
+def _omm_json(text: str) -> list[tuple[int, dict[str, Any]]]:
+    """Each flat JSON object that is an OMM, with where it ends."""
     found = []
     for match in re.finditer(r"\{[^{}]*\}", text):
         try:
-            found.append(json.loads(match[0]))
-        except (ValueError, RecursionError):
+            found.append((match.end(), orjson.loads(match[0])))
+        except orjson.JSONDecodeError:
             continue
-    return [fields for fields in found if "MEAN_MOTION" in fields]
+    return [(end, fields) for end, fields in found if "MEAN_MOTION" in fields]
 
 
 def _omm_tagged(text: str) -> list[dict[str, Any]]:

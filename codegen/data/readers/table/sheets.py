@@ -20,7 +20,7 @@ from openpyxl.utils.datetime import from_excel, from_ISO8601
 from openpyxl.xml.constants import ARC_STYLE, MAX_ROW, SHARED_STRINGS, SHEET_MAIN_NS
 
 from codegen.data.errors import MAX_COLUMNS, DataError
-from codegen.data.table.rows import Row
+from codegen.data.readers.table.records import Row
 
 ROW, VALUE, INLINE, SHARED, RUN, TEXT = (
     f"{{{SHEET_MAIN_NS}}}{t}" for t in ("row", "v", "is", "si", "r", "t")

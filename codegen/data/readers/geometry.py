@@ -61,15 +61,6 @@ def clean(geometry: Any, depth: int = 0) -> dict[str, Any]:
     return {"type": kind, key: content}
 
 
-def positions_of(geometry: dict[str, Any]) -> list[Position]:
-    if "geometries" in geometry:
-        return [position for part in geometry["geometries"] for position in positions_of(part)]
-    level = [geometry["coordinates"]]
-    while isinstance(level[0][0], list):
-        level = [child for parent in level for child in parent]
-    return level
-
-
 def _items(values: Any) -> list[Any]:
     if not isinstance(values, list):
         raise Skip(f"has {quoted(values)} where a list of coordinates belongs")

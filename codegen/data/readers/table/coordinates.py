@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from codegen.data.errors import Skip, quoted
-from codegen.data.table.numbers import tidy, to_number
+from codegen.data.readers.table.numbers import tidy, to_number
 
 _PART = r"(\d{1,3}(?:\.\d+)?)"
 _SECONDS = rf"{_PART} ?(?:[\"”]|''|′′)?"

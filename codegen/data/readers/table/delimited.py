@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from codegen.data.dataset import Rows
 from codegen.data.errors import MAX_BYTES, DataError
-from codegen.data.table.places import names_places
-from codegen.data.table.rows import HEADER_ROWS, read_table
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.table.geometry_columns import names_places
+from codegen.data.readers.table.records import HEADER_ROWS, read_table
 
 #: The first wins a tie: commas also turn up in titles and decimals.
 SEPARATORS = "\t;|,"

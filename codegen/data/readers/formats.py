@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-from codegen.data import geojson, markup, satellites
-from codegen.data.archive import repack, unpack
-from codegen.data.dataset import Dataset, Rows, columns_of
+from codegen.data.columns import columns_of
+from codegen.data.dataset import Dataset
 from codegen.data.errors import MAX_BYTES, MAX_COLUMNS, DataError, quoted
-from codegen.data.table.delimited import read_delimited
-from codegen.data.table.numbers import type_numbers
-from codegen.data.table.workbook import read_workbook
-from codegen.data.tracks import find_tracks
+from codegen.data.readers import geojson, satellites, xml_files
+from codegen.data.readers.archive import repack, unpack
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.table.delimited import read_delimited
+from codegen.data.readers.table.numbers import type_numbers
+from codegen.data.readers.table.workbook import read_workbook
+from codegen.data.readers.tracks import find_tracks
 
 FORMATS = "CSV, TSV, XLSX, GeoJSON, TopoJSON, KML, KMZ, GPX, CZML and TLE"
 #: For text with no byte-order mark. The second is what Excel saves as "CSV" in western languages.
@@ -42,8 +44,15 @@ def read_file(name: str, content: bytes, choices: Mapping[str, str] | None = Non
     if rows.format in UNTYPED:
         type_numbers(rows.records)
     id_column, time_column = find_tracks(rows, choices)
-    return Dataset(
-        name, rows.format, rows.records, rows.geometries, id_column, time_column, rows.skipped, rows.packets
+    return Dataset.from_records(
+        name,
+        rows.format,
+        rows.records,
+        rows.geometries,
+        id_column=id_column,
+        time_column=time_column,
+        skipped=rows.skipped,
+        packets=rows.packets,
     )
 
 
@@ -57,7 +66,7 @@ def _read_archive(content: bytes, choices: Mapping[str, str]) -> Rows:
     # The main document of a KMZ often only links to the others.
     rows = Rows("KMZ")
     for document in documents:
-        markup.read_markup(_decode(document), rows)
+        xml_files.read_xml(_decode(document), rows)
     return rows
 
 
@@ -71,7 +80,7 @@ def _read_text(name: str, content: bytes, choices: Mapping[str, str]) -> Rows:
     if JSON_START.match(start):
         return geojson.read_json(text, choices)
     if start.startswith("<"):
-        return markup.read_markup(text)
+        return xml_files.read_xml(text)
     if satellites.LINE.search(text[:5000]) and (found := satellites.read_satellites(text)):
         return found
     if name.lower().endswith(

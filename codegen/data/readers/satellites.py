@@ -2,8 +2,8 @@
 
 import re
 
-from codegen.data.dataset import Rows
-from codegen.geo.tle import find_element_sets
+from codegen.data.element_sets import find_element_sets
+from codegen.data.readers.rows import Rows
 
 LINE = re.compile(r"(?:^|\r)\s?1 +\w{1,5}[UCS]? +\d{5}", re.M)
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from codegen.data.dataset import Rows
 from codegen.data.errors import DataError, choose
-from codegen.data.table.places import names_places
-from codegen.data.table.rows import HEADER_ROWS, read_table
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.table.geometry_columns import names_places
+from codegen.data.readers.table.records import HEADER_ROWS, read_table
 
 if TYPE_CHECKING:
-    from codegen.data.table.sheets import Sheets
+    from codegen.data.readers.table.sheets import Sheets
 
 
 def read_workbook(content: io.BytesIO, choices: Mapping[str, str]) -> Rows:
-    from codegen.data.table.sheets import Sheets  # Loads openpyxl.
+    from codegen.data.readers.table.sheets import Sheets  # Loads openpyxl.
 
     try:
         sheets = Sheets(content)

@@ -6,9 +6,10 @@ from itertools import zip_longest
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from codegen.data import geometry
-from codegen.data.dataset import Record, Rows
+from codegen.data.columns import Record
 from codegen.data.errors import Skip, quoted
+from codegen.data.readers import geometry
+from codegen.data.readers.rows import Rows
 
 SHAPES = ("Point", "LineString", "LinearRing", "Polygon", "Model")
 UNREAD = ("GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink")

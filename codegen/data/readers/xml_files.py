@@ -5,15 +5,15 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from codegen.data.dataset import Rows
 from codegen.data.errors import MAX_DEPTH, DataError, quoted
-from codegen.data.gpx import read_gpx
-from codegen.data.kml import read_kml
+from codegen.data.readers.gpx import read_gpx
+from codegen.data.readers.kml import read_kml
+from codegen.data.readers.rows import Rows
 
 MAX_ELEMENTS = 2_000_000
 
 
-def read_markup(text: str, rows: Rows | None = None) -> Rows:
+def read_xml(text: str, rows: Rows | None = None) -> Rows:
     root = _parse(text.lstrip())
     if root.tag == "gpx":
         return read_gpx(root, rows or Rows("GPX"))

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import islice, zip_longest
 
-from codegen.data.dataset import Rows
 from codegen.data.errors import MAX_COLUMNS, MAX_ROWS, DataError, Skip, check_rows
-from codegen.data.table.numbers import decimal_mark, is_number, typed
-from codegen.data.table.places import find_places, names_places
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.table.geometry_columns import find_places, names_places
+from codegen.data.readers.table.numbers import decimal_mark, is_number, typed
 
 Row = tuple[int, list[str]]
 

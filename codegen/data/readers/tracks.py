@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from codegen.data import names
-from codegen.data.dataset import Rows, columns_of
+from codegen.data import column_names
+from codegen.data.columns import columns_of
 from codegen.data.errors import choose, quoted
-from codegen.data.times import CLOCK, is_serial, looks_like_time, read_times
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.times import CLOCK, is_serial, looks_like_time, read_times
 
 SAMPLED_VALUES = 20
 MIDNIGHT = "T00:00:00Z"
@@ -23,7 +24,7 @@ def find_tracks(rows: Rows, choices: Mapping[str, str]) -> tuple[str | None, str
     if not candidates:
         return None, None
     time_column = candidates[0]
-    if len(candidates) > 1 and _recurring(columns, names.ID | names.MOVER):
+    if len(candidates) > 1 and _recurring(columns, column_names.ID | column_names.MOVER):
         time_column = choose(
             choices, "time", "Which column has the time of each position?", _options(candidates)
         )
@@ -56,7 +57,7 @@ def _time_columns(columns: dict[str, list[Any]], choices: Mapping[str, str]) -> 
     def holds_times(column: str) -> bool:
         sample = _sample(columns[column])
         # Any large number could be Unix time, so only a column's name can say that it is.
-        called = bool(names.named([column], names.TIME))
+        called = bool(column_names.named([column], column_names.TIME))
         if called and any(map(is_serial, sample)):
             return all(map(is_serial, sample)) and _are_dates(column, sample[0], choices)
         return 2 * sum((called or type(value) is str) and looks_like_time(value) for value in sample) > len(
@@ -64,7 +65,7 @@ def _time_columns(columns: dict[str, list[Any]], choices: Mapping[str, str]) -> 
         )
 
     candidates = list(filter(holds_times, columns))
-    return names.named(candidates, names.TIME) or candidates
+    return column_names.named(candidates, column_names.TIME) or candidates
 
 
 def _are_dates(column: str, serial: float, choices: Mapping[str, str]) -> bool:
@@ -77,7 +78,7 @@ def _are_dates(column: str, serial: float, choices: Mapping[str, str]) -> bool:
 def _with_clock(date_column: str, columns: dict[str, list[Any]], choices: Mapping[str, str]) -> list[Any]:
     """The column's values, joined to the time of day where that has a column of its own."""
     dates = columns[date_column]
-    for column in names.named([key for key in columns if key != date_column], names.TIME):
+    for column in column_names.named([key for key in columns if key != date_column], column_names.TIME):
         sample = _sample(columns[column])
         if 2 * sum(bool(CLOCK.fullmatch(str(value))) for value in sample) <= len(sample):
             continue
@@ -96,8 +97,12 @@ def _recurs(values: list[Any]) -> bool:
     return bool(given) and len(set(given)) <= 0.8 * len(given)
 
 
-def _recurring(columns: dict[str, list[Any]], words: names.Words) -> list[str]:
-    return [column for column, values in columns.items() if names.named([column], words) and _recurs(values)]
+def _recurring(columns: dict[str, list[Any]], words: column_names.Words) -> list[str]:
+    return [
+        column
+        for column, values in columns.items()
+        if column_names.named([column], words) and _recurs(values)
+    ]
 
 
 def _id_column(
@@ -108,7 +113,9 @@ def _id_column(
 
     if len(set(times) - {None}) < 2:
         return None
-    candidates = _recurring(columns, names.ID | names.MOVER) or _recurring(columns, names.NAME)
+    candidates = _recurring(columns, column_names.ID | column_names.MOVER) or _recurring(
+        columns, column_names.NAME
+    )
     if not candidates and _recurs(times):
         # With no name to go by, an id is the text that tells apart the rows of each time.
         texts = [
@@ -117,7 +124,7 @@ def _id_column(
         candidates = [key for key in texts if _recurs(columns[key]) and one_place_at_a_time(key)]
         candidates = candidates if len(texts) == 1 else []
     candidates = list(filter(one_place_at_a_time, candidates)) or candidates[:1]
-    candidates = [column for column in candidates if names.words_in(column) == ["id"]] or candidates
+    candidates = [column for column in candidates if column_names.words_in(column) == ["id"]] or candidates
     # Columns that group the rows alike, such as a ship's number and its call sign, are no real choice.
     groups = len(set(zip(*(columns[column] for column in candidates), strict=True)))
     if all(len(set(columns[column])) == groups for column in candidates):

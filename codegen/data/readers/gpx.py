@@ -3,9 +3,10 @@
 from collections import Counter
 from xml.etree.ElementTree import Element
 
-from codegen.data import geometry
-from codegen.data.dataset import Record, Rows
+from codegen.data.columns import Record
 from codegen.data.errors import Skip
+from codegen.data.readers import geometry
+from codegen.data.readers.rows import Rows
 
 
 def read_gpx(root: Element, rows: Rows) -> Rows:

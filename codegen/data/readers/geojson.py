@@ -7,11 +7,12 @@ from typing import Any
 
 import orjson
 
-from codegen.data import geometry
-from codegen.data.dataset import Record, Rows, columns_of
+from codegen.data.columns import Record, columns_of
 from codegen.data.errors import MAX_COLUMNS, MAX_DEPTH, DataError, Skip, check_rows, quoted
-from codegen.data.table.rows import read_table
-from codegen.data.topojson import Topology
+from codegen.data.readers import geometry
+from codegen.data.readers.rows import Rows
+from codegen.data.readers.table.records import read_table
+from codegen.data.readers.topojson import Topology
 from codegen.nesting import MAX_OBJECTS, deeper_than
 
 DEGREES = re.compile(r"CRS:?84|\b(4326|4979|4269|4258|4283|7844|4167|4617|4674|4490|6668)\b", re.I)
