@@ -7,8 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from codegen.llm import access, pricing, providers, runtime
+from codegen.llm.adaptations import Adaptations
 from codegen.llm.errors import CallFailed, explain
-from codegen.llm.habits import Habits
 from codegen.llm.pricing import Prices
 from codegen.llm.stream import Stream
 from codegen.model import Call, Listener, Reply, Usage
@@ -52,7 +52,7 @@ class LiteLLMModel:
     max_retries: int = 3
     #: Seconds before the first retry; each later wait is twice as long.
     backoff: float = 0.5
-    habits: Habits = field(default_factory=Habits)
+    adaptations: Adaptations = field(default_factory=Adaptations)
 
     def __post_init__(self) -> None:
         if self.effort not in providers.REASONING_ROOM:
@@ -64,7 +64,9 @@ class LiteLLMModel:
         end = clock() + self.deadline
         name = self._full_name
         server = access.arguments(providers.provider_of(name), self.api_key, self.base_url, self.region)
-        request = providers.Request(name, self._facts, self.habits, self.effort, bool(server["api_base"]))
+        request = providers.Request(
+            name, self._facts, self.adaptations, self.effort, bool(server["api_base"])
+        )
         rooms = int(request.reasons)
         failures: list[CallFailed] = []
         while True:
@@ -75,11 +77,14 @@ class LiteLLMModel:
                 reply = await self._receive(stream, call, listener, reasons=request.reasons)
             except CallFailed as error:
                 if error.code == "reasoning":
-                    request, rooms = replace(request, habits=replace(request.habits, reasons=True)), rooms + 1
+                    request, rooms = (
+                        replace(request, adaptations=replace(request.adaptations, reasons=True)),
+                        rooms + 1,
+                    )
                     has_more = allowed == wanted < request.wanted(call, rooms)
                     delay = 0.0 if has_more and rooms <= MOST_ROOMS else math.inf
-                elif habits := request.habits.after(error, stream.arguments):
-                    request, delay = replace(request, habits=habits), 0.0
+                elif adaptations := request.adaptations.after(error, stream.arguments):
+                    request, delay = replace(request, adaptations=adaptations), 0.0
                     rooms = rooms or int(request.reasons)
                 else:
                     failures.append(error)
@@ -89,8 +94,8 @@ class LiteLLMModel:
                 await listener.retry(error, round(delay, 2))
                 await asyncio.sleep(delay)
             else:
-                self.habits = replace(
-                    request.habits, replays=True, reasons=request.reasons or stream.reasoned
+                self.adaptations = replace(
+                    request.adaptations, replays=True, reasons=request.reasons or stream.reasoned
                 )
                 return reply
 
@@ -142,15 +147,16 @@ class LiteLLMModel:
         return Reply(stream.text, calls, stream.finish_reason, usage, stream.reasoning() if calls else {})
 
     async def _read(self, stream: Stream) -> str | None:
-        """Apart from the listener, whose own errors are not the provider's."""
+        """Explains the provider's errors. The listener is called elsewhere, so its own errors pass."""
         try:
             return await stream.read()
         except CallFailed as error:
             failure = error
         except Exception as error:
-            failure = explain(error, secrets=access.secrets(self.api_key), mid_stream=stream.started)
+            secrets, wait = access.secrets(self.api_key), stream.wire.retry_after
+            failure = explain(error, secrets=secrets, mid_stream=stream.started, retry_after=wait)
         failure.billed = stream.started
-        # Raised out here so that it carries no trace of the original, which may quote the key.
+        # It is raised outside `except` so as to carry no trace of the original, which may quote the key.
         raise failure
 
     @property
@@ -173,8 +179,8 @@ class LiteLLMModel:
 def _fault(stream: Stream, call: Call, usage: Usage) -> CallFailed | None:
     """Why a reply that came to its end is of no use."""
     written = stream.written.strip()
-    if stream.refusal:
-        return CallFailed("declined", stream.refusal)
+    if stream.wire.refusal:
+        return CallFailed("declined", stream.wire.refusal)
     if stream.finish_reason == "length":
         is_short = pricing.MOST_TOKENS * pricing.tokens_in(written) < min(
             call.max_tokens, usage.output_tokens

@@ -78,13 +78,14 @@ class CallFailed(ModelError):
         self.retry_after = retry_after
 
 
-def explain(error: Exception, *, secrets: list[str], mid_stream: bool) -> CallFailed:
+def explain(error: Exception, *, secrets: list[str], mid_stream: bool, retry_after: str = "") -> CallFailed:
+    """`retry_after` is the response's header of that name, if it was seen."""
     causes = list(_causes(error))
     text = "\n".join(f"{type(cause).__name__}: {cause} {getattr(cause, 'code', '')}" for cause in causes)
     code = _code(causes, text, mid_stream)
     # Providers quote part of a refused key, which no search for the whole key would find.
     detail = "" if code in ("auth", "connection", "tls", "timeout", "cut") else _detail(error, text, secrets)
-    return CallFailed(code, detail, _retry_after(causes, text))
+    return CallFailed(code, detail, _retry_after(retry_after, causes, text))
 
 
 def _code(causes: list[BaseException], text: str, mid_stream: bool) -> str:
@@ -125,12 +126,11 @@ def _detail(error: Exception, text: str, secrets: list[str]) -> str:
     return MASKED_KEY.sub("[redacted]", detail[: 10 * MAX_DETAIL])
 
 
-def _retry_after(causes: list[BaseException], text: str) -> float | None:
+def _retry_after(header: str, causes: list[BaseException], text: str) -> float | None:
     for cause in causes:
-        response = getattr(cause, "response", None)
-        for headers in (getattr(cause, "litellm_response_headers", None), getattr(response, "headers", None)):
-            if value := (headers or {}).get("retry-after"):
-                return _seconds(value)
+        header = header or getattr(getattr(cause, "response", None), "headers", {}).get("retry-after", "")
+    if header:
+        return _seconds(header)
     # Gemini gives it in the body.
     delay = re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", text)
     return float(delay[1]) if delay else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from codegen.llm import runtime
-from codegen.llm.habits import Habits
+from codegen.llm.adaptations import Adaptations
 from codegen.llm.pricing import MOST_TOKENS, prompt_tokens
 from codegen.model import Call, Message, ModelError
 
@@ -45,13 +45,13 @@ class Request:
     name: str
     #: From `pricing.listed`.
     facts: dict[str, Any]
-    habits: Habits
+    adaptations: Adaptations
     effort: str
     has_url: bool
 
     @property
     def reasons(self) -> bool:
-        if self.habits.reasons:
+        if self.adaptations.reasons:
             return True
         # Claude models from before adaptive thinking do not think unless they are asked to.
         if self._is("claude") and not self.facts.get("supports_adaptive_thinking"):
@@ -65,7 +65,7 @@ class Request:
 
     def arguments(self, call: Call, max_tokens: int) -> dict[str, Any]:
         """For `litellm.acompletion`."""
-        is_renamed = self.habits.renamed_cap or self._provider == "azure" or self._is_current_gpt
+        is_renamed = self.adaptations.renamed_cap or self._provider == "azure" or self._is_current_gpt
         cap = "max_completion_tokens" if is_renamed else "max_tokens"
         arguments: dict[str, Any] = {
             "model": self._route(call),
@@ -75,16 +75,12 @@ class Request:
         }
         if call.tools:
             arguments["tools"] = list(map(self._tool, call.tools))
-        if self.habits.structured and call.response_schema:
+        if self.adaptations.structured and call.response_schema:
             arguments["response_format"] = self._response_format(call.response_schema)
         if self._provider == "anthropic" or (
             self._is("claude") and self.facts.get("supports_prompt_caching")
         ):
             arguments["messages"][0] = _cached(call.messages[0])
-        if self.has_url and self._is("gemini") and not self._speaks_openai:
-            from codegen.llm import comments  # Keeps httpx out of every command's start-up.
-
-            arguments["client"] = comments.client()
         if self._provider == "ollama":
             arguments["num_ctx"] = _context_size(call, max_tokens)
         return arguments
@@ -122,8 +118,8 @@ class Request:
         if not self._speaks_openai:
             return self.name
         # Current OpenAI models refuse tools on Chat Completions, wherever they are hosted.
-        at_responses = self.habits.tools_at == "responses" or (
-            self._is_current_gpt and not self.habits.tools_at
+        at_responses = self.adaptations.tools_at == "responses" or (
+            self._is_current_gpt and not self.adaptations.tools_at
         )
         if call.tools and at_responses and not model.startswith("responses/"):
             # For a name that it does not list, litellm would neither stream there nor send the effort.
@@ -133,8 +129,8 @@ class Request:
 
     def _effort(self, call: Call) -> dict[str, Any]:
         # With an effort and tools, litellm would go to the Responses API by itself.
-        held_on_chat = call.tools and self.habits.tools_at == "chat"
-        if self.effort == "default" or held_on_chat or not (self.reasons and self.habits.takes_effort):
+        held_on_chat = call.tools and self.adaptations.tools_at == "chat"
+        if self.effort == "default" or held_on_chat or not (self.reasons and self.adaptations.takes_effort):
             return {}
         if self._provider == "openrouter":
             return {"extra_body": {"reasoning": {"effort": self.effort}}}
@@ -145,7 +141,7 @@ class Request:
         """A copy, because litellm edits messages in place."""
         copy = deepcopy(message)
         reasoning = copy.pop("reasoning", {})
-        return copy | reasoning if self.habits.replays else copy
+        return copy | reasoning if self.adaptations.replays else copy
 
     def _tool(self, tool: dict[str, Any]) -> dict[str, Any]:
         """Unless told otherwise, the Responses API makes a tool strict, and so every argument required."""

@@ -3,6 +3,7 @@
 import logging
 import os
 import ssl
+import sys
 from functools import cache
 from typing import Any
 
@@ -15,22 +16,26 @@ def litellm() -> Any:
     # It would print to standard output, and its log lines can quote requests. We report failures ourselves.
     litellm.suppress_debug_info = True
     logging.getLogger("LiteLLM").disabled = True
-    # Or it loads a tokenizer and counts every prompt on the event loop, for figures that we do not use.
+    # Otherwise it loads a tokenizer and counts every prompt on the event loop, for figures we do not use.
     litellm.disable_token_counter = True
-    _trust_system_certificates()
+    # It would take a hundred equal pieces, as in a list of equal numbers, for a model that is stuck.
+    litellm.REPEATED_STREAMING_CHUNK_LIMIT = sys.maxsize
+    # These cover what does not go through `wire.Wire`: other providers, and Vertex AI's access tokens.
+    if bundle := ssl.get_default_verify_paths().cafile:
+        litellm.ssl_verify = bundle
+        os.environ.setdefault("REQUESTS_CA_BUNDLE", bundle)
+    certificates()
     return litellm
 
 
-def _trust_system_certificates() -> None:
-    """By itself litellm trusts only certifi's list, which lacks a company's own authority."""
-    from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
+@cache
+def certificates() -> ssl.SSLContext:
+    """The system's store as well as certifi's list, which lacks a company's own authority."""
+    import httpx
 
-    for http2 in (False, True):
-        if isinstance(shared := get_ssl_configuration(http2=http2), ssl.SSLContext):
-            shared.load_default_certs()
-    # Vertex AI's access tokens are fetched with requests.
-    if bundle := ssl.get_default_verify_paths().cafile:
-        os.environ.setdefault("REQUESTS_CA_BUNDLE", bundle)
+    context = httpx.create_ssl_context(trust_env=False)
+    context.load_default_certs()
+    return context
 
 
 @cache

@@ -1,13 +1,11 @@
 """The worker process's own side: its main loop, and what a job may call while it runs."""
 
-import gc
 import os
 import pickle
 import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -33,12 +31,6 @@ def fetch(key: str) -> bytes:
     assert _parent, "Only a job in a worker can fetch."
     _parent.send(("fetch", key))
     return _parent.recv_bytes()
-
-
-def prepare(warm: Callable[[], None]) -> None:
-    warm()
-    # What is loaded now stays for good. Left in, it makes each full collection a pause of 0.1 s.
-    gc.freeze()
 
 
 def main(parent: Connection, parent_id: int, niceness: int, is_quick: bool) -> None:

@@ -18,7 +18,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
-from codegen.workers import inside
 from codegen.workers.job import Job, JobFailed, NotQuick, TooManyJobs, requester
 from codegen.workers.queue import FairQueue
 from codegen.workers.worker import Limits, NeverStarted, Worker
@@ -191,8 +190,8 @@ class _Slot:
         self._drop_worker()
         worker = self.pool.start_worker(self)
         if self.lane.warm:
-            # A job's limits may be set too low for loading.
-            warming = Job(pickle.dumps((inside.prepare, (self.lane.warm,), {})), None)
+            # The default limits apply, since an operator's limits for jobs may be too low for loading.
+            warming = Job(pickle.dumps((self.lane.warm, (), {})), None)
             worker.run(warming, Limits(), self.pool.fetch, on_trial=False)
         return worker
 

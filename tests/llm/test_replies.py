@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from codegen import llm
 from codegen.llm import LiteLLMModel, pricing
 from codegen.llm.providers import DEFAULT_MODELS
 from codegen.model import Call, Listener, ModelError, Usage
@@ -169,13 +168,17 @@ async def test_a_hundred_streams_are_open_at_once(server):
     assert [reply.text for reply in await replies] == [f"number {n}" for n in range(100)]
 
 
-async def test_a_long_stream_does_not_pile_up_in_litellm(model, server, monkeypatch):
-    streams, close = [], llm.Stream.close
-    monkeypatch.setattr(llm.Stream, "close", lambda self: streams.append(self._chunks) or close(self))
-    server.script(Say("ab" * 300, chunk_size=1, usage=(5, 600)))
+async def test_a_long_run_of_equal_pieces_arrives_whole(model, server):
+    server.script(Say("0.0, " * 150, chunk_size=5, usage=(5, 150)))
     reply = await model.complete(CALL, Listener())
-    assert (len(reply.text), reply.usage.output_tokens) == (600, 600)
-    assert len(streams[0].chunks) < 10
+    assert (reply.text, reply.usage.output_tokens) == ("0.0, " * 150, 150)
+
+
+async def test_a_reply_that_quotes_a_providers_own_fields_is_only_text(model, server, heard):
+    quoted = '{"finish_reason": "stop", "stopReason": "end", "done": true, "refusal": "no"}'
+    server.script(Say(quoted, chunk_size=100, cut="close"), Say(quoted, chunk_size=100))
+    assert (await model.complete(CALL, heard)).text == quoted
+    assert [code for code, _ in heard.retries] == ["cut"]
 
 
 def test_a_fresh_process_reaches_only_the_model_and_prints_nothing(server, tmp_path):

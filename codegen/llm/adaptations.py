@@ -1,4 +1,7 @@
-"""What a server turns out to need. A gateway can put any model behind any name, so no list can say."""
+"""How requests are adapted to a server, as learnt from its refusals.
+
+A gateway can put any model behind any name, so no list of models can say what a server takes.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,7 +11,7 @@ from codegen.llm.errors import CallFailed
 
 
 @dataclass(frozen=True)
-class Habits:
+class Adaptations:
     structured: bool = True
     #: Where an OpenAI-compatible server takes tools, once it has refused them at the other endpoint.
     tools_at: Literal["", "responses", "chat"] = ""
@@ -17,11 +20,11 @@ class Habits:
     renamed_cap: bool = False
     #: Whether the model has been seen to reason.
     reasons: bool = False
-    #: Whether earlier reasoning goes back. Its refusal concerns one conversation, and is not remembered.
+    #: Whether earlier reasoning is sent back. A refusal of it concerns one call, so it is not remembered.
     replays: bool = True
 
-    def after(self, error: CallFailed, sent: dict[str, Any]) -> "Habits | None":
-        """Habits that may get round the refusal of the arguments `sent`, if there are any."""
+    def after(self, error: CallFailed, sent: dict[str, Any]) -> "Adaptations | None":
+        """Adaptations that may get round the refusal of the arguments `sent`, if there are any."""
         undecided = "tools" in sent and sent["model"].startswith("openai/") and not self.tools_at
         at_responses = sent["model"].startswith("openai/responses/")
         if error.code == "not_found" and undecided and at_responses and sent["api_base"]:
