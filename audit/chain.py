@@ -12,13 +12,10 @@ from django.utils import timezone
 
 from audit.facts import divide
 from audit.models import Event
-from storage.prepared import Prepared
 
 KEY_REPLACED = "audit.key_replaced"
-#: So many of the newest events are tried, so that an altered one is not taken for a wrong key.
+#: How many of the newest events `key_fits` tries, so that one altered event is not taken for a wrong key.
 TRIED_WITH_KEY = 20
-
-_NEWEST = Prepared(Event.objects.defer("content").order_by("-seq"), limit=2)
 
 
 class WrongKey(Exception):
@@ -38,7 +35,7 @@ class Head(NamedTuple):
 
 def current_head() -> Head:
     """Raises WrongKey, since one event signed with another key would break the chain for good."""
-    newest = _NEWEST.all()
+    newest = list(Event.objects.defer("content").order_by("-seq")[:2])
     if not newest:
         return Head()
     if newest[0].hash != link(newest[0], newest[1].hash if newest[1:] else "") and not key_fits():

@@ -1,7 +1,7 @@
 """Retention: empties the content of old events, or of one user's, and records which ones.
 
-The other apps hold the same words, and copies of them. Each function in `settings.AUDIT_ERASERS` finds its
-app's share, as a `Part`.
+The other apps hold the same words, and copies of them. Each adds a function to `finders` that
+finds its share, as a `Part`.
 """
 
 import time
@@ -12,10 +12,8 @@ from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
 
-from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.models import Exists, OuterRef, Q
-from django.utils.module_loading import import_string
 
 from audit import projection, search, tallies
 from audit.models import Attachment, Event, EventQuerySet, Listing, ListingQuerySet
@@ -82,11 +80,15 @@ class Part:
         self.events |= other.events
 
 
+#: Each app adds its own when it is ready, so they are in the order of INSTALLED_APPS.
+finders: list[Callable[[Scope, Part], Part]] = []
+
+
 def find(scope: Scope) -> Part:
-    """It changes nothing. Each eraser is also given what those before it have found."""
+    """Changes nothing. Each finder is also given what those before it have found."""
     found = Part()
-    for path in settings.AUDIT_ERASERS:
-        found.add(import_string(path)(scope, found))
+    for finder in finders:
+        found.add(finder(scope, found))
     return found
 
 

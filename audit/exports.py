@@ -12,7 +12,6 @@ from asgiref.sync import sync_to_async
 from audit import documents
 from audit.models import Event, ListingQuerySet
 from audit.record import Actor, record
-from storage.prepared import Prepared
 from storage.threads import with_connection
 
 CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
@@ -27,7 +26,6 @@ MAX_CELL = 32_766
 #: What a spreadsheet would take for a formula, or for a number or date.
 NOT_TEXT = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]|[\s$(.]*\d[\d\s.,:/%eE+\-)]*$")
 CHUNK_CHARACTERS = 256 * 1024
-EVENTS = Prepared(Event.objects.order_by("seq"), "generation_id")
 
 
 def export(
@@ -62,14 +60,14 @@ async def in_chunks(lines: Iterator[str]) -> AsyncIterator[str]:
 def _json_lines(generations: ListingQuerySet) -> Iterator[str]:
     for generation in generations.in_order():
         # ASCII, so that no reader takes U+2028 or the like for the end of a line.
-        yield json.dumps(documents.whole(generation, EVENTS.all(generation.id))) + "\n"
+        yield json.dumps(documents.whole(generation, Event.objects.of(generation.id))) + "\n"
 
 
 def _csv(generations: ListingQuerySet) -> Iterator[str]:
     # Without the byte order mark, Excel does not read the file as UTF-8.
     yield "\ufeff" + _row(COLUMNS)
     for generation in generations.in_order():
-        events = (event for event in EVENTS.all(generation.id) if event.type in CSV_EVENTS)
+        events = (event for event in Event.objects.of(generation.id) if event.type in CSV_EVENTS)
         document = documents.whole(generation, events)
         document["review_comment"] = document["reviews"][-1].get("comment") if document["reviews"] else ""
         if generation.cost is None:

@@ -7,11 +7,8 @@ from django.db.models import Max, Min, Q
 
 from audit import tallies
 from audit.models import Event
-from storage.prepared import Prepared
 
 NUMBERED = re.compile(r"(.+)#(\d{1,18})")
-
-_FIRST_HOLDER = Prepared(Event.objects.order_by("seq").values_list("actor_id"), "actor_name", limit=1)
 
 
 class Unclear(Exception):
@@ -21,7 +18,8 @@ class Unclear(Exception):
 def name_of(user: User | AnonymousUser) -> str:
     """As the record shows them: numbered, if someone else was on it under that username first."""
     name = user.get_username()
-    return name if all(id == user.pk for (id,) in _FIRST_HOLDER.tuples(name)) else f"{name}#{user.pk}"
+    first = Event.objects.filter(actor_name=name).order_by("seq").values_list("actor_id", flat=True)[:1]
+    return name if all(id == user.pk for id in first) else f"{name}#{user.pk}"
 
 
 def matching(name: str, column: str) -> Q:

@@ -10,12 +10,9 @@ from audit import attachments, chain, people, projection, search, tallies
 from audit.facts import STEPS
 from audit.models import Event, Listing
 from audit.redaction import redact
-from storage.prepared import Prepared, create, update
 from storage.transactions import lock_record, writing
 
 Actor = User | AnonymousUser | None
-
-PROJECTED = Prepared(Listing.objects.all(), "id")
 
 
 def record(
@@ -46,7 +43,7 @@ def record_all(
     entries = redact([(type, attachments.inline(data)) for type, data in events])
     with writing(savepoint=False):
         lock_record()
-        stored = PROJECTED.first(generation) if generation else None
+        stored = Listing.objects.filter(id=generation).first() if generation else None
         is_late = bool(stored and stored.erased) and all(type.startswith(STEPS) for type, _ in events)
         sealed = chain.seal(
             entries,
@@ -58,8 +55,9 @@ def record_all(
             conversation_id=UUID(str(conversation)) if conversation else None,
             facts_only=facts_only or is_late,
         )
+        Event.objects.bulk_create(sealed)
         for event, (_, data) in zip(sealed, events, strict=True):
-            attachments.store(create(event), data)
+            attachments.store(event, data)
         if generation and sealed:
             _project(stored, sealed)
         else:
@@ -77,7 +75,7 @@ def _project(stored: Listing | None, events: list[Event]) -> None:
     if stored:
         search.add(generation.seq, terms)
         if changed := [name for name, value in projection.row(generation).items() if value != before[name]]:
-            update(generation, changed)
+            generation.save(update_fields=changed)
     else:
         search.store(generation.seq, terms)
-        create(generation)
+        generation.save(force_insert=True)

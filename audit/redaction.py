@@ -1,11 +1,8 @@
 """Makes any value safe to store: plain JSON, valid Unicode, and none of the configured secrets."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-
-from django.conf import settings
-from django.utils.module_loading import import_string
 
 from storage.text import well_formed
 
@@ -14,10 +11,13 @@ REDACTED = "[redacted]"
 MIN_SECRET_LENGTH = 8
 MAX_DEPTH = 100
 
+#: Each gives the secrets that its app holds. An app adds its own when it is ready.
+secret_sources: list[Callable[[], Iterable[str]]] = []
+
 
 def redact(value: Any) -> Any:
-    """Returns a JSON copy of `value` without the secrets that `settings.AUDIT_SECRETS` supply."""
-    found = {secret for path in settings.AUDIT_SECRETS for secret in import_string(path)()}
+    """Returns a JSON copy of `value` without any secret from `secret_sources`."""
+    found = {secret for source in secret_sources for secret in source()}
     secrets = sorted((s for s in found if len(s) >= MIN_SECRET_LENGTH), key=len, reverse=True)
     return _copy(value, secrets, MAX_DEPTH)
 

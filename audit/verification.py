@@ -9,12 +9,9 @@ from django.db import DatabaseError, connection
 from audit import attachments, chain, projection, rekeying, search, tallies
 from audit.chain import Head
 from audit.models import Event, Listing, Seal, SearchText, Tally
-from storage.prepared import Prepared
 
 #: What reading a row raises when its columns no longer hold values of their types.
 UNREADABLE = (AttributeError, DatabaseError, KeyError, TypeError, ValueError)
-
-_SEAL = Prepared(Seal.objects.all(), "seq")
 
 
 class Broken(Exception):
@@ -75,7 +72,8 @@ class Signatures:
             raise Broken(f"The content of record {event.seq} ({event.type}) was altered.", event.seq)
 
     def _seal(self, event: Event) -> Seal | None:
-        return _SEAL.first(event.seq) if self.rekeyed and event.seq < self.rekeyed.seq else None
+        is_sealed = self.rekeyed and event.seq < self.rekeyed.seq
+        return Seal.objects.filter(seq=event.seq).first() if is_sealed else None
 
 
 def check_projection(stored: Listing, events: list[Event]) -> tallies.Totals:

@@ -1,6 +1,6 @@
 """Many open sockets, and users who generate without pause against a model that streams for 5 to 15 s.
 
-    python -m benchmarks.load [--cluster] [--reread] [--minutes 10] [--users 100] [--sockets 1000]
+    python -m benchmarks.load [--cluster] [--reread] [--minutes 10] [--users 30] [--sockets 1000]
 
 Each user acts as the page does: proposes and approves over the socket, follows the announcements, fetches
 the artifact, reports an outcome with a thumbnail and saves the view. Idle sockets ping every 20 s. Overhead
@@ -52,6 +52,8 @@ class Run:
     model_seconds: dict[str, float] = field(default_factory=dict)
     overheads: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    #: What the server processes used while the users generated, without their workers.
+    processor_seconds: float = 0
 
     def reply(self, request) -> Say:
         intent = next(word for word in reversed(request.text.split()) if word.startswith("request-"))
@@ -131,6 +133,10 @@ def megabytes(processes: list[psutil.Process]) -> int:
     return sum(process.memory_info().rss for process in processes) // 2**20
 
 
+def processor_seconds(servers: list[Server]) -> float:
+    return sum(sum(psutil.Process(server.process.pid).cpu_times()[:2]) for server in servers)
+
+
 async def watch(servers: list[Server], run: Run) -> None:
     processes = [psutil.Process(server.process.pid) for server in servers]
     for process in processes:
@@ -149,7 +155,9 @@ async def drive(servers: list[Server], keys: list[str], run: Run, options: argpa
     tabs = [await Tab(sessions[n % len(keys)], options.reread).open() for n in range(options.sockets)]
     run.ends = time.monotonic() + options.minutes * 60
     work = [tab.generate(run) if n < len(keys) else tab.idle(run) for n, tab in enumerate(tabs)]
+    before = processor_seconds(servers)
     results = await asyncio.gather(watch(servers, run), *work, return_exceptions=True)
+    run.processor_seconds = processor_seconds(servers) - before
     run.errors = [repr(result) for result in results if result]
     await asyncio.gather(*(each.close() for each in sessions))
 
@@ -166,6 +174,7 @@ def report(servers: list[Server], run: Run) -> None:
     logged = [line for each in servers for line in each.log.splitlines() if COMPLAINT.search(line)]
     print(f"errors: {len(run.errors)} seen by clients, {len(logged)} logged", *(run.errors + logged)[:3])
     print(f"overhead ms: median {cuts[49] * 1000:.0f}, p95 {cuts[94] * 1000:.0f}, p99 {cuts[98] * 1000:.0f}")
+    print(f"server processor ms for each generation: {run.processor_seconds / len(run.overheads) * 1000:.0f}")
     print("chain verifies:", server.command("audit", "verify").returncode == 0)
 
 
@@ -173,7 +182,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cluster", action="store_true")
     parser.add_argument("--reread", action="store_true")
-    for name, default in (("minutes", 10), ("users", 100), ("sockets", 1000)):
+    for name, default in (("minutes", 10), ("users", 30), ("sockets", 1000)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options, run = parser.parse_args(), Run()
     random.seed(1)

@@ -8,6 +8,8 @@ class ProjectConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
+        from audit import erasure
+        from config import backups
         from storage.models import Content
         from storage.threads import release_connection, with_connection
 
@@ -15,3 +17,4 @@ class ProjectConfig(AppConfig):
             return with_connection(lambda: Content.objects.get(hash=key)).data
 
         workers.use(workers.Pool(settings.WORKER_LIMITS, fetch=fetch, before_waiting=release_connection))
+        erasure.finders.append(backups.find_copy)

@@ -7,8 +7,20 @@ from django.utils.deprecation import MiddlewareMixin
 
 from codegen import workers
 from storage import disk
+from storage.threads import release_connection
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def release_database(get_response: Handler) -> Handler:
+    """Django would keep a pooled connection until the client had read the response, however slowly."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        release_connection()
+        return response
+
+    return middleware
 
 
 def security_headers(get_response: Handler) -> Handler:

@@ -1,7 +1,6 @@
-"""Daphne, with a limit on request bodies and a graceful stop."""
+"""Daphne, with a limit on request bodies, back-pressure on responses, and a graceful stop."""
 
 import asyncio
-import gc
 import json
 import resource
 import signal
@@ -14,24 +13,22 @@ from autobahn.exception import Disconnected
 from daphne import endpoints, http_protocol
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
+from twisted.internet.protocol import Factory
 
 from config import warm_up
 from config.asgi import application
-from config.bodies import ORDINARY_BYTES
 from storage import background, jobs
 
 GRACE_SECONDS = 20
-LARGE_BYTES_PER_SECOND = 150_000_000
 
 
 class BoundedRequest(http_protocol.WebRequest):
-    """Daphne reads a whole body into memory before Django can refuse it."""
+    """Discards a body that is over the limit. Daphne reads a whole body into memory before Django sees it."""
 
     received = 0
-    #: When the next large body may go on.
-    next_large = 0.0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # Django parses forms, so Twisted need not parse them on the event loop as well.
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
 
     def handleContentChunk(self, data: bytes) -> None:
@@ -43,20 +40,9 @@ class BoundedRequest(http_protocol.WebRequest):
         if self.received > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return self._refuse()
         if self.received:
-            # A chunked request states no length, and `config.bodies` goes by it.
+            # A chunked request states no length, and `limit_bodies` needs one.
             self.requestHeaders.setRawHeaders(b"content-length", [b"%d" % self.received])
-        if self.received <= ORDINARY_BYTES:
-            return super().process()
-        # Daphne and Django each copy a body on the event loop, so large ones take turns, with pauses.
-        loop = asyncio.get_running_loop()
-        turn = max(loop.time(), BoundedRequest.next_large)
-        BoundedRequest.next_large = turn + self.received / LARGE_BYTES_PER_SECOND
-        loop.call_at(turn, self._hand_over)
-
-    def _hand_over(self) -> None:
-        # The client may have left meanwhile.
-        if self.channel:
-            super().process()
+        super().process()
 
     def _refuse(self) -> None:
         self.setResponseCode(413)
@@ -66,8 +52,20 @@ class BoundedRequest(http_protocol.WebRequest):
         self.finish()
 
 
-class Drained(asyncio.Event):
-    """A Twisted producer that is set once its connection has sent what it holds, or has closed."""
+class BoundedFactory(Factory):
+    """Makes daphne's connections, with `BoundedRequest` as Twisted's `requestFactory` for each."""
+
+    def __init__(self, daphnes: Factory) -> None:
+        self.daphnes = daphnes
+
+    def buildProtocol(self, addr: Any) -> Any:
+        protocol = self.daphnes.buildProtocol(addr)
+        protocol.requestFactory = BoundedRequest
+        return protocol
+
+
+class RoomToWrite(asyncio.Event):
+    """A Twisted producer that is set unless its connection's buffer is full."""
 
     resumeProducing = stopProducing = asyncio.Event.set
     pauseProducing = asyncio.Event.clear
@@ -75,8 +73,6 @@ class Drained(asyncio.Event):
 
 class Server(daphne.server.Server):
     def __init__(self, host: str, port: int) -> None:
-        # Daphne's factory has no hook for another request class.
-        http_protocol.WebRequest = BoundedRequest
         super().__init__(
             application,
             endpoints.build_endpoint_description_strings(host, port),
@@ -88,29 +84,28 @@ class Server(daphne.server.Server):
         # Each socket takes a descriptor, and the usual soft limit is 1,024.
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-        # A transaction gives up the interpreter at each statement, and by default waits 5 ms to go on.
-        sys.setswitchinterval(0.0005)
-        # Requests make many short-lived objects; by default a collection starts after every 700.
-        gc.set_threshold(20_000)
         self.ports: list[Any] = []
         self.stopping = False
 
     def listen_success(self, port: Any) -> None:
         super().listen_success(port)
+        port.factory = BoundedFactory(port.factory)
         self.ports.append(port)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
-        """Daphne would buffer a whole streamed export for a client that reads it slowly."""
-        # A frame for a socket that is already closing is nobody's error.
-        with suppress(Disconnected):
+        """Waits for a slow reader, for whom daphne would hold a whole streamed export in memory."""
+        if not (message.get("more_body") and (connection := getattr(protocol, "channel", None))):
+            # A frame may be sent to a socket that has just begun to close, which is not an error.
+            with suppress(Disconnected):
+                await super().handle_reply(protocol, message)
+            return
+        (room := RoomToWrite()).set()
+        connection.registerProducer(room, streaming=True)
+        try:
             await super().handle_reply(protocol, message)
-        # Twisted tells a new producer nothing of a pause that has already begun.
-        if message.get("more_body") and getattr(channel := protocol.channel, "_waitingForTransport", False):
-            channel.registerProducer(drained := Drained(), streaming=True)
-            try:
-                await drained.wait()
-            finally:
-                channel.unregisterProducer()
+            await room.wait()
+        finally:
+            connection.unregisterProducer()
 
     def _begin(self) -> None:
         for host, port in self.listening_addresses:

@@ -75,10 +75,11 @@ CODEGEN_OPTIONS = codegen_options(os.environ, ion_available=bool(CESIUM_ION_TOKE
 WORKER_LIMITS = worker_limits(os.environ)
 
 INSTALLED_APPS = [
-    "config",
     "workspace",
     "team",
     "skills_app",
+    # An erasure asks the apps in this order, and this one needs to know what the others have found.
+    "config",
     "audit",
     "editing",
     "storage",
@@ -93,6 +94,9 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
+    "config.static_files.compress_static",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "config.middleware.release_database",
     "django.middleware.security.SecurityMiddleware",
     "config.middleware.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -102,11 +106,12 @@ MIDDLEWARE = [
     "config.bodies.limit_bodies",
     "config.middleware.name_requester",
     "config.middleware.ExplainFullDisk",
-    "config.middleware.explain_form_addresses",
     "team.resuming.LoginRequiredMiddleware",
     "editing.repeats.once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    # With a synchronous middleware last, Django runs the others on one thread instead of switching for each.
+    "config.middleware.explain_form_addresses",
 ]
 ROOT_URLCONF = "config.urls"
 ASGI_APPLICATION = "config.asgi.application"
@@ -134,7 +139,7 @@ SQLITE_OPTIONS = {
 }
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "storage.sqlite",
+        "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / SQLITE_FILE,
         "OPTIONS": SQLITE_OPTIONS,
     }
@@ -150,7 +155,9 @@ if env.str("DATABASE_URL", ""):
         DATABASES = {"default": {**given, "CONN_HEALTH_CHECKS": True}, "sqlite": DATABASES["default"]}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS: dict[str, dict[str, Any]] = {"default": {"BACKEND": "workspace.sockets.layers.LocalLayer"}}
+CHANNEL_LAYERS: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "workspace.sockets.channel_layer.LocalLayer"}
+}
 if REDIS_URL := env.str("REDIS_URL", ""):
     # Pub/sub keeps nothing in Redis, so its subscriptions come back by themselves after a restart.
     CHANNEL_LAYERS["default"] = {
@@ -172,12 +179,11 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "filters": ["subject"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Its warnings are every 4xx, with paths that hold share and invitation tokens.
+    # Django logs every 4xx as a warning, with a path that may hold a share or invitation token.
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }
 
-SESSION_ENGINE = "team.sessions"
-# Not in a cookie, which a browser loses with the first response to a double click.
+# Messages are not kept in a cookie, because a browser drops the first response to a double click.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
@@ -192,7 +198,6 @@ USE_I18N = False
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
-# config/handler.py serves these ahead of all middleware.
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 # The globe's frame has an opaque origin, so it needs CORS even for our own files.
@@ -224,11 +229,3 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
 }
-
-# Seams by which a lower app reaches a higher one without importing it.
-CURRENT_OPTIONS = "team.policy.current_options"
-MODEL_FOR = "team.connections.model_for"
-MODEL_TRIAL = "workspace.trial.steps"
-CURRENT_SITES = "team.sites.current"
-AUDIT_ERASERS = ["workspace.services.retention.find", "skills_app.retention.find", "config.backups.find_copy"]
-AUDIT_SECRETS = ["team.keys.secrets"]

@@ -8,6 +8,7 @@ from wsgiref.headers import Headers
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.utils.decorators import async_only_middleware
 
 Handler = Callable[[HttpRequest], Awaitable[Any]]
 
@@ -23,6 +24,7 @@ def add_headers(headers: Headers, path: str, url: str) -> None:
         headers["Cache-Control"] = "max-age=31536000, public, immutable"
 
 
+@async_only_middleware
 def compress_static(get_response: Handler) -> Handler:
     """Our own modules and styles are served as written, so unlike the vendor files they have no .gz twins."""
     gzip = GZipMiddleware(get_response)
@@ -37,7 +39,7 @@ def compress_static(get_response: Handler) -> Handler:
         ):
             content = b"".join([chunk async for chunk in response])
             compressed = gzip.process_response(request, HttpResponse(content, headers=response.headers))
-            # Django weakens it, and ServeStatic would then never answer 304.
+            # Django makes the ETag a weak one, for which ServeStatic would never answer 304.
             compressed["ETag"] = response["ETag"]
             return compressed
         return response

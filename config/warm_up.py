@@ -3,7 +3,6 @@
 import asyncio
 
 from codegen import llm
-from config import collector
 from skills_app import library, schemas
 from storage.threads import in_database
 from team import connections
@@ -14,4 +13,3 @@ async def run() -> None:
         await asyncio.to_thread(llm.warm)
     await in_database(library.current)
     await in_database(schemas.current)
-    collector.start()

@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from codegen import skills
 from codegen.skills import files
-from skills_app import effective, revisions
+from skills_app import previews, revisions
 from skills_app import serializers as shapes
 from skills_app.models import Skill, SkillRevision
 
@@ -98,7 +98,7 @@ class Prompt(APIView):
     def post(self, request: Request) -> Response:
         """The ranking and the exact prompt that a request would get. No model is called."""
         data = _valid(shapes.PromptInputSerializer, request)
-        return Response(shapes.prompt_report(data["intent"], *effective.prompt(**data)))
+        return Response(shapes.prompt_report(data["intent"], *previews.prompt(**data)))
 
 
 def _valid(shape: type[Serializer], request: Request) -> dict[str, Any]:
@@ -113,5 +113,5 @@ def _save(row: Skill, old: skills.Skill, data: dict[str, Any], request: Request)
         content = SkillRevision.content_of(skill)
         revisions.revise(row, content, actor=request.user, publish=data["publish"], note=data["note"])
         revisions.set_enabled(row, data.get("enabled", row.enabled), actor=request.user)
-    problems = shapes.ExampleProblemSerializer(effective.problems(skill), many=True)
+    problems = shapes.ExampleProblemSerializer(previews.problems(skill), many=True)
     return {**shapes.SkillSerializer(row).data, "problems": problems.data}

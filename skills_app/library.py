@@ -2,16 +2,17 @@
 
 from functools import lru_cache
 
+from django.db.models import Max, Sum
+
 from codegen.skills import Library
 from skills_app.models import Skill, SkillRevision
-from storage.prepared import one_row
 
 
 def current(*, drafts: bool = False) -> Library:
     """The enabled skills as published or, with `drafts`, as last saved."""
     # Skills are never deleted and each change raises a version, so the sum never repeats. The time
     # tells apart a database that was restored from a backup.
-    stamp = one_row("SELECT SUM(version), MAX(changed) FROM skills_app_skill")
+    stamp = tuple(Skill.objects.aggregate(Sum("version"), Max("changed")).values())
     return _load("latest" if drafts else "published", stamp)
 
 

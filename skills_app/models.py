@@ -1,7 +1,6 @@
 """Skills and the CZML schema, each with its revisions, and the evals that measure them."""
 
 import hashlib
-from datetime import timedelta
 from typing import Any, ClassVar, NoReturn
 
 from django.core.validators import RegexValidator
@@ -195,9 +194,6 @@ class EvalRun(models.Model):
         FAILED = "failed"
         INTERRUPTED = "interrupted"
 
-    #: A running run whose process has been silent for this long has died.
-    SILENCE = timedelta(seconds=60)
-
     started_by = models.CharField(max_length=150, blank=True)
     model = models.CharField(max_length=200)
     drafts = models.BooleanField("used drafts", default=False)
@@ -205,7 +201,10 @@ class EvalRun(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.RUNNING)
     error = models.TextField(blank=True)
     started = models.DateTimeField(default=timezone.now)
-    heartbeat = models.DateTimeField(default=timezone.now)
+    #: The cases that were chosen. Its results hold copies of those that have run.
+    case_ids = models.JSONField(default=list)
+    #: The id of its `storage.Job` while it runs.
+    job = models.UUIDField(null=True)
 
     class Meta:
         ordering = ["-id"]

@@ -14,7 +14,7 @@ from django.db import transaction
 from audit.record import record
 from codegen import skills
 from codegen.skills import files
-from skills_app import effective, revisions, schemas
+from skills_app import previews, revisions, schemas
 from skills_app.bundles import Bundle, BundleError
 from skills_app.models import BASE, Document, Revision, Skill, SkillRevision
 
@@ -56,7 +56,7 @@ def plan_skills(bundle: Bundle, source: str) -> list[Change]:
         document, content = stored.get(skill.name) or Skill(name=skill.name), SkillRevision.content_of(skill)
         change = _change(document, content, files.dump(skill), _base(document, bundle[path]), source)
         if change.action != "unchanged" and skill.examples:
-            change.warnings.extend(map(str, effective.problems(skill) if allowance > 0 else [UNVERIFIED]))
+            change.warnings.extend(map(str, previews.problems(skill) if allowance > 0 else [UNVERIFIED]))
             allowance -= len(skill.examples)
         if not document.enabled:
             change.warnings.append("It is disabled, and stays so.")

@@ -6,7 +6,9 @@ class TeamConfig(AppConfig):
     name = "team"
 
     def ready(self) -> None:
-        from team import checks
+        from audit import redaction
+        from team import checks, keys
 
+        redaction.secret_sources.append(keys.secrets)
         register(checks.variables)
         register(checks.stored_keys, Tags.database)

@@ -80,7 +80,7 @@ def _connection(purpose: Purpose, row: TeamPolicy) -> Connection | None:
 
 @lru_cache(maxsize=16)
 def client(endpoint: Endpoint) -> LiteLLMModel:
-    """Kept, because it learns its server's habits."""
+    """The client is cached, because it learns from refusals what its server takes."""
     return LiteLLMModel(
         endpoint.name,
         api_key=endpoint.api_key or "",

@@ -9,12 +9,10 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
 from codegen.llm import access
-from storage.prepared import Prepared
 from team.models import Connection
 
 #: The purpose under which a key is sealed while its form is not yet saved.
 TYPED_KEY = "typed key"
-STORED_KEYS = Prepared(Connection.objects.order_by().only("encrypted_key"))
 
 
 def encrypt(key: str) -> str:
@@ -39,7 +37,7 @@ def unseal(purpose: str, sealed: str) -> str:
 
 
 def secrets() -> list[str]:
-    stored = [connection.encrypted_key for connection in STORED_KEYS.all()]
+    stored = Connection.objects.order_by().values_list("encrypted_key", flat=True)
     keys = filter(None, [settings.AI_API_KEY, *settings.AI_KEYS.values(), *map(decrypt, stored)])
     return [secret for key in keys for secret in access.secrets(key)]
 

@@ -9,15 +9,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from storage.prepared import Prepared, update
 from team.models import Allowance, Counter, TeamPolicy
 
 PERSONAL = ("requests_per_minute", "concurrent_generations", "token_budget", "cost_budget")
-# Whose the spend is when no user asked, as in an eval run from the command line.
+#: The user id that is charged when no user asked, as in an eval run from the command line.
 NOBODY = 0
-
-ALLOWANCE = Prepared(Allowance.objects.all(), "user")
-COUNTER = Prepared(Counter.objects.select_for_update(), "key")
 
 
 class LimitExceeded(Exception):
@@ -50,7 +46,7 @@ class Limits:
 def of(user: User | None, row: TeamPolicy) -> Limits:
     if user is None:
         return Limits(NOBODY, row.team_token_budget, row.team_cost_budget)
-    own = ALLOWANCE.first(user.pk)
+    own = Allowance.objects.filter(user=user.pk).first()
     values = {name: getattr(row if getattr(own, name, None) is None else own, name) for name in PERSONAL}
     return Limits(user.pk, row.team_token_budget, row.team_cost_budget, **values)
 
@@ -75,12 +71,12 @@ def admit(user: User, *, running: Callable[[], int] | None = None) -> None:
 def count(key: str, limit: int | None, window: timedelta) -> int:
     """Locks a counter and adds one to it. If it is full, returns the seconds until it empties."""
     now = timezone.now()
-    while not (counter := COUNTER.first(key)):
+    while not (counter := Counter.objects.select_for_update().filter(key=key).first()):
         Counter.objects.bulk_create([Counter(key=key, ends=now)], ignore_conflicts=True)
     if counter.ends <= now:
         counter.count, counter.ends = 0, now + window
     if limit is not None and counter.count >= limit:
         return math.ceil((counter.ends - now).total_seconds())
     counter.count += 1
-    update(counter, ["count", "ends"])
+    counter.save(update_fields=["count", "ends"])
     return 0

@@ -5,8 +5,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 
-from storage.prepared import Prepared
-
 POSITIVE = [MinValueValidator(1)]
 NOT_NEGATIVE = [MinValueValidator(0)]
 
@@ -118,10 +116,7 @@ class TeamPolicy(models.Model):
     @classmethod
     def load(cls) -> "TeamPolicy":
         """The row, or the defaults until an admin has saved one."""
-        return _POLICY.first() or cls()
-
-
-_POLICY = Prepared(TeamPolicy.objects.all())
+        return next(iter(cls.objects.all()), None) or cls()
 
 
 class Allowance(models.Model):

@@ -44,10 +44,6 @@ def current() -> Policy:
     return effective(TeamPolicy.load())
 
 
-def current_options() -> Options:
-    return current().options
-
-
 def effective(row: TeamPolicy) -> Policy:
     overrides = {
         option.name: row.overrides[option.name] for option in SETTABLE if option.name in row.overrides

@@ -2,15 +2,16 @@
 
 from functools import lru_cache
 
+from django.db.models import Count, Max
+
 from codegen.geo.place import Site
 from codegen.geo.sites import SiteList
-from storage.prepared import one_row
 from team.models import TeamSite
 
 
 def current() -> list[Site]:
     """The same list until a site changes, in this process or another."""
-    return _load(one_row("SELECT COUNT(*), MAX(updated) FROM team_teamsite"))
+    return _load(tuple(TeamSite.objects.aggregate(Count("id"), Max("updated")).values()))
 
 
 @lru_cache(maxsize=1)

@@ -10,8 +10,10 @@ os.environ["GLOBEWRIGHT_DATA_DIR"] = _data_dir
 os.environ["GLOBEWRIGHT_ENV_FILE"] = os.devnull
 
 from config.settings import *  # noqa: E402, F403
-from config.settings import DATA_DIR, DATABASES  # noqa: E402
+from config.settings import DATA_DIR, DATABASES, MIDDLEWARE  # noqa: E402
 
 # A file, because threads share it as they do in production.
 DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+# Static files are tested on real servers. Django's test client would list them all for each test.
+MIDDLEWARE = [name for name in MIDDLEWARE if "static" not in name]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

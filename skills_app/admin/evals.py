@@ -60,7 +60,6 @@ class EvalRunAdmin(PagesAdmin):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        runs.close_silent()
         page = Paginator(EvalRun.objects.prefetch_related("results"), PAGE_SIZE).get_page(
             request.GET.get("page")
         )
@@ -74,7 +73,6 @@ class EvalRunAdmin(PagesAdmin):
         return _start(request, EvalCase.objects.filter(enabled=True), drafts="drafts" in request.POST)
 
     def run_view(self, request: UserRequest, pk: int) -> HttpResponse:
-        runs.close_silent()
         run = get_object_or_404(EvalRun.objects.prefetch_related("results"), pk=pk)
         others = EvalRun.objects.exclude(pk=pk)[:PAGE_SIZE]
         totals = reports.totals(reports.results(run))
@@ -94,12 +92,9 @@ class EvalRunAdmin(PagesAdmin):
 
 
 def _start(request: UserRequest, chosen: QuerySet[EvalCase], *, drafts: bool) -> HttpResponse:
-    from skills_app.evals.runner import Runner  # Keeps the pipeline out of every command's start-up.
-
     try:
-        runner = Runner(chosen, drafts=drafts, actor=request.user)
+        run = runs.begin(chosen, drafts=drafts, actor=request.user)
     except runs.CannotRun as error:
         messages.error(request, str(error))
         return redirect("admin:skills_app_evalrun_changelist")
-    runner.start()
-    return redirect("admin:skills_app_evalrun_change", runner.run.pk)
+    return redirect("admin:skills_app_evalrun_change", run.pk)

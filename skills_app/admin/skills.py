@@ -11,12 +11,13 @@ from audit import insights
 from codegen import prompts, skills
 from codegen.skills import files
 from codegen.targets import TARGETS
-from skills_app import bundles, effective, revisions, transfer
+from skills_app import bundles, previews, revisions, transfer
 from skills_app.admin import markdown
 from skills_app.admin.documents import DocumentAdmin
 from skills_app.admin.forms import EditorForm, SkillForm, TryForm
 from skills_app.models import Document, Skill
 from skills_app.views import UserRequest
+from team import policy
 
 PAGE_SIZE = 50
 
@@ -81,14 +82,14 @@ class SkillAdmin(DocumentAdmin):
         sent = request.POST or (request.GET if "intent" in request.GET else None)
         form, context = TryForm(sent, initial=request.GET.dict(), label_suffix=""), {}
         if form.is_valid():
-            selection, prompt = effective.prompt(**form.cleaned_data)
+            selection, prompt = previews.prompt(**form.cleaned_data)
             counted = [(message, prompts.count_tokens(message["content"])) for message in prompt]
             context = {
                 "selection": selection,
                 "ranking": (selection.addons + selection.ranking)[:PAGE_SIZE],
                 "prompt": counted,
                 "tokens": sum(count for _, count in counted),
-                "threshold": effective.options().min_skill_score,
+                "threshold": policy.current().options.min_skill_score,
             }
         return self.page(request, "try", "Try a request", form=form, **context)
 
@@ -100,13 +101,13 @@ class SkillAdmin(DocumentAdmin):
         body = (form["body"].value() or "").replace("\r\n", "\n")[: files.MAX_LENGTH]
         kind = form["kind"].value()
         skill = skills.Skill("Example", kind if kind in TARGETS else "script", "", body)
-        problems = effective.problems(skill)
+        problems = previews.problems(skill)
         return {
             "skill": skill,
             "problems": problems,
             "html": markdown.render(skill, problems),
             "tokens": prompts.count_tokens(body),
-            "budget": effective.options().skill_token_budget,
+            "budget": policy.current().options.skill_token_budget,
         }
 
     def uses(self, document: Document) -> dict[int | None, insights.SkillUse]:

@@ -1,48 +1,57 @@
 """How an eval run and its cases begin and end, in the database and in the record."""
 
+from collections.abc import Iterable
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
-from django.utils import timezone
+from django.db import IntegrityError
 
 from audit import calls
 from audit.attachments import attach
 from audit.record import record, record_all
+from codegen.model import Model
 from codegen.pipeline import Result
 from skills_app.models import EvalCase, EvalResult, EvalRun
+from storage import jobs
+from storage.transactions import writing
+from team import connections
 
 Status = EvalRun.Status
 
-INTERRUPTED = "The server stopped while this was running."
+JOB = "eval"
 
 
 class CannotRun(Exception):
     """The message says why."""
 
 
-def begin(*, model: str, total: int, drafts: bool, actor: User | None) -> EvalRun:
-    close_silent()
+def begin(cases: Iterable[EvalCase], *, drafts: bool, actor: User | None) -> EvalRun:
+    """Starts the run's job in this process. Raises CannotRun."""
+    if not (ids := [case.pk for case in cases]):
+        raise CannotRun("There are no enabled cases to run.")
+    model, name = model_for(actor).name, actor.get_username() if actor else ""
     try:
-        with transaction.atomic():
-            name = actor.get_username() if actor else ""
-            run = EvalRun.objects.create(model=model, total=total, drafts=drafts, started_by=name)
-            record("eval.started", actor=actor, run=run.pk, model=model, cases=total, drafts=drafts)
+        with writing():
+            run = EvalRun.objects.create(
+                model=model, case_ids=ids, total=len(ids), drafts=drafts, started_by=name, job=jobs.start(JOB)
+            )
+            record("eval.started", actor=actor, run=run.pk, model=model, cases=len(ids), drafts=drafts)
     except IntegrityError:
         raise CannotRun("Another run is in progress. Wait for it, or stop it.") from None
     return run
 
 
-def beat(run: EvalRun) -> bool:
-    """Shows that the run's process is alive. False if the run has been ended."""
-    return bool(EvalRun.objects.filter(pk=run.pk, status=Status.RUNNING).update(heartbeat=timezone.now()))
+def model_for(actor: User | None) -> Model:
+    if not (model := connections.model_for("generation", actor)):
+        raise CannotRun("No model is configured. Add a model connection, or set AI_MODEL and a key.")
+    return model
 
 
-@transaction.atomic
+@writing()
 def begin_case(run: EvalRun, case: EvalCase, *, actor: User | None) -> EvalResult | None:
     """None if the run has been ended. Starting the run was the approval of each of its cases."""
-    if not beat(run):
+    if not _lock_if_running(run):
         return None
     result = run.results.create(
         request=case.request, kind=case.kind, must_contain=case.must_contain, generation=uuid4()
@@ -56,9 +65,9 @@ def begin_case(run: EvalRun, case: EvalCase, *, actor: User | None) -> EvalResul
     return result
 
 
-@transaction.atomic
+@writing()
 def end_case(row: EvalResult, case: EvalCase, result: Result, seconds: float) -> None:
-    if not beat(row.run):
+    if not _lock_if_running(row.run):
         return
     missing = case.missing_from(f"{result.source}\n{result.artifact}") if result.verified else []
     row.passed = result.verified and not missing
@@ -69,10 +78,11 @@ def end_case(row: EvalResult, case: EvalCase, result: Result, seconds: float) ->
     record("generation.finished", generation=row.generation, ms=round(seconds * 1000), **_ending(result))
 
 
-@transaction.atomic
+@writing()
 def end(run: EvalRun, status: str, *, error: str = "", actor: User | None = None) -> None:
     """Ending what has already ended changes nothing. A case in progress is dropped from the figures."""
-    if not EvalRun.objects.filter(pk=run.pk, status=Status.RUNNING).update(status=status, error=error):
+    running = EvalRun.objects.filter(pk=run.pk, status=Status.RUNNING)
+    if not running.update(status=status, error=error, job=None):
         return
     outcome = "stopped" if status == Status.STOPPED else "error"
     for row in run.results.filter(passed=None):
@@ -83,12 +93,17 @@ def end(run: EvalRun, status: str, *, error: str = "", actor: User | None = None
         )
         row.delete()
     record("eval.finished", actor=actor, run=run.pk, status=status)
+    jobs.end(run.job, cancel=status == Status.STOPPED)
 
 
-def close_silent() -> None:
-    """Ends a run whose process has died."""
-    for run in EvalRun.objects.filter(status=Status.RUNNING, heartbeat__lt=timezone.now() - EvalRun.SILENCE):
-        end(run, Status.INTERRUPTED, error=INTERRUPTED)
+def interrupt(job: UUID) -> None:
+    """Ends a run whose process has stopped."""
+    for run in EvalRun.objects.filter(job=job):
+        end(run, Status.INTERRUPTED, error=jobs.INTERRUPTED)
+
+
+def _lock_if_running(run: EvalRun) -> bool:
+    return EvalRun.objects.select_for_update().filter(pk=run.pk, status=Status.RUNNING).exists()
 
 
 def _ending(result: Result) -> dict[str, Any]:

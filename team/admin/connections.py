@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from audit.record import record
-from team import changes, connections, keys, policy, trial
+from team import changes, connection_test, connections, keys, policy
 from team.admin.base import AdminsOnly
 from team.admin.connection_form import ConnectionForm
 from team.models import Connection, TeamPolicy
@@ -72,8 +72,8 @@ class ConnectionAdmin(AdminsOnly):
         else:
             endpoint = connections.from_connection(get_object_or_404(Connection, pk=pk))
         if endpoint:
-            report = trial.run(endpoint, actor=request.user)
-            message = render_to_string("team/admin/trial.html", {"report": report})
+            report = connection_test.run(endpoint, actor=request.user)
+            message = render_to_string("team/admin/connection_test.html", {"report": report})
             messages.add_message(request, messages.SUCCESS if report.passed else messages.ERROR, message)
         return redirect("admin:team_connection_changelist")
 

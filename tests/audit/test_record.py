@@ -83,8 +83,8 @@ def test_removing_a_user_leaves_their_record_whole(member):
     assert verify().generations == 1
 
 
-def test_configured_keys_are_never_stored(member, settings):
-    settings.AUDIT_SECRETS = [f"{__name__}.secrets"]
+def test_configured_keys_are_never_stored(member, monkeypatch):
+    monkeypatch.setattr("audit.redaction.secret_sources", [secrets])
     generation = generate(member, f"use {KEY} with ollama", attempts=[(f"x = '{KEY}'", [])])
     event = record("model.tested", result=ValueError(f"Bad key {KEY}"), headers={KEY: [KEY]})
     assert generation.title == "use [redacted] with ollama"

@@ -1,11 +1,14 @@
 """Double clicks and expired logins, on a real server."""
 
+import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.forms import fields_of
 from tests.support.samples import POINT
+from tests.support.scripted_model import Say, ScriptedModel
 from tests.support.server import PASSWORD, Server
 
 SKILL = "/admin/skills_app/skill/1/"
@@ -51,6 +54,22 @@ def generation(admin):
 def test_add_person_gives_one_person_and_their_link(server, admin):
     page = double_click(admin, *form(admin, "/admin/team/person/add/", "username", username="grace"))
     assert ("/join/" in page, count(server, "account.created")) == (True, 2)
+
+
+def test_a_repeat_is_answered_though_the_browser_hung_up_on_the_first(server, admin):
+    release = threading.Event()
+    with ScriptedModel(default=Say(POINT, hold=release)) as model:
+        typed = {"name": "slow", "provider": "compatible", "model": "m", "base_url": model.url(), "_test": ""}
+        action, values = form(admin, "/admin/team/connection/add/", "api_key", **typed)
+        request = admin.build_request("POST", action, data=values)
+        head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+        with socket.create_connection(("127.0.0.1", server.port)) as first:
+            first.sendall(f"POST {action} HTTP/1.1\r\n{head}\r\n".encode() + request.read())
+            model.wait_for_requests(1)
+        assert server.is_up()
+        release.set()
+        assert "Verified at attempt 1" in admin.post(action, data=values, timeout=60).text
+    assert count(server, "model.tested") == 1
 
 
 def test_create_token_gives_one_token_and_revoke_no_error(server, admin):

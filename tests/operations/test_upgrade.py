@@ -129,6 +129,24 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
     assert new.command("audit", "verify", "--head", head).returncode == 0
 
 
+def test_format_1s_logins_last_and_its_running_eval_is_closed(database, tmp_path):
+    (tmp_path / "old").mkdir()
+    old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))
+    session = old.shell("""
+from django.contrib.auth.models import User
+from django.test import Client
+from skills_app.evals import runs
+from skills_app.models import EvalCase
+run = runs.begin(model="m", total=2, drafts=False, actor=None)
+runs.begin_case(run, EvalCase.objects.first(), actor=None)
+(client := Client()).force_login(User.objects.get())
+print(client.session.session_key, end="")
+""")
+    new = Installation(old.data_dir, database)
+    assert json.loads(new.command("evals", "list", "--json").stdout)["status"] == "interrupted"
+    assert new.shell(f"from team.sessions import session_user; print(session_user({session!r}))") == "admin\n"
+
+
 def test_format_1s_listings_are_restated_and_still_verify(database, tmp_path):
     (tmp_path / "old").mkdir()
     old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))

@@ -1,7 +1,8 @@
 import io
 import json
-import threading
-from datetime import timedelta
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -9,11 +10,13 @@ from django.utils import timezone
 
 from audit.models import Listing
 from skills_app.evals import runs
-from skills_app.evals.runner import Runner
 from skills_app.models import EvalCase, EvalRun
+from storage import jobs
+from storage.models import Job
 from team.models import TeamPolicy
 from tests.skills.samples import POINT, admin_url, run_json, save_skill
 from tests.support.scripted_model import FOREVER, Say
+from tests.support.server import Installation
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -58,23 +61,37 @@ def test_a_spent_budget_ends_the_run(model, cases):
 
 def test_stop_ends_the_call_and_one_run_goes_at_a_time(model, cases, editor):
     model.script(Say(delay=FOREVER))
-    runner = Runner(cases, drafts=False, actor=editor.user)
-    (thread := threading.Thread(target=runner.work)).start()
-    model.wait_for_requests(1)
-    assert "Another run is in progress" in editor.post(admin_url("evalrun_start"), follow=True).text
-    editor.post(admin_url("evalrun_stop", runner.run.pk))
-    thread.join(60)
-    assert not thread.is_alive()
-    assert (EvalRun.objects.get().status, Listing.objects.get().outcome) == ("stopped", "stopped")
+    with ThreadPoolExecutor(1) as thread:
+        command = thread.submit(failing_run)
+        [request] = model.wait_for_requests(1)
+        assert "Another run is in progress" in editor.post(admin_url("evalrun_start"), follow=True).text
+        editor.post(admin_url("evalrun_stop", EvalRun.objects.get().pk))
+        assert [summary["status"] for summary in command.result(60)] == ["stopped"]
+    assert request.abandoned.wait(30)
+    assert (Listing.objects.get().outcome, Job.objects.count()) == ("stopped", 0)
 
 
-def test_a_run_whose_process_died_is_closed(cases, editor):
-    run = runs.begin(model="m", total=2, drafts=False, actor=None)
+@pytest.mark.parametrize("sweep", [lambda: jobs.sweep(set()), lambda: run_json("evals", "list")])
+def test_a_run_whose_process_died_is_closed(model, cases, editor, sweep):
+    run = runs.begin(cases, drafts=False, actor=None)
     runs.begin_case(run, cases[0], actor=None)
+    sweep()
     assert 'data-status="running"' in editor.get(admin_url("evalrun_change", run.pk)).text
-    EvalRun.objects.update(heartbeat=timezone.now() - timedelta(minutes=2))
+    Job.objects.update(lease=timezone.now())
+    sweep()
     assert 'data-status="interrupted"' in editor.get(admin_url("evalrun_change", run.pk)).text
-    assert Listing.objects.get().outcome == "error"
+    assert (Listing.objects.get().outcome, Job.objects.count()) == ("error", 0)
+
+
+def test_ctrl_c_stops_the_commands_run_and_keeps_its_results(model, tmp_path):
+    data = Installation(tmp_path, model.env())
+    model.script(POINT, Say(delay=FOREVER))
+    command = [*data.program, "evals", "run", "--kind", "script", "--json"]
+    with subprocess.Popen(command, env=data.env, stdout=subprocess.PIPE, text=True) as process:
+        model.wait_for_requests(2)
+        process.send_signal(signal.SIGINT)
+        summary = json.loads(process.stdout.readlines()[-1])
+    assert (process.returncode, summary["status"], summary["done"]) == (1, "stopped", 1)
 
 
 def test_with_no_model_the_command_says_so(cases, settings):

@@ -49,7 +49,7 @@ def test_zero_no_and_nothing_are_overrides_and_survive_another_save(admin, setti
     settings.CODEGEN_OPTIONS = Options(extra_instructions="Be brief.", allowed_origins=("https://a.test",))
     save(admin, max_skills=0, allow_numeric_index="False", extra_instructions="None", allowed_origins="none")
     save(admin)
-    assert policy.current_options() == Options(max_skills=0, allow_numeric_index=False)
+    assert policy.current().options == Options(max_skills=0, allow_numeric_index=False)
     assert len(events("policy.changed")) == 1
 
 

@@ -5,7 +5,6 @@ import logging
 import time
 from typing import Any
 
-from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -20,7 +19,7 @@ from workspace.errors import Invalid, TooLarge, exception_handler
 
 LOGGED_OUT, NOT_FOUND, FLOODING = 4401, 4404, 4429
 MAX_FRAME_LENGTH = 256_000
-# Pings do nothing and outnumber all else, so only some of them look for a session that has expired.
+# Most frames are pings, which change nothing, so a ping checks the session only this often.
 IDLE_CHECK_SECONDS = 120
 FRAMES_PER_SECOND, FRAME_BURST = 20, 100
 
@@ -45,10 +44,6 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
         with monitoring.SOCKETS.track_inprogress():
             await super().__call__(*asgi)
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first queue on one shared thread to close connections, which in_database does itself.
-        await getattr(self, get_handler_name(message))(message)
-
     async def connect(self) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
         self.open = False
@@ -56,7 +51,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
             return await self.close()
         self.session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
         self.allowance, self.last_frame = float(FRAME_BURST), time.monotonic()
-        # Accepted first, since a browser learns a close code only from an open socket.
+        # The socket is accepted before the user is checked, since only an open socket has a close code.
         await self.accept()
         self.open = True
         if admitted := await self._admit():
@@ -97,7 +92,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):
         return None
 
     def _answer(self, text: str) -> dict[str, Any] | None:
-        """None if the session has ended. It is loaded afresh for each action."""
+        """The reply to a frame, or None if the session, which each action loads afresh, has ended."""
         ref = None
         try:
             body = _parse(text)

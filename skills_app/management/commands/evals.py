@@ -1,19 +1,24 @@
+import asyncio
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 from django.core.management import CommandError
+from django.db.models import QuerySet
 from django.forms import model_to_dict
 
 from audit.management.terminal import REFUSED, WRONG_USAGE
 from codegen import targets
 from skills_app.evals import reports, runs
-from skills_app.evals.runner import Runner
 from skills_app.management.base import ReportingCommand
 from skills_app.models import EvalCase, EvalResult, EvalRun
+from storage import jobs
+from storage.threads import in_database
 
 FIGURES = ("passed", "problem", "attempts", "tokens", "cost", "seconds")
+POLL_SECONDS = 0.1
 
 
 class Command(ReportingCommand):
@@ -31,7 +36,8 @@ class Command(ReportingCommand):
             raise CommandError(
                 "`compare` takes two run numbers, and the others none.", returncode=WRONG_USAGE
             )
-        runs.close_silent()
+        # No server may be running to close a run whose process has died.
+        jobs.sweep(set())
         if action == "run":
             self._run(options["kind"], options["draft"])
         elif action == "compare":
@@ -43,17 +49,34 @@ class Command(ReportingCommand):
     def _run(self, kind: str | None, drafts: bool) -> None:
         cases = EvalCase.objects.filter(enabled=True, kind__in=[kind] if kind else targets.TARGETS)
         try:
-            runner = Runner(cases, drafts=drafts, actor=None)
+            run = _run_numbered(asyncio.run(self._follow(cases, drafts)))
         except runs.CannotRun as error:
             raise CommandError(str(error)) from None
-        try:
-            runner.work(self._report_result)
-        except KeyboardInterrupt:
-            runs.end(runner.run, EvalRun.Status.STOPPED)
-        run = _run_numbered(runner.run.pk)
         self._summarise(run, totals := reports.totals(reports.results(run)))
         if totals.passed < run.total:
             sys.exit(REFUSED)
+
+    async def _follow(self, cases: QuerySet[EvalCase], drafts: bool) -> int:
+        """Runs the job here, reports each result as it is stored, and returns the run's number."""
+        jobs.serve()
+        try:
+            run = await in_database(runs.begin, cases, drafts=drafts, actor=None)
+            # Ctrl-C cancels this task. The run is then stopped, and summarised like any other.
+            with suppress(asyncio.CancelledError):
+                await self._report_results(run)
+            await in_database(runs.end, run, EvalRun.Status.STOPPED)
+        finally:
+            await jobs.shut_down()
+        return run.pk
+
+    async def _report_results(self, run: EvalRun) -> None:
+        ended = asyncio.ensure_future(jobs.drain())
+        reported, is_over = 0, False
+        while not is_over:
+            is_over = bool((await asyncio.wait([ended], timeout=POLL_SECONDS))[0])
+            for result in await in_database(list, run.results.exclude(passed=None)[reported:]):
+                self._report_result(result)
+                reported += 1
 
     def _report_result(self, result: EvalResult) -> None:
         data = {"kind": result.kind, "request": result.request, "generation": str(result.generation)}

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from audit.management.terminal import WRONG_USAGE
 from codegen import targets
 from codegen.options import MAX_INTENT_LENGTH
-from skills_app import effective
+from skills_app import previews
 from skills_app.management.base import ReportingCommand
 from skills_app.serializers import prompt_report
 
@@ -28,7 +28,7 @@ class Command(ReportingCommand):
                 raise CommandError(
                     f"An intent has 1 to {MAX_INTENT_LENGTH:,} characters.", returncode=WRONG_USAGE
                 )
-            data = prompt_report(text, *effective.prompt(kind, text, drafts=draft))
+            data = prompt_report(text, *previews.prompt(kind, text, drafts=draft))
             ranking = ", ".join(f"{name} {data['scores'][name]:.1f}" for name in data["ranking"][:5])
             lines = [f"--- {message['role']}\n{message['content']}" for message in data["messages"]]
             lines.append(f"--- {data['tokens']} tokens. Ranking: {ranking or 'nothing matched'}")

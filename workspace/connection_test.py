@@ -1,4 +1,4 @@
-"""The main job in small, with the real prompts, tools, skills and verifier, to test a model connection."""
+"""Tests a model connection on a small job, with the real prompts, tools, skills and verifier."""
 
 import asyncio
 import time
@@ -14,7 +14,7 @@ from codegen.model import NOTHING_USED, Call, Listener, Model, ModelError, Reply
 from codegen.pipeline import Result, generate
 from skills_app import library, schemas
 from team import policy
-from team.trial import Step
+from team.connection_test import Step
 from workspace.chat import history, tools
 from workspace.jobs.reply import MAX_REPLY_TOKENS
 
@@ -25,7 +25,7 @@ FLIGHT = "Fly an aircraft from Paris to Rome."
 
 
 def steps(model: Model) -> list[Step]:
-    shared = {"library": library.current(), "schema": schemas.current(), "options": policy.current_options()}
+    shared = {"library": library.current(), "schema": schemas.current(), "options": policy.current().options}
     return async_to_sync(_steps)(model, shared)
 
 

@@ -1,13 +1,12 @@
-"""The Test button, which runs the main job on one connection. `settings.MODEL_TRIAL` supplies its steps."""
+"""The Test button, which runs the main job on one connection."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils.module_loading import import_string
 
 from audit.record import record
-from codegen.model import NOTHING_USED, Usage
+from codegen.model import NOTHING_USED, Model, Usage
 from team import connections, limits
 from team.metering import MeteredModel
 from team.models import TeamPolicy
@@ -37,13 +36,18 @@ class Report:
         return sum((step.usage for step in self.steps), NOTHING_USED)
 
 
+#: Each tries a model and reports its steps. The workspace, which has the chat, adds its own when it is ready.
+suites: list[Callable[[Model], list[Step]]] = []
+
+
 def run(endpoint: connections.Endpoint, *, actor: User) -> Report:
     """Its calls count against the budgets, as any others do."""
     if endpoint.api_key is None:
         steps = [Step("The key", False, connections.UNREADABLE_KEY)]
     else:
         client = replace(connections.client(endpoint), max_retries=0)
-        steps = import_string(settings.MODEL_TRIAL)(MeteredModel(client, limits.of(actor, TeamPolicy.load())))
+        model = MeteredModel(client, limits.of(actor, TeamPolicy.load()))
+        steps = [step for suite in suites for step in suite(model)]
     report = Report(endpoint.name, steps)
     results = {step.name: {"passed": step.passed, "detail": step.detail} for step in steps}
     record(
