@@ -47,8 +47,8 @@ for (let i = 0; i < 100; i++) {
 }"""
 SANDBOXED = """
 const spec = { id: "timed", kind: "script", source: argument, visible: false };
-const { error, ms } = await stage.addLayer(spec);
-stage.removeLayer("timed");
+const { error, ms } = await layers.addLayer(spec);
+layers.removeLayer("timed");
 if (error) throw new Error(error.message);
 return ms;"""
 NATIVE = """
@@ -67,7 +67,7 @@ for (let i = 0; i < argument; i++) {
   times.push(performance.now() - began);
   if (i % 50 === 0) await new Promise((resolve) => setTimeout(resolve));
 }
-return { times, ...stage.liveLayers()[0].usage };"""
+return { times, ...layers.liveLayers()[0].usage };"""
 RESTORE = """async (layers) => {
   const began = performance.now();
   for (const layer of layers) {

@@ -16,6 +16,7 @@ ASSET_SOURCES = (
     "codegen/geo",
     "tools/assets",
     "codegen/czml/probe",
+    "static/globe",
     "static/sandbox",
     "static/common",
     "static/workspace",

@@ -33,7 +33,9 @@ async function replay(closed) {
     status.textContent = describe(/** @type {CustomEvent} */ (event).detail.error);
   });
   await globe.ready;
-  const { error, entityCount } = await globe.addLayer({ id: record.id, kind: record.kind, source: record.artifact });
+  const { id, kind, artifact: source, scenario_time: now } = record;
+  await globe.setScenarioTime(now);
+  const { error, entityCount } = await globe.addLayer({ id, kind, source, now });
   return error ? describe(error) : `Ran with ${entityCount} ${entityCount === 1 ? "entity" : "entities"}.`;
 }
 

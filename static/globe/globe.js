@@ -11,8 +11,19 @@ const HUNG = "The layer froze the globe, which has been restarted without it.";
 /**
  * @typedef {{ message: string, line: number | null, cause: "script" | "render" | "limit" | "network" | "ion" }} LayerError
  * @typedef {{ ok: boolean, entityCount: number, ms: number, error: LayerError | null }} LayerResult
- * @typedef {{ id: string, kind: string, source: string, visible?: boolean, focus?: boolean, present?: boolean }} LayerSpec
  * @typedef {LayerSpec & { addedAt: number, starting: boolean, blamed?: boolean }} Entry
+ */
+
+/**
+ * @typedef {object} LayerSpec
+ * @property {string} id
+ * @property {string} kind one of those in kinds/index.js
+ * @property {string} source
+ * @property {boolean} [visible]
+ * @property {number} [opacity] from 0 to 1
+ * @property {string | null} [now] the scenario time of this version, in ISO 8601. The default is the real time.
+ * @property {boolean} [focus] false for a layer that is being restored, which leaves the camera alone
+ * @property {boolean} [present] whether to bring it into view and start its clock. The default is `focus`.
  */
 
 /** Events: "layer-error", "console", "view", "file-drag", "rebuilt". docs/sandbox.md describes them. */
@@ -28,6 +39,10 @@ export class Globe extends EventTarget {
   #layers = new Map();
   /** @type {unknown} */
   #view;
+  /** @type {string[]} */
+  #order = [];
+  /** @type {string | undefined} */
+  #scenarioTime;
   /** @type {number[]} */
   #lostAt = [];
 
@@ -45,25 +60,24 @@ export class Globe extends EventTarget {
   }
 
   /**
-   * Replaces any layer with the same id. Without `focus` it is being restored, and leaves the camera alone.
-   * Without `present`, only the layer itself moves the camera or starts the clock.
+   * Replaces any layer with the same id, and takes its place in the order.
    * @param {LayerSpec} spec
    * @returns {Promise<LayerResult>}
    */
-  async addLayer({ id, kind, source, visible = true, focus = true, present = focus }) {
+  async addLayer({ id, kind, source, visible = true, opacity = 1, now, focus = true, present = focus }) {
+    checkOpacity(opacity);
+    if (now) checkTime(now);
     const channel = await this.#channel;
     /** @type {Entry} */
-    const entry = { id, kind, source, visible, addedAt: performance.now(), starting: true };
+    const entry = { id, kind, source, visible, opacity, now, addedAt: performance.now(), starting: true };
     this.#layers.set(id, entry);
     try {
-      const result = checkedResult(
-        await channel.call("addLayer", { id, kind, source, visible, focus, present }),
-      );
+      const result = checkedResult(await channel.call("addLayer", { ...entry, focus, present }));
       if (!result.ok && this.#layers.get(id) === entry) this.#layers.delete(id);
       return result;
     } catch (error) {
       if (!(error instanceof FrameLost)) throw error;
-      if (!entry.blamed) return await this.addLayer({ id, kind, source, visible, focus, present });
+      if (!entry.blamed) return await this.addLayer({ ...entry, focus, present });
       const ms = performance.now() - entry.addedAt;
       return { ok: false, entityCount: 0, ms, error: { message: HUNG, line: null, cause: "limit" } };
     } finally {
@@ -96,6 +110,39 @@ export class Globe extends EventTarget {
     this.#emit("layer-error", { id, error, off: true, early: false });
   }
 
+  /**
+   * @param {string} id
+   * @param {number} opacity from 0 to 1
+   */
+  async setOpacity(id, opacity) {
+    checkOpacity(opacity);
+    await this.#channel;
+    const entry = this.#layers.get(id);
+    if (!entry) return;
+    entry.opacity = opacity;
+    await this.#call("setOpacity", id, opacity);
+  }
+
+  /**
+   * No script runs again. A layer that is added later takes the place that its id has here, or else goes on top.
+   * @param {string[]} ids bottom first
+   */
+  async setOrder(ids) {
+    this.#order = [...ids];
+    await this.#call("setOrder", this.#order);
+  }
+
+  /**
+   * Sets where the clock stands when no layer or saved view sets it.
+   * @param {string | null} time in ISO 8601, or null while the conversation has none
+   */
+  async setScenarioTime(time) {
+    if (!time) return;
+    checkTime(time);
+    this.#scenarioTime = time;
+    await this.#call("setScenarioTime", time);
+  }
+
   /** @param {string} id of a layer that was added without `present` */
   async presentLayer(id) {
     await this.#call("presentLayer", id);
@@ -125,7 +172,7 @@ export class Globe extends EventTarget {
     await this.#call("setView", view);
   }
 
-  /** @param {import("./frame/camera.js").Destination} destination */
+  /** @param {import("./frame/viewer/camera.js").Destination} destination */
   async flyTo(destination) {
     await this.#call("flyTo", destination);
   }
@@ -263,6 +310,8 @@ export class Globe extends EventTarget {
    * @param {Entry[]} entries
    */
   #restore(channel, entries) {
+    channel.tell("setOrder", this.#order);
+    if (this.#scenarioTime) channel.tell("setScenarioTime", this.#scenarioTime);
     const restored = entries.map(async (entry) => {
       const { error } = checkedResult(await channel.call("addLayer", { ...entry, focus: false }));
       if (error) this.#report(entry, error, true);
@@ -275,6 +324,17 @@ export class Globe extends EventTarget {
       );
     return channel;
   }
+}
+
+/** @param {number} opacity */
+function checkOpacity(opacity) {
+  if (typeof opacity !== "number" || !(opacity >= 0 && opacity <= 1))
+    throw new RangeError(`A layer's opacity must be a number from 0 to 1, not ${opacity}.`);
+}
+
+/** @param {string} time */
+function checkTime(time) {
+  if (Number.isNaN(Date.parse(time))) throw new RangeError(`The scenario time "${time}" is not an ISO 8601 time.`);
 }
 
 /** @param {Entry} entry */

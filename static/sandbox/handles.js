@@ -11,7 +11,7 @@ export class Handles {
   /** @type {Map<object | null, number>} */
   #classIds = new Map();
   /** What stands for each of the guest's objects, while Cesium holds it. @type {Map<number, WeakRef<object>>} */
-  #representatives = new Map();
+  #proxies = new Map();
   /** @type {WeakMap<object, number>} */
   #guestIds = new WeakMap();
   #collected = new FinalizationRegistry((/** @type {number} */ id) => this.#forget(id));
@@ -19,7 +19,7 @@ export class Handles {
   #forgotten = [];
   #guest;
 
-  /** @param {{ represent(id: number, kind: number): object, release(ids: number[]): void }} guest */
+  /** @param {{ makeProxy(id: number, kind: number): object, release(ids: number[]): void }} guest */
   constructor(guest) {
     this.#guest = guest;
   }
@@ -30,7 +30,7 @@ export class Handles {
 
   /** Whether Cesium holds anything of the script's, and so may call it. */
   get holdsGuestObjects() {
-    return this.#representatives.size > 0;
+    return this.#proxies.size > 0;
   }
 
   /** @param {any} value */
@@ -97,23 +97,23 @@ export class Handles {
    * @param {number} id
    * @param {number} kind
    */
-  representative(id, kind) {
-    let representative = this.#representatives.get(id)?.deref();
-    if (representative) return representative;
-    representative = this.#guest.represent(id, kind);
-    this.#representatives.set(id, new WeakRef(representative));
-    this.#guestIds.set(representative, id);
-    this.#collected.register(representative, id);
-    return representative;
+  proxy(id, kind) {
+    let proxy = this.#proxies.get(id)?.deref();
+    if (proxy) return proxy;
+    proxy = this.#guest.makeProxy(id, kind);
+    this.#proxies.set(id, new WeakRef(proxy));
+    this.#guestIds.set(proxy, id);
+    this.#collected.register(proxy, id);
+    return proxy;
   }
 
   /** @param {number} id */
   #forget(id) {
     if (this.#forgotten.push(id) > 1) return;
     setTimeout(() => {
-      // The guest may have sent an object again since its representative was collected.
-      const ids = this.#forgotten.splice(0).filter((each) => !this.#representatives.get(each)?.deref());
-      for (const each of ids) this.#representatives.delete(each);
+      // The guest may have sent an object again since its proxy was collected.
+      const ids = this.#forgotten.splice(0).filter((each) => !this.#proxies.get(each)?.deref());
+      for (const each of ids) this.#proxies.delete(each);
       this.#guest.release(ids);
     });
   }

@@ -14,7 +14,9 @@ const EVAL_TOP_LEVEL_AWAIT = 1 << 7;
 const GUEST_MAIN = "guest/main.js";
 const GUEST_MODULES = [
   "protocol.js",
-  ...["globals", "identity", "main", "promise", "remote", "wire"].map((name) => `guest/${name}.js`),
+  ...["globals", "host-promise", "host-proxies", "main", "messaging", "object-ids", "portable-globals"].map(
+    (name) => `guest/${name}.js`,
+  ),
 ];
 
 /**

@@ -4,7 +4,7 @@ import * as P from "./protocol.js";
 
 /**
  * The layer's say in what a script does.
- * @typedef {object} World
+ * @typedef {object} ViewerAccess
  * @property {(value: any) => any} outward
  * @property {(value: any) => any} inward
  * @property {(object: any, key: string | symbol) => any} read
@@ -15,7 +15,7 @@ import * as P from "./protocol.js";
  * @property {(object: any, key: string | symbol, value: unknown) => boolean} isConstant
  */
 
-/** @typedef {import("./wire.js").Message} Message */
+/** @typedef {import("./host-codec.js").Message} Message */
 
 const INHERITED = { code: P.INHERITED, number: 0, values: [undefined] };
 
@@ -23,15 +23,15 @@ export class Operations {
   /** A script's own `_fields` on host objects, kept apart from Cesium's. @type {WeakMap<object, Map<string, unknown>>} */
   #privateFields = new WeakMap();
   #handles;
-  #world;
+  #access;
 
   /**
    * @param {import("./handles.js").Handles} handles
-   * @param {World} world
+   * @param {ViewerAccess} access
    */
-  constructor(handles, world) {
+  constructor(handles, access) {
     this.#handles = handles;
-    this.#world = world;
+    this.#access = access;
   }
 
   /**
@@ -50,7 +50,7 @@ export class Operations {
         return returned(this.#set(object, String(first), values[0]));
       case P.CONSTRUCT:
         membrane.checkConstructor(object);
-        return returned(this.#world.construct(object, values));
+        return returned(this.#access.construct(object, values));
       case P.HAS:
       case P.HAS_OWN:
         return returned(this.#has(object, String(first), code === P.HAS_OWN));
@@ -77,13 +77,13 @@ export class Operations {
     }
     const holder = membrane.holderOf(object, key);
     if (!holder) return INHERITED;
-    const value = this.#world.read(object, key);
+    const value = this.#access.read(object, key);
     if (typeof value === "function" && !this.#handles.guestId(value)) {
       membrane.noteOrigin(value, holder, key);
       const isMethod = holder !== object && Object.getOwnPropertyDescriptor(holder, key)?.value;
       if (isMethod) return returned(value, P.FOR_CLASS);
     }
-    return returned(value, this.#world.isConstant(object, key, value) ? P.FOR_OBJECT : 0);
+    return returned(value, this.#access.isConstant(object, key, value) ? P.FOR_OBJECT : 0);
   }
 
   /**
@@ -93,7 +93,7 @@ export class Operations {
    */
   #set(object, key, value) {
     if (membrane.isPrototype(object)) throw membrane.refusal("Changing a prototype");
-    if (!membrane.isPrivate(key)) return this.#world.write(object, key, value);
+    if (!membrane.isPrivate(key)) return this.#access.write(object, key, value);
     if (key in object) throw membrane.refusal(`The private member ${key}`);
     this.#privateFields.set(object, (this.#privateFields.get(object) ?? new Map()).set(key, value));
     return true;
@@ -105,7 +105,7 @@ export class Operations {
    */
   #delete(object, key) {
     if (membrane.isPrototype(object)) throw membrane.refusal("Changing a prototype");
-    if (!membrane.isPrivate(key)) return this.#world.remove(object, key);
+    if (!membrane.isPrivate(key)) return this.#access.remove(object, key);
     this.#privateFields.get(object)?.delete(key);
     return true;
   }
@@ -141,7 +141,7 @@ export class Operations {
     membrane.checkConstructor(callee);
     const copies = args.map((value) => this.#handles.isCopy(value) && shallowCopy(value));
     const receiver = membrane.receiverFor(callee, self);
-    const result = this.#world.call(this.#current(callee, self), receiver, [...args]);
+    const result = this.#access.call(this.#current(callee, self), receiver, [...args]);
     const reply = returned(result);
     copies.forEach((before, i) => {
       if (!before) return;

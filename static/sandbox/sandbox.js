@@ -4,8 +4,8 @@ import { GuestFailure, Interpreter } from "./interpreter.js";
 import { Operations, returned } from "./operations.js";
 import { LIMITS, LimitError } from "./policy.js";
 import * as P from "./protocol.js";
-import { callbackFor, promiseFor, viewFor } from "./representatives.js";
-import { Wire, errorLines } from "./wire.js";
+import { callbackFor, promiseFor, viewFor } from "./guest-proxies.js";
+import { HostCodec, errorLines } from "./host-codec.js";
 
 const TOO_DEEP = "The script's calls are nested too deeply; a function may be calling itself without end.";
 const TOO_BIG = `The script used more than ${LIMITS.memoryBytes / 2 ** 20} MB of memory.`;
@@ -21,10 +21,12 @@ export class Sandbox {
   /** @type {Interpreter | undefined} */
   #interpreter;
   #handles;
-  #wire;
+  #codec;
   #operations;
   #owner;
   #depth = 0;
+  /** Whether Cesium or a timer called the code that is running. If not, it is the body or what follows an `await`. */
+  isInCallback = false;
   /** The first slot of the tape that no unfinished message uses. */
   #free = 1;
   #enteredAt = 0;
@@ -37,21 +39,21 @@ export class Sandbox {
   #awaited = new Set();
 
   /**
-   * @param {import("./operations.js").World} world
+   * @param {import("./operations.js").ViewerAccess} access
    * @param {Owner} owner
    */
-  constructor(world, owner) {
+  constructor(access, owner) {
     this.#owner = owner;
     this.#handles = new Handles({
-      represent: (id, kind) => this.#represent(id, kind),
+      makeProxy: (id, kind) => this.#makeProxy(id, kind),
       release: (ids) => this.#ask(P.RELEASE, 0, ids),
     });
-    this.#wire = new Wire(this.#handles, {
-      outward: (value) => world.outward(value),
-      inward: (value) => world.inward(value),
+    this.#codec = new HostCodec(this.#handles, {
+      outward: (value) => access.outward(value),
+      inward: (value) => access.inward(value),
       forward: (id, promise) => this.#forward(id, promise),
     });
-    this.#operations = new Operations(this.#handles, world);
+    this.#operations = new Operations(this.#handles, access);
   }
 
   get usage() {
@@ -128,10 +130,11 @@ export class Sandbox {
    * @template T
    * @param {(interpreter: Interpreter) => T} work
    */
-  #enter(work) {
+  #enter(work, isCallback = false) {
     const interpreter = this.#interpreter;
     if (!interpreter) return undefined;
     if (this.#depth++ === 0) {
+      this.isInCallback = isCallback;
       this.#owner.onActivity(true);
       this.#enteredAt = performance.now();
     }
@@ -172,26 +175,26 @@ export class Sandbox {
     try {
       // Checked here too, as a loop of slow Cesium calls rarely gives the interpreter cause to ask.
       if (this.#shouldStop(began)) throw this.#exceeded ?? new Error("The layer has been removed.");
-      const reply = this.#dispatch(this.#wire.read(interpreter.tape, start, strings));
-      return this.#wire.write(interpreter.tape, start, reply);
+      const reply = this.#dispatch(this.#codec.read(interpreter.tape, start, strings));
+      return this.#codec.write(interpreter.tape, start, reply);
     } catch (error) {
       if (error instanceof LimitError && !errorLines.has(error)) {
         this.#exceeded = error;
         errorLines.set(error, interpreter.line);
       }
       const thrown = this.#exceeded?.message ?? (error instanceof Error ? error : String(error));
-      return this.#wire.write(interpreter.tape, start, { code: P.THREW, number: 0, values: [thrown] });
+      return this.#codec.write(interpreter.tape, start, { code: P.THREW, number: 0, values: [thrown] });
     } finally {
       this.#free = outer;
       if (this.#depth === 1) this.#enteredAt += Math.max(0, performance.now() - began - LIMITS.longestCallMs);
     }
   }
 
-  /** @param {import("./wire.js").Message} request */
+  /** @param {import("./host-codec.js").Message} request */
   #dispatch(request) {
     const [, text] = request.values;
     if (request.code === P.RELEASE) return returned(this.#handles.release(text.split(",").map(Number)));
-    if (request.code === P.DEFINE_NAME) return returned(this.#wire.names.push(text));
+    if (request.code === P.DEFINE_NAME) return returned(this.#codec.names.push(text));
     return this.#operations.answer(request);
   }
 
@@ -205,9 +208,9 @@ export class Sandbox {
   #ask(code, number, values) {
     const reply = this.#enter((interpreter) => {
       const start = this.#free;
-      const strings = interpreter.ask(this.#wire.write(interpreter.tape, start, { code, number, values }));
-      return this.#interpreter && this.#wire.read(interpreter.tape, start, strings);
-    });
+      const strings = interpreter.ask(this.#codec.write(interpreter.tape, start, { code, number, values }));
+      return this.#interpreter && this.#codec.read(interpreter.tape, start, strings);
+    }, true);
     if (reply?.code !== P.THREW) return reply?.values[0];
     if (this.#depth > 0) throw reply.values[0];
     return void this.#fail(reply.values[0], reply.number);
@@ -232,8 +235,8 @@ export class Sandbox {
    * @param {number} kind
    * @returns {object}
    */
-  #represent(id, kind) {
-    /** @type {import("./representatives.js").Ask} */
+  #makeProxy(id, kind) {
+    /** @type {import("./guest-proxies.js").Ask} */
     const ask = (code, ...values) => this.#ask(code, id, values);
     if (kind === P.PROMISE) return promiseFor(ask);
     if (kind !== P.FUNCTION) return viewFor(kind === P.ARRAY ? [] : {}, ask);

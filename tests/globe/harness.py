@@ -8,10 +8,26 @@ from codegen.options import Options
 from team.policy import BUNDLED_MAP, Policy
 from workspace.globe.headless import HeadlessGlobe, serve_globe
 
+#: Software WebGL pays for every pixel, and this is enough for tests that look only at the centre.
+TINY = {"width": 64, "height": 48}
+#: A function of the Viewer that draws until all is loaded, and gives the red, green and blue at the centre.
+CENTRE_COLOUR = """async (viewer) => {
+  const copy = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const { scene, canvas, clock, dataSourceDisplay } = viewer;
+  for (let settled = 0; settled < 2; ) {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    scene.requestRender();
+    viewer.render();
+    copy.drawImage(canvas, canvas.width / 2, canvas.height / 2, 1, 1, 0, 0, 1, 1);
+    settled = scene.globe.tilesLoaded && dataSourceDisplay.update(clock.currentTime) ? settled + 1 : 0;
+  }
+  return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+}"""
+
 
 def policy_allowing(*origins, base_maps=()):
     return Policy(
-        Options(allowed_origins=origins), None, [BUNDLED_MAP, *base_maps], False, timedelta(hours=1)
+        Options(allowed_origins=origins), None, [BUNDLED_MAP, *base_maps], False, timedelta(hours=1), None
     )
 
 
@@ -25,15 +41,18 @@ class Globe(HeadlessGlobe):
         )
 
     def inside(self, body, argument=None):
-        """Runs the body of an async function natively in the frame, with `viewer`, `stage` and `argument`."""
+        """Runs the body of an async function natively in the frame, with `viewer`, `layers` and `argument`."""
         return self.page.main_frame.child_frames[-1].evaluate(
             f"""async (argument) => {{
-              const {{ viewer }} = await import("/static/globe/frame/viewer.js");
-              const stage = await import("/static/globe/frame/stage.js");
+              const {{ viewer }} = await import("/static/globe/frame/viewer/viewer.js");
+              const layers = await import("/static/globe/frame/layers/layer-list.js");
               {body}
             }}""",
             argument,
         )
+
+    def centre_colour(self):
+        return self.inside(f"return ({CENTRE_COLOUR})(viewer);")
 
     def wait_for(self, kind, count=1):
         script = "([kind, count]) => events.filter((event) => event.type === kind).length >= count"
@@ -46,6 +65,7 @@ class Globe(HeadlessGlobe):
     def reset(self):
         for layer in self.call("describe")["entities"]:
             self.call("removeLayer", layer)
+        self.call("setOrder", [])
         self.clear()
 
 

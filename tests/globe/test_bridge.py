@@ -76,7 +76,7 @@ def test_an_animation_runs_in_flat_memory(globe):
         (time) => Cesium.Cartesian3.fromDegrees(Cesium.JulianDate.toDate(time).getSeconds(), 0), false) });"""
     globe.add("a", script)
     before, after = globe.inside("""
-        const [layer] = stage.liveLayers();
+        const [layer] = layers.liveLayers();
         const { position } = layer.entities[0];
         const before = layer.usage;
         for (let i = 1; i <= 20000; i++) {

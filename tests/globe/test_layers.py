@@ -168,7 +168,7 @@ def test_a_render_error_switches_off_its_own_layer(globe, source, message, line)
     assert (event["id"], event["error"]["cause"], event["error"]["line"]) == ("bad", "render", line)
     assert message in event["error"]["message"]
     assert list(globe.call("describe")["entities"]) == ["older", "newer"]
-    assert globe.inside('return (await import("/static/globe/frame/loop.js")).draw()') is None
+    assert globe.inside('return (await import("/static/globe/frame/viewer/render-loop.js")).draw()') is None
 
 
 def test_an_error_in_a_handler_is_reported_once_and_the_layer_stays(globe):

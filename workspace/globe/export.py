@@ -1,6 +1,5 @@
 """A scene as one HTML file that runs on stock CesiumJS, with no Globewright server."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import uuid4
@@ -13,18 +12,14 @@ from workspace.globe.frame import build
 from workspace.globe.scene_json import scene_json
 
 CDN = "https://cdn.jsdelivr.net/npm/cesium@{version}/Build/Cesium/"
-IMPORT = re.compile(r'^import .* from "\./(.+)";$', re.MULTILINE)
 
 
 def standalone_page(title: str, layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any] | None) -> bytes:
-    """Each layer has `name`, `kind`, `source` and `geo`, the answers that its script was given."""
+    """Each layer, bottom first, has `name`, `kind`, `source`, `opacity`, `now` (its scenario time) and `geo`
+    (the answers that its script was given)."""
     cesium, place = CDN.format(version=build().cesium), uuid4().hex
-    player = IMPORT.sub(lambda found: _module(found[1]), _module("standalone.js"))
+    player = (settings.BASE_DIR / "static/vendor/player.js").read_text(encoding="utf-8")
     context = {"title": title or "Globe", "cesium": cesium, "scene": place, "player": player}
     # The scene is put in afterwards, since a template would copy it several times.
     before, after = render_to_string("globe/standalone.html", context).encode().split(place.encode())
     return b"".join([before, workers.run(scene_json, layers, view or {}, cesium), after])
-
-
-def _module(name: str) -> str:
-    return (settings.BASE_DIR / "static/globe" / name).read_text(encoding="utf-8")

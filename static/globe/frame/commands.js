@@ -1,28 +1,29 @@
 // Starts the globe, and lists what the page may ask of it.
-import { requestFailed } from "./assets.js";
-import { flyTo, isFlying } from "./camera.js";
-import { startInfoPanel } from "./info-panel.js";
-import { startKeyboard } from "./keyboard.js";
+import { isFlying } from "../cesium-internals.js";
+import { requestFailed } from "./viewer/requests.js";
+import { flyTo } from "./viewer/camera.js";
+import { startInfoPanel } from "./viewer/info-panel.js";
+import { startKeyboard } from "./viewer/keyboard.js";
 import { lockDown } from "./lockdown.js";
-import { draw, nextFrame, startLoop, wake } from "./loop.js";
+import { draw, nextFrame, startLoop, wake } from "./viewer/render-loop.js";
 import { page } from "./page.js";
-import { engine } from "./script-layer.js";
-import { markViewer } from "./shared.js";
-import * as stage from "./stage.js";
-import { announceView, getView, setClock, setLighting, setView, watchView } from "./view.js";
-import { clock, scene, setBaseMap } from "./viewer.js";
+import { engine } from "./scripts/script-layer.js";
+import { markViewer } from "./scripts/viewer-parts.js";
+import * as layers from "./layers/layer-list.js";
+import { announceView, getView, setClock, setLighting, setScenarioTime, watchView } from "./viewer/view.js";
+import { clock, scene, setBaseMap } from "./viewer/viewer.js";
 
 const SCREENSHOT_WAIT_MS = 5000;
 
 /** @param {unknown} error */
 function onError(error) {
-  if (!stage.traceRenderError(error)) setTimeout(() => page.tell("broken"));
+  if (!layers.traceRenderError(error)) setTimeout(() => page.tell("broken"));
 }
 
 /** @param {{ width?: number, type?: string }} options */
 async function screenshot({ width, type = "image/png" }) {
   const until = performance.now() + SCREENSHOT_WAIT_MS;
-  const isChanging = () => isFlying() || !clock.canAnimate || scene.globe?.tilesLoaded === false;
+  const isChanging = () => isFlying(scene.camera) || !clock.canAnimate || scene.globe?.tilesLoaded === false;
   do await nextFrame();
   while (isChanging() && performance.now() < until);
   // The canvas keeps its picture only until this task ends.
@@ -37,7 +38,7 @@ async function screenshot({ width, type = "image/png" }) {
 function describe() {
   const { camera, clock } = getView();
   const { longitude, latitude, height, heading, pitch } = camera;
-  return { camera: { longitude, latitude, height, heading, pitch }, clock, ...stage.describeLayers() };
+  return { camera: { longitude, latitude, height, heading, pitch }, clock, ...layers.describeLayers() };
 }
 
 /**
@@ -58,27 +59,30 @@ lockDown();
 watchView();
 startInfoPanel();
 startKeyboard();
-requestFailed.addEventListener(stage.traceFailedRequest);
+requestFailed.addEventListener(layers.traceFailedRequest);
 scene.canvas.addEventListener("webglcontextlost", () => page.tell("broken"));
 startLoop({
-  isAnimated: () => stage.liveLayers().some((layer) => layer.visible && layer.isAnimated),
+  isAnimated: () => layers.liveLayers().some((layer) => layer.visible && layer.isAnimated),
   onError,
 });
 
 export const prepared = engine;
 export const commands = {
-  addLayer: stage.addLayer,
-  removeLayer: stage.removeLayer,
-  showLayer: stage.showLayer,
-  presentLayer: stage.presentLayer,
-  zoomTo: stage.zoomTo,
-  countEntities: stage.countEntities,
+  addLayer: layers.addLayer,
+  removeLayer: layers.removeLayer,
+  showLayer: layers.showLayer,
+  setOpacity: layers.setOpacity,
+  setOrder: layers.setOrder,
+  presentLayer: layers.presentLayer,
+  zoomTo: layers.zoomTo,
+  countEntities: layers.countEntities,
   flyTo,
   setClock: changesView(setClock),
   setLighting: changesView(setLighting),
   setBaseMap: changesView(setBaseMap),
   getView,
-  setView,
+  setView: layers.restoreView,
+  setScenarioTime,
   describe,
   screenshot,
 };

@@ -1,6 +1,7 @@
 // Run once the Viewer is built: closes the ways by which data could become code, markup or a navigation.
+import { lockRenderLoop } from "../cesium-internals.js";
 import { page } from "./page.js";
-import { viewer } from "./viewer.js";
+import { viewer } from "./viewer/viewer.js";
 
 const PURIFY = {
   FORBID_TAGS: ["style", "form", "input", "button", "select", "textarea", "dialog"],
@@ -53,6 +54,5 @@ export function lockDown() {
   forbidEval();
   sanitizeMarkup();
   forbidNavigation();
-  // The frame has a render loop of its own, which a script can neither stop nor double.
-  Object.defineProperty(viewer.cesiumWidget, "useDefaultRenderLoop", { get: () => true, set() {} });
+  lockRenderLoop(viewer);
 }

@@ -1,5 +1,6 @@
 // Runs in the interpreter: the globals that a script finds.
-import { hostId } from "./identity.js";
+import { hostId } from "./object-ids.js";
+import { dateClass, geoObject } from "./portable-globals.js";
 
 const LEVELS = {
   log: "log",
@@ -63,8 +64,8 @@ function makeConsole(print) {
   /** @type {Record<string, (...values: any[]) => void>} */
   const console = {
     assert: (condition, ...values) => condition || console.error("Assertion failed:", ...values),
-    time: (label = "default") => started.set(label, Date.now()),
-    timeEnd: (label = "default") => console.log(`${label}: ${Date.now() - started.get(label)} ms`),
+    time: (label = "default") => started.set(label, performance.now()),
+    timeEnd: (label = "default") => console.log(`${label}: ${Math.round(performance.now() - started.get(label))} ms`),
     groupEnd() {},
     clear() {},
   };
@@ -76,18 +77,11 @@ function makeConsole(print) {
 
 /** @param {any} host the layer's globals and services */
 export function installGlobals(host) {
-  const { globals, print, geo, localize } = host;
+  const { globals, print, geo, localize, now } = host;
   for (const name of Object.keys(globals)) Reflect.set(globalThis, name, globals[name]);
-  /** @type {ProxyHandler<object>} */
-  const anyFunction = {
-    get: (target, name) =>
-      typeof name === "symbol" || name === "then" || name in target
-        ? Reflect.get(target, name)
-        : async (/** @type {unknown[]} */ ...args) => JSON.parse(await geo(name, JSON.stringify(args))),
-  };
   Object.assign(globalThis, {
     console: makeConsole(print),
-    geo: new Proxy({}, anyFunction),
+    geo: geoObject(async (name, args) => JSON.parse(await geo(name, JSON.stringify(args)))),
     structuredClone: deepCopy,
   });
   // QuickJS has no locale data.
@@ -96,10 +90,11 @@ export function installGlobals(host) {
       type.prototype,
       method,
       /** @this {object} */ function (/** @type {unknown[]} */ ...args) {
-        return localize(type === Date ? this : this.valueOf(), method, args);
+        return localize(this instanceof Date ? this : this.valueOf(), method, args);
       },
     );
   }
+  if (now) globalThis.Date = Date.prototype.constructor = dateClass(now);
   const { freeze } = Object;
   Object.freeze = (/** @type {any} */ value) =>
     Object(value) === value && hostId(value) ? value : freeze(value);

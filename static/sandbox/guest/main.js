@@ -1,9 +1,9 @@
 // Runs in the interpreter: answers the host. Nothing here is trusted; the host checks every request.
 import * as P from "../protocol.js";
 import { installGlobals } from "./globals.js";
-import { exported } from "./identity.js";
-import { HostPromise } from "./promise.js";
-import { connect, serve } from "./wire.js";
+import { exported } from "./object-ids.js";
+import { HostPromise } from "./host-promise.js";
+import { connect, serve } from "./messaging.js";
 
 /** @type {{ finished(): void, failed(error: unknown, line: number, inBody?: boolean): void }} */
 let host;

@@ -12,7 +12,7 @@ export const errorLines = new WeakMap();
  * @property {(id: number, promise: Promise<unknown>) => void} forward has the guest told when it settles
  */
 
-export class Wire {
+export class HostCodec {
   /** Property names, each sent once. @type {string[]} */
   names = [];
   /** @type {Float64Array} */
@@ -147,7 +147,7 @@ export class Wire {
       case P.NULL:
         return null;
       case P.GUEST:
-        return this.#handles.representative(payload, this.#tape[this.#at++]);
+        return this.#handles.proxy(payload, this.#tape[this.#at++]);
       case P.DATE:
         return new Date(payload);
       case P.TYPED:

@@ -1,8 +1,8 @@
 // Runs in the interpreter: writes and reads messages. This is the hot path, so it allocates little.
 import * as P from "../protocol.js";
-import { adopt, exportId, exportIds, exported, hostId, imported, sweep, sweepIsDue } from "./identity.js";
-import { HostPromise } from "./promise.js";
-import { Remote } from "./remote.js";
+import { adopt, exportId, exportIds, exported, hostId, imported, sweep, sweepIsDue } from "./object-ids.js";
+import { HostPromise } from "./host-promise.js";
+import { HostProxy } from "./host-proxies.js";
 
 const { getPrototypeOf, prototype: PLAIN } = Object;
 const { parse, stringify } = JSON;
@@ -292,7 +292,7 @@ function read() {
         known ??
         adopt(
           payload,
-          kind === P.PROMISE ? HostPromise.expect(payload) : Remote.create(payload, kind, classId),
+          kind === P.PROMISE ? HostPromise.expect(payload) : HostProxy.create(payload, kind, classId),
         )
       );
     }

@@ -1,17 +1,21 @@
-import { loadEngine } from "../../sandbox/interpreter.js";
-import { namespace } from "../../sandbox/membrane.js";
-import { LIMITS, LimitError } from "../../sandbox/policy.js";
-import { Sandbox } from "../../sandbox/sandbox.js";
-import { webGlobals } from "../../sandbox/web-globals.js";
-import { Belongings } from "./belongings.js";
-import { bookmark } from "./camera.js";
-import { explain } from "./errors.js";
-import { Layer } from "./layer.js";
-import { rendering, wake } from "./loop.js";
-import { download, page } from "./page.js";
+import { loadEngine } from "../../../sandbox/interpreter.js";
+import { namespace } from "../../../sandbox/membrane.js";
+import { LIMITS, LimitError } from "../../../sandbox/policy.js";
+import { Sandbox } from "../../../sandbox/sandbox.js";
+import { webGlobals } from "../../../sandbox/web-globals.js";
+import { overridePresent } from "../../cesium-internals.js";
+import { ScriptTime } from "../../scene/script-time.js";
+import { isBlankAt } from "../../scene/timed-entities.js";
+import * as settings from "../layers/settings.js";
+import { ScriptResources } from "./script-resources.js";
+import { bookmark } from "../viewer/camera.js";
+import { explain } from "../layers/errors.js";
+import { Layer } from "../layers/layer.js";
+import { rendering, wake } from "../viewer/render-loop.js";
+import { download, page } from "../page.js";
 import { Timers } from "./timers.js";
-import { viewer } from "./viewer.js";
-import { World } from "./world.js";
+import { clock, viewer } from "../viewer/viewer.js";
+import { ViewerAccess } from "./viewer-access.js";
 
 /** A script that is still waiting after this long, as a tour does, counts as started and goes on. */
 const PATIENCE_MS = { presented: 6000, focused: 30_000, restored: 300 };
@@ -21,6 +25,10 @@ const LINES_A_SECOND = 100;
 const NEVER_ENDS = "The script waits for a promise that nothing will ever settle.";
 
 export const engine = loadEngine(download, "quickjs.wasm");
+
+/** The layers whose code is running, innermost last. One script can trigger another's listener. @type {ScriptLayer[]} */
+const runningLayers = [];
+overridePresent((result) => runningLayers.at(-1)?.time.julianNow(result));
 
 /** The layer whose code is running, for the page's watchdog. @type {string | null} */
 let announced = null;
@@ -33,12 +41,12 @@ function announce(id) {
 }
 
 export class ScriptLayer extends Layer {
-  /** @type {Belongings} */
-  own = new Belongings(this);
+  /** @type {ScriptResources} */
+  own = new ScriptResources(this);
   /** When its code last ran. */
   activeAt = 0;
   #timers = new Timers();
-  #sandbox = new Sandbox(new World(this), {
+  #sandbox = new Sandbox(new ViewerAccess(this), {
     onError: (error, line, fatal) => this.fail(explain(error, line, rendering ? "render" : "script"), fatal),
     onActivity: (running) => (running ? this.#entering() : this.#leaving()),
     isMuted: (callback) => !this.visible && this.own.listeners.has(callback),
@@ -47,18 +55,27 @@ export class ScriptLayer extends Layer {
   #restoringUntil = this.focus ? 0 : this.addedAt + RESTORING_MS.atMost;
   /** Puts the camera back where it was before the script first moved it. @type {(() => void) | undefined} */
   #returnCamera;
-  #geoCalls = { made: 0, pending: 0 };
+  #geoCalls = 0;
   #printed = { second: 0, lines: 0 };
   /** Stages that were on when the layer was hidden. @type {any[]} */
   #pausedStages = [];
+
+  /** @param {import("../../globe.js").LayerSpec} spec */
+  constructor(spec) {
+    super(spec);
+    this.time = new ScriptTime(spec.now, {
+      isInCallback: () => this.#sandbox.isInCallback,
+      wroteToClock: (key) => settings.writtenBy(this, clock, key),
+    });
+  }
 
   get entityCount() {
     return this.own.defaultSource.entities.values.length;
   }
 
   get content() {
-    const { primitives, groundPrimitives, rectangles } = this.own;
-    return { entities: this.entities, primitives: [primitives, groundPrimitives], rectangles };
+    const { primitives, rectangles } = this.own;
+    return { entities: this.entities, primitives, rectangles };
   }
 
   get isAnimated() {
@@ -85,22 +102,30 @@ export class ScriptLayer extends Layer {
   }
 
   async load() {
-    await this.attach(this.own.defaultSource);
+    await this.graphics.attach(this.own.defaultSource);
     if (this.disposed) return;
     const body = this.#sandbox.run(await engine, this.source, this.#services()).then(() => {
       this.own.checkLimits();
       this.#finished = true;
+      this.time.endBody();
+      // A script that outlasted our patience may have built its entities only now.
+      if (this.ms && isBlankAt(this.entities, clock.currentTime)) this.#takeClock();
       this.#restoringUntil = Math.min(this.#restoringUntil, performance.now() + RESTORING_MS.afterBody);
     });
     body.catch((error) => this.fail(explain(error, null, "script")));
     await Promise.race([body, this.#patience()]);
     this.ms = performance.now() - this.addedAt;
+    this.#takeClock();
+  }
+
+  #takeClock() {
+    if (!this.disposed) settings.assign(this, clock, this.time.clockChanges(clock, this.entities));
   }
 
   async #patience() {
     const until =
       performance.now() + PATIENCE_MS[this.present ? "presented" : this.focus ? "focused" : "restored"];
-    while (!this.#finished && !this.disposed && (performance.now() < until || this.#geoCalls.pending)) {
+    while (!this.#finished && !this.disposed && (performance.now() < until || this.time.isAwaitingGeo)) {
       await new Promise((resolve) => setTimeout(resolve, 100));
       if (!this.#finished && this.activeAt && !this.#sandbox.canWake) throw new Error(NEVER_ENDS);
     }
@@ -108,10 +133,12 @@ export class ScriptLayer extends Layer {
 
   #entering() {
     announce(this.id);
+    runningLayers.push(this);
     this.activeAt = performance.now();
   }
 
   #leaving() {
+    runningLayers.pop();
     if (this.#returnCamera && this.isRestoring) this.#putCameraBack();
     wake();
   }
@@ -131,6 +158,7 @@ export class ScriptLayer extends Layer {
         ...webGlobals,
         ...this.#timers.globals,
       },
+      now: this.time.isPinned ? () => this.time.now() : undefined,
       print: (/** @type {string} */ level, /** @type {string} */ text) => this.#print(level, text),
       geo: (/** @type {string} */ name, /** @type {string} */ args) => this.#geo(name, args),
       /** @type {(value: any, method: string, args: unknown[]) => unknown} */
@@ -155,17 +183,15 @@ export class ScriptLayer extends Layer {
    * @param {string} args as JSON
    */
   #geo(name, args) {
-    if (++this.#geoCalls.made > LIMITS.geoCalls)
+    if (++this.#geoCalls > LIMITS.geoCalls)
       throw new LimitError(`The script made more than ${LIMITS.geoCalls} geo calls.`);
-    this.#geoCalls.pending++;
-    return page.call("geo", this.id, String(name), String(args)).finally(() => this.#geoCalls.pending--);
+    return this.time.awaitGeo(page.call("geo", this.id, String(name), String(args)));
   }
 
   /** @param {boolean} visible */
   show(visible) {
     if (visible === this.visible) return;
     super.show(visible);
-    this.own.show(visible);
     if (!visible)
       this.#pausedStages = [...this.own.stages].filter((stage) => !stage.isDestroyed() && stage.enabled);
     for (const stage of this.#pausedStages) stage.enabled = visible;

@@ -1,6 +1,8 @@
 // Moving the camera for the page, and bringing a layer's content into view.
-import { wake } from "./loop.js";
-import { camera, clock, membersOf, scene, viewer } from "./viewer.js";
+import { boundsOfEntity, boundsOfGeometry, resetCamera } from "../../cesium-internals.js";
+import { membersOf, sample } from "../../scene/collections.js";
+import { wake } from "./render-loop.js";
+import { camera, clock, scene, viewer } from "./viewer.js";
 
 const { BoundingSphere, Cartesian3, HeadingPitchRange, JulianDate, Matrix4 } = Cesium;
 const { toRadians } = Cesium.Math;
@@ -8,7 +10,6 @@ const EARTH_RADIUS = Cesium.Ellipsoid.WGS84.maximumRadius;
 /** Any closer, and the bundled map shows only one colour around a lone point. */
 const POINT_RANGE = 400_000;
 const TRACK_SAMPLES = 48;
-const MAX_ENTITIES = 5000;
 
 /**
  * Degrees and metres.
@@ -23,18 +24,7 @@ const MAX_ENTITIES = 5000;
  * @typedef {import("cesium").BoundingSphere} Sphere
  */
 
-/** What others listen to, and so must survive the mending of the camera. */
-const KEPT_PARTS = {
-  _moveStart: camera.moveStart,
-  _moveEnd: camera.moveEnd,
-  _changed: camera.changed,
-  constrainedAxis: camera.constrainedAxis,
-  frustum: camera.frustum,
-};
-
 const flightSeconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1.2);
-
-export const isFlying = () => Boolean(Reflect.get(camera, "_currentFlight"));
 
 /** Puts the camera somewhere sensible if a script has left it nowhere, and says whether it had to. */
 export function mendCamera() {
@@ -42,7 +32,7 @@ export function mendCamera() {
   const isSound = (/** @type {import("cesium").Cartesian3} */ vector) =>
     vector && Number.isFinite(vector.x + vector.y + vector.z);
   if (pose.every(isSound) && Matrix4.toArray(camera.transform).every(Number.isFinite)) return false;
-  Object.assign(camera, new Cesium.Camera(scene), KEPT_PARTS);
+  resetCamera(scene);
   return true;
 }
 
@@ -89,15 +79,7 @@ export function flyTo({ longitude, latitude, height, rectangle, range, heading, 
  * @returns {Sphere[]}
  */
 function spheresOf(entity) {
-  const spheres = [];
-  const drawn = new BoundingSphere();
-  const state = Reflect.get(viewer.dataSourceDisplay, "getBoundingSphere").call(
-    viewer.dataSourceDisplay,
-    entity,
-    true,
-    drawn,
-  );
-  if (state === Reflect.get(Cesium, "BoundingSphereState").DONE) spheres.push(drawn);
+  const spheres = boundsOfEntity(viewer, entity);
   const { position } = entity;
   const steps =
     position?.isConstant || position instanceof Cesium.CallbackPositionProperty ? 0 : TRACK_SAMPLES;
@@ -126,13 +108,8 @@ function spheresOfPrimitive(primitive) {
   if (primitive.position instanceof Cartesian3) return [new BoundingSphere(primitive.position)];
   if (primitive.positions?.length) return [BoundingSphere.fromPoints(primitive.positions)];
   if (primitive.ready !== false && primitive.boundingSphere) return [primitive.boundingSphere];
-  // Geometry primitives publish no bounds.
-  const inner = primitive._primitive;
-  const spheres =
-    primitive._boundingVolumes?.map(toSphere) ??
-    primitive._boundingSphereWC ??
-    (inner && spheresOfPrimitive(inner));
-  if (spheres?.length) return spheres;
+  const spheres = boundsOfGeometry(primitive).map(toSphere);
+  if (spheres.length) return spheres;
   return primitive.modelMatrix
     ? [new BoundingSphere(Matrix4.getTranslation(primitive.modelMatrix, new Cartesian3()), 100)]
     : [];
@@ -141,15 +118,6 @@ function spheresOfPrimitive(primitive) {
 /** @param {any} volume */
 function toSphere(volume) {
   return volume.halfAxes ? BoundingSphere.fromOrientedBoundingBox(volume) : volume;
-}
-
-/**
- * @template T
- * @param {T[]} items
- */
-function sample(items) {
-  const step = Math.ceil(items.length / MAX_ENTITIES);
-  return items.filter((_, i) => i % step === 0 || i === items.length - 1);
 }
 
 /**

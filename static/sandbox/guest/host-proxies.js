@@ -1,7 +1,7 @@
 // Runs in the interpreter: the proxies and promises that stand for the host's objects.
 import * as P from "../protocol.js";
-import { hostId } from "./identity.js";
-import { Kept, reply, request } from "./wire.js";
+import { hostId } from "./object-ids.js";
+import { Kept, reply, request } from "./messaging.js";
 
 const { ARRAY, CALL, FUNCTION, GET, INHERITED, RETURNED } = P;
 // By kind. The proxies' targets are never changed, so all share them; a bound function has no `prototype`.
@@ -12,18 +12,18 @@ const PROTOTYPES = [Object.prototype, Function.prototype, Array.prototype];
 const methodsByClass = [];
 /** Instances of the script's subclasses, which have state on this side too. */
 const subclassed = new Set();
-/** The handler of the proxy made last. @type {Remote} */
+/** The handler of the proxy made last. @type {HostProxy} */
 let newest;
 
 /** The handler of one proxy. */
-export class Remote {
+export class HostProxy {
   /**
    * @param {number} id
    * @param {number} kind
    * @param {number} classId
    */
   static create(id, kind, classId) {
-    return new Proxy(TARGETS[kind], (newest = new Remote(id, kind, classId)));
+    return new Proxy(TARGETS[kind], (newest = new HostProxy(id, kind, classId)));
   }
 
   /**
@@ -249,7 +249,7 @@ function withoutCopying(method) {
 
 /**
  * @param {Function} pack
- * @param {Remote} type
+ * @param {HostProxy} type
  */
 function packInPlace(pack, type) {
   if (!type.has(type, "packedLength")) return pack;
@@ -263,7 +263,7 @@ function packInPlace(pack, type) {
 
 /**
  * @param {Function} unpack
- * @param {Remote} type
+ * @param {HostProxy} type
  */
 function unpackInPlace(unpack, type) {
   const length = type.get(type, "packedLength", type);

@@ -1,14 +1,20 @@
 // The state that a conversation saves beside its layers: camera, clock, lighting and base map.
+import { clockTimesAt, isInSpan } from "../../scene/script-time.js";
 import { releaseCamera } from "./camera.js";
-import { wake } from "./loop.js";
-import { page } from "./page.js";
-import { hasWriter } from "./settings.js";
+import { wake } from "./render-loop.js";
+import { page } from "../page.js";
+import { hasWriter, setBase } from "../layers/settings.js";
 import { baseMapName, camera, clock, config, scene, setBaseMap, viewer } from "./viewer.js";
 
 const { JulianDate } = Cesium;
 const { toDegrees, toRadians } = Cesium.Math;
 const SETTLE_MS = 400;
 const [EARLIEST, LATEST] = ["0001-01-02", "9999-01-01"].map((date) => JulianDate.fromIso8601(date));
+
+/** @type {string | undefined} */
+let scenarioTime;
+/** Whether the page has set the clock's time, from a saved view or at the user's request. */
+let isTimeChosen = false;
 
 export function getView() {
   const { longitude, latitude, height } = camera.positionCartographic;
@@ -53,17 +59,27 @@ export function setClock({ playing, multiplier, time }) {
 
 /** @param {import("cesium").JulianDate} time */
 function moveTo(time) {
+  isTimeChosen = true;
   clock.currentTime = time;
-  if (JulianDate.lessThanOrEquals(clock.startTime, time) && JulianDate.lessThanOrEquals(time, clock.stopTime))
-    return;
+  if (isInSpan(clock, time)) return;
   // Outside a layer's span, a looping clock would jump straight back.
   if (hasWriter(clock, "startTime")) clock.clockRange = Cesium.ClockRange.UNBOUNDED;
-  else
-    Object.assign(clock, {
-      startTime: time.clone(),
-      stopTime: JulianDate.addDays(time, 1, new JulianDate()),
-    });
+  else Object.assign(clock, clockTimesAt(time));
   fitTimeline();
+}
+
+/**
+ * Sets where the clock stands when no layer sets it. The first scenario time yields to a saved view, whichever
+ * arrives first. A later one is a change by the user, and moves the clock.
+ * @param {string} time
+ */
+export function setScenarioTime(time) {
+  const moves = scenarioTime ? time !== scenarioTime : !isTimeChosen;
+  scenarioTime = time;
+  if (!moves) return;
+  setBase(clock, clockTimesAt(JulianDate.fromDate(new Date(time))));
+  fitTimeline();
+  wake();
 }
 
 /** @param {boolean} enabled */

@@ -1,5 +1,6 @@
 // How Cesium loads files in a frame with no origin.
-import { download } from "./page.js";
+import { routeDownloads } from "../../cesium-internals.js";
+import { download } from "../page.js";
 
 /** The address behind each failed request. @type {WeakMap<object, string>} */
 export const failedUrls = new WeakMap();
@@ -7,7 +8,7 @@ export const failedUrls = new WeakMap();
 /** Raised with its address and status. */
 export const requestFailed = new Cesium.Event();
 
-/** @typedef {{ resolve(value: unknown): void, reject(error: unknown): void }} Deferred */
+/** @import { Deferred } from "../../cesium-internals.js" */
 
 /**
  * Bundled files come through the page's cache, and a failure remembers its address.
@@ -44,15 +45,5 @@ function route(url, deferred, load) {
 }
 
 export function routeRequests() {
-  const loaders = Reflect.get(Cesium.Resource, "_Implementations");
-  const { loadWithXhr, loadImageElement } = loaders;
-  /** @type {(url: string, ...rest: any[]) => unknown} */
-  loaders.loadWithXhr = (url, type, method, data, headers, deferred, mimeType) =>
-    route(url, deferred, (address, watched) =>
-      loadWithXhr(address, type, method, data, headers, watched, mimeType),
-    );
-  // Always with CORS: Cesium takes the app's host for its own origin, and WebGL would refuse the texture.
-  /** @type {(url: string, crossOrigin: boolean, deferred: Deferred) => unknown} */
-  loaders.loadImageElement = (url, _, deferred) =>
-    route(url, deferred, (address, watched) => loadImageElement(address, true, watched));
+  routeDownloads(route);
 }

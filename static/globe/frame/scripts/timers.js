@@ -1,5 +1,5 @@
 // A script's timers. They end with its layer, and wait while it is hidden.
-import { LIMITS, LimitError } from "../../sandbox/policy.js";
+import { LIMITS, LimitError } from "../../../sandbox/policy.js";
 
 export class Timers {
   /** How to cancel each. @type {Map<number, () => void>} */

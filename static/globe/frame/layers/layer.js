@@ -1,15 +1,19 @@
 // What script and CZML layers have in common: data sources, visibility, errors and removal.
+import { LayerGraphics } from "../../scene/layer-graphics.js";
+import { LayerStack } from "../../scene/layer-stack.js";
 import { explain } from "./errors.js";
-import { wake } from "./loop.js";
-import { page } from "./page.js";
+import { wake } from "../viewer/render-loop.js";
+import { page } from "../page.js";
 import * as settings from "./settings.js";
-import { boundedSpan, fitTimeline } from "./view.js";
-import { clock, isContextLost, viewer } from "./viewer.js";
+import { boundedSpan, fitTimeline } from "../viewer/view.js";
+import { baseLayer, clock, isContextLost, viewer } from "../viewer/viewer.js";
 
 const MAX_REPORTS = 10;
 
-/** @typedef {import("../globe.js").LayerError} LayerError */
+/** @typedef {import("../../globe.js").LayerError} LayerError */
 /** @typedef {import("cesium").DataSource} DataSource */
+
+export const stack = new LayerStack(viewer, wake);
 
 export class Layer {
   addedAt = performance.now();
@@ -21,18 +25,19 @@ export class Layer {
   movedCamera = false;
   /** How long its own code or loading took. */
   ms = 0;
-  /** @type {Set<DataSource>} */
-  dataSources = new Set();
+  graphics = new LayerGraphics(stack, {
+    onError: (error) => this.fail(explain(error, null, "render")),
+    showBaseMap: (show) => settings.assign(this, baseLayer, { show }),
+  });
   /** Settles when the layer fails or is removed before the page has had its result. */
   #outcome = /** @type {PromiseWithResolvers<LayerError | null>} */ (Promise.withResolvers());
   #starting = true;
   /** @type {Set<string>} */
   #reported = new Set();
-  /** Sources that the layer itself had hidden. @type {WeakSet<DataSource>} */
-  #hiddenAnyway = new WeakSet();
 
-  /** @param {{ id: string, source: string, focus: boolean, present: boolean }} spec as Globe.addLayer takes it */
-  constructor({ id, source, focus, present }) {
+  /** @param {import("../../globe.js").LayerSpec} spec */
+  constructor({ id, source, focus = false, present = false, opacity = 1 }) {
+    this.graphics.opacity = opacity;
     this.id = id;
     this.source = source;
     this.focus = focus;
@@ -40,14 +45,14 @@ export class Layer {
   }
 
   get entities() {
-    return [...this.dataSources].flatMap((source) => source.entities.values);
+    return this.graphics.entities;
   }
 
   get entityCount() {
     return this.entities.length;
   }
 
-  /** What to bring into view. @returns {Parameters<typeof import("./camera.js").bringIntoView>[0]} */
+  /** What to bring into view. @returns {Parameters<typeof import("../viewer/camera.js").bringIntoView>[0]} */
   get content() {
     return { entities: this.entities, primitives: [], rectangles: [] };
   }
@@ -98,41 +103,6 @@ export class Layer {
   }
 
   /**
-   * Makes an error in one of Cesium's updates this layer's, and lets the frame go on.
-   * @param {any} updatable
-   */
-  shield(updatable) {
-    const update = updatable.update.bind(updatable);
-    updatable.update = (/** @type {unknown[]} */ ...args) => {
-      try {
-        return update(...args);
-      } catch (error) {
-        this.fail(explain(error, null, "render"));
-        return true;
-      }
-    };
-  }
-
-  /** @param {DataSource} source */
-  async attach(source) {
-    if (!(source?.entities instanceof Cesium.EntityCollection))
-      throw new TypeError("That is not a data source.");
-    this.dataSources.add(source);
-    await viewer.dataSources.add(source);
-    if (!this.dataSources.has(source)) return void viewer.dataSources.remove(source);
-    const { _visualizers, _primitives, _groundPrimitives } = /** @type {any} */ (source);
-    for (const part of [..._visualizers, _primitives, _groundPrimitives]) this.shield(part);
-    if (!this.visible) this.#showSource(source, false);
-    wake();
-  }
-
-  /** @param {DataSource} source */
-  detach(source) {
-    this.dataSources.delete(source);
-    viewer.dataSources.remove(source);
-  }
-
-  /**
    * Takes over a data source's clock.
    * @param {DataSource} source
    */
@@ -151,27 +121,16 @@ export class Layer {
   show(visible) {
     if (visible === this.visible) return;
     this.visible = visible;
-    for (const source of this.dataSources) this.#showSource(source, visible);
+    this.graphics.show(visible);
     settings.refresh(this);
     if (!visible) this.#letGo();
     fitTimeline();
     wake();
   }
 
-  /**
-   * @param {DataSource} source
-   * @param {boolean} visible
-   */
-  #showSource(source, visible) {
-    if (!visible && !source.show) this.#hiddenAnyway.add(source);
-    source.show = visible && !this.#hiddenAnyway.delete(source);
-  }
-
   /** @param {import("cesium").Entity | undefined} entity */
   owns(entity) {
-    return (
-      Boolean(entity) && [...this.dataSources].some((source) => source.entities === entity?.entityCollection)
-    );
+    return [...this.graphics.dataSources].some((source) => source.entities === entity?.entityCollection);
   }
 
   #letGo() {
@@ -188,8 +147,8 @@ export class Layer {
       line: null,
       cause: "script",
     });
-    const sources = [...this.dataSources].map((source) => () => this.detach(source));
-    for (const step of [...sources, ...this.cleanup, () => settings.refresh(this, true), fitTimeline]) {
+    const steps = [...this.graphics.cleanup, ...this.cleanup, () => settings.refresh(this, true), fitTimeline];
+    for (const step of steps) {
       try {
         step();
       } catch {

@@ -1,13 +1,13 @@
 // Turns whatever was thrown into a message, a line and a cause.
-import { LimitError } from "../../sandbox/policy.js";
-import { failedUrls } from "./assets.js";
-import { config } from "./viewer.js";
+import { LimitError } from "../../../sandbox/policy.js";
+import { failedUrls } from "../viewer/requests.js";
+import { config } from "../viewer/viewer.js";
 
 const ION = /^https:\/\/[^/]*\bcesium\.com\//;
 /** Cesium wraps a failed request in one of these, and the cause is then only in the words. */
 const WRAPPED_REQUEST = /Request has failed|Failed to (load|obtain)|An error occurred while accessing/;
 
-/** @typedef {import("../globe.js").LayerError} LayerError */
+/** @typedef {import("../../globe.js").LayerError} LayerError */
 
 /**
  * @param {string} url

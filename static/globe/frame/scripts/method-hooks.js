@@ -1,9 +1,10 @@
 // The few methods whose effect must be tied to the calling layer. Every other call goes straight through.
-import { receiverFor, refusal } from "../../sandbox/membrane.js";
-import { releaseCamera } from "./camera.js";
-import * as settings from "./settings.js";
-import { shared } from "./shared.js";
-import { camera, scene, viewer } from "./viewer.js";
+import { receiverFor, refusal } from "../../../sandbox/membrane.js";
+import { inputActionsOf, pendingZoom } from "../../cesium-internals.js";
+import { releaseCamera } from "../viewer/camera.js";
+import * as settings from "../layers/settings.js";
+import { viewerParts } from "./viewer-parts.js";
+import { camera, scene, viewer } from "../viewer/viewer.js";
 
 const { Camera, CesiumWidget, CreditDisplay, Event, EventHelper, Scene, ScreenSpaceEventHandler, Viewer } =
   Cesium;
@@ -16,28 +17,28 @@ const CAMERA_MOVES = /^(fly|setView|look|move(?!Start|End)|rotate|twist|zoom|vie
  * @property {any} self
  * @property {any[]} args may be changed before `proceed`
  * @property {() => any} proceed
- * @typedef {(call: Call) => unknown} Rule
+ * @typedef {(call: Call) => unknown} Hook
  */
 
-/** @type {Map<Function, Rule>} */
-export const rules = new Map();
+/** @type {Map<Function, Hook>} */
+export const hooks = new Map();
 
 /**
  * @param {Function} type
  * @param {string[]} names
- * @param {Rule} rule
+ * @param {Hook} hook
  */
-function on(type, names, rule) {
-  for (const name of names) rules.set(type.prototype[name], rule);
+function on(type, names, hook) {
+  for (const name of names) hooks.set(type.prototype[name], hook);
 }
 
 /** Not at once, or a tour that goes round for ever would never pause. */
 const soon = () => new Promise((resolve) => setTimeout(resolve, 0, true));
 
 /**
- * The rule for a method that registers `args[index]` with an event.
+ * The hook for a method that registers `args[index]` with an event.
  * @param {number} index
- * @returns {Rule}
+ * @returns {Hook}
  */
 function listens(index) {
   return ({ layer, self, args, proceed }) => {
@@ -46,7 +47,7 @@ function listens(index) {
       layer.own.listeners.add(listener);
       if (!layer.isScripts(listener)) args[index + 1] = receiverFor(listener, args[index + 1]);
     }
-    if (shared.has(event)) layer.own.events.add(event);
+    if (viewerParts.has(event)) layer.own.events.add(event);
     return proceed();
   };
 }
@@ -59,7 +60,7 @@ on(ScreenSpaceEventHandler, ["setInputAction", "removeInputAction"], ({ layer, s
   if (sets) layer.own.listeners.add(args[0]);
   const [type, modifier] = args.slice(sets ? 1 : 0);
   // On the Viewer's own handler, both take the place of what a click does by default.
-  const defaults = Reflect.get(viewer.screenSpaceEventHandler, "_inputEvents");
+  const defaults = inputActionsOf(viewer.screenSpaceEventHandler);
   if (self === layer.own.handler && modifier === undefined && type in defaults) {
     settings.assign(layer, defaults, { [type]: undefined });
   }
@@ -96,10 +97,7 @@ for (const type of [Viewer, CesiumWidget]) {
     if (layer.isRestoring) return soon();
     const zoom = proceed();
     // A zoom that is still waiting must not outlive its target.
-    layer.own.undo.set(
-      "zoom",
-      () => Reflect.get(viewer.cesiumWidget, "_zoomPromise") === zoom && viewer.zoomTo([]),
-    );
+    layer.own.undo.set("zoom", () => pendingZoom(viewer) === zoom && viewer.zoomTo([]));
     return zoom;
   });
   on(type, ["addController"], ({ layer, self, args, proceed }) => {
@@ -133,7 +131,7 @@ on(Stages, ["add"], ({ layer, self, args: [stage], proceed }) => {
   if (self !== scene.postProcessStages) return proceed();
   // Names are unique across the scene, and Cesium's ready-made stages have fixed ones.
   const namesake = stage?.name && self.getStageByName(stage.name);
-  if (namesake && !layer.own.stages.has(namesake) && !shared.has(namesake)) self.remove(namesake);
+  if (namesake && !layer.own.stages.has(namesake) && !viewerParts.has(namesake)) self.remove(namesake);
   proceed();
   layer.own.stages.add(stage);
   return stage;

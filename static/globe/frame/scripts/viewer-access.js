@@ -1,9 +1,10 @@
 // The Viewer and Cesium as one script sees them: its own collections, and changes that can be undone.
-import * as membrane from "../../sandbox/membrane.js";
-import { rules } from "./rules.js";
-import * as settings from "./settings.js";
-import { shared } from "./shared.js";
-import { camera, scene, viewer } from "./viewer.js";
+import * as membrane from "../../../sandbox/membrane.js";
+import { TIMELINE_LABEL_METHOD, materialTypes } from "../../cesium-internals.js";
+import { hooks } from "./method-hooks.js";
+import * as settings from "../layers/settings.js";
+import { viewerParts } from "./viewer-parts.js";
+import { camera, clock, scene, viewer } from "../viewer/viewer.js";
 
 const CALLS_BETWEEN_CHECKS = 512;
 /** Where the camera is counts as a move, not as a setting. */
@@ -15,11 +16,10 @@ const FORWARDED = /** @type {[object, string, () => object, string][]} */ ([
   [viewer, "terrainProvider", () => scene.globe, "terrainProvider"],
   [scene, "terrainProvider", () => scene.globe, "terrainProvider"],
 ]);
-const MATERIALS = Reflect.get(Cesium.Material, "_materialCache")._materials;
 const SKY = [Cesium.Moon, Cesium.SkyAtmosphere, Cesium.SkyBox, Cesium.Sun];
 const CONSTANT_NAME = /^[A-Z][A-Z0-9_]*$/;
 
-export class World {
+export class ViewerAccess {
   #layer;
   #calls = 0;
   /** What the script has made or been given for itself, even where the Viewer now holds it. @type {WeakSet<object>} */
@@ -45,14 +45,15 @@ export class World {
    * @param {string | symbol} key
    */
   read(object, key) {
-    const value = object[key];
+    const value = object === clock ? this.#layer.time.readClock(clock, key) : object[key];
     if (Object(value) !== value) return value;
     // It follows a path of names, private ones too, so only a property may come of it.
     if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue)
       return undefined;
     const isOwn = () => this.#made.has(value) || this.#layer.isScripts(value) || this.#layer.owns(value);
-    // The clock makes a new time on each tick, which nothing keeps.
-    if (shared.has(object) && key !== "currentTime" && !shared.has(value) && !isOwn()) shared.add(value);
+    // The clock makes a new current time on each tick, and a starting script may get copies of its other times.
+    const isPassing = key === "currentTime" || (object === clock && value !== object[key]);
+    if (viewerParts.has(object) && !isPassing && !viewerParts.has(value) && !isOwn()) viewerParts.add(value);
     return value;
   }
 
@@ -68,9 +69,9 @@ export class World {
         this.#layer.own.substitutes.has(Object(value)) ||
         value === scene ||
         value === camera ||
-        value === viewer.clock
+        value === clock
       );
-    if (!shared.has(object) || !Object.getOwnPropertyDescriptor(object, key)?.value) return false;
+    if (!viewerParts.has(object) || !Object.getOwnPropertyDescriptor(object, key)?.value) return false;
     if (typeof value === "function" || key === "prototype") return true;
     return CONSTANT_NAME.test(String(key)) && (typeof value !== "object" || Object.isFrozen(value));
   }
@@ -82,9 +83,9 @@ export class World {
    */
   write(object, key, value) {
     const assign = () => Reflect.set(object, key, value);
-    if (!shared.has(object)) return assign();
+    if (!viewerParts.has(object)) return assign();
     this.#checkReplaceable(object, key);
-    if (Object(value) === value && !shared.has(value)) this.#made.add(value);
+    if (Object(value) === value && !viewerParts.has(value)) this.#made.add(value);
     if (key === "selectedEntity") return assign();
     if (key === "trackedEntity" || this.#isPose(object, key)) {
       this.#layer.noteCameraMove();
@@ -105,7 +106,7 @@ export class World {
    */
   remove(object, key) {
     const remove = () => Reflect.deleteProperty(object, key);
-    if (!shared.has(object)) return remove();
+    if (!viewerParts.has(object)) return remove();
     this.#checkReplaceable(object, key);
     return settings.record(this.#layer, object, key, remove);
   }
@@ -118,15 +119,15 @@ export class World {
   call(callee, self, args) {
     const layer = this.#layer;
     if (++this.#calls % CALLS_BETWEEN_CHECKS === 0) layer.own.checkLimits();
-    if (membrane.nameOf(callee) === "destroy" && (shared.has(self) || self === layer.own.imagery)) {
+    if (membrane.nameOf(callee) === "destroy" && (viewerParts.has(self) || self === layer.graphics.imagery)) {
       // Scripts destroy the sky to be rid of it. It is kept for when they are removed.
       if (SKY.some((type) => self instanceof type)) return undefined;
       throw membrane.refusal("Destroying the Viewer or one of its parts");
     }
     const proceed = () => Reflect.apply(callee, self, args);
-    const rule = rules.get(callee);
-    if (!rule) return this.#withResult(args.at(-1), proceed);
-    const result = rule({ layer, self, args, proceed });
+    const hook = hooks.get(callee);
+    if (!hook) return this.#withResult(args.at(-1), proceed);
+    const result = hook({ layer, self, args, proceed });
     layer.own.checkAttachments();
     return result;
   }
@@ -140,7 +141,7 @@ export class World {
     // A material's type is registered for good on first use, and a revised script may define it afresh.
     const fabric = type === Cesium.Material && args[0]?.fabric?.type;
     const instance =
-      typeof fabric === "string" ? settings.record(this.#layer, MATERIALS, fabric, build) : build();
+      typeof fabric === "string" ? settings.record(this.#layer, materialTypes(), fabric, build) : build();
     if (instance instanceof Cesium.ScreenSpaceEventHandler) {
       this.#layer.own.handlers.add(instance);
       this.#layer.own.checkAttachments();
@@ -154,7 +155,7 @@ export class World {
    * @param {() => unknown} proceed
    */
   #withResult(result, proceed) {
-    if (!shared.has(result) || !result.equals || Object.isFrozen(result) || this.#isPose(result, ""))
+    if (!viewerParts.has(result) || !result.equals || Object.isFrozen(result) || this.#isPose(result, ""))
       return proceed();
     const before = { ...result };
     const value = proceed();
@@ -185,7 +186,7 @@ export class World {
     const holder =
       membrane.holderOf(object, key) ?? (key in object ? Object.getPrototypeOf(object) : undefined);
     const { value } = (holder && Object.getOwnPropertyDescriptor(holder, key)) ?? {};
-    const isMethod = typeof value === "function" && !this.#layer.isScripts(value) && key !== "makeLabel";
+    const isMethod = typeof value === "function" && !this.#layer.isScripts(value) && key !== TIMELINE_LABEL_METHOD;
     const isConstant = CONSTANT_NAME.test(key) && value !== undefined && !key.startsWith("DEFAULT_");
     if (isMethod || isConstant || key === "prototype") throw membrane.refusal(`Replacing Cesium's ${key}`);
   }

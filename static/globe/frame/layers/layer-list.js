@@ -1,12 +1,16 @@
 // The layers on the globe: adding and removing them, and finding the one behind an error.
-import { bringIntoView, mendCamera } from "./camera.js";
-import { CzmlLayer } from "./czml-layer.js";
+import { kindNamed } from "../../kinds/index.js";
+import { membersOf } from "../../scene/collections.js";
+import { hasRunOut, isTimed, variesWithTime } from "../../scene/timed-entities.js";
+import { bringIntoView, mendCamera } from "../viewer/camera.js";
+import { DocumentLayer } from "./document-layer.js";
 import { explain, requestFailure } from "./errors.js";
-import { draw, hold, nextFrame } from "./loop.js";
-import { ScriptLayer } from "./script-layer.js";
+import { stack } from "./layer.js";
+import { draw, hold, nextFrame, wake } from "../viewer/render-loop.js";
+import { ScriptLayer } from "../scripts/script-layer.js";
 import * as settings from "./settings.js";
-import { fitTimeline } from "./view.js";
-import { clock, membersOf, viewer } from "./viewer.js";
+import { fitTimeline, setView } from "../viewer/view.js";
+import { clock, viewer } from "../viewer/viewer.js";
 
 /** How long to wait for geometry to be built, so that its bounds are known. */
 const BUILD_WAIT_MS = 8000;
@@ -17,16 +21,24 @@ const SUSPECT_MS = 15_000;
 
 /** Oldest first. @type {Map<string, Layer>} */
 const layers = new Map();
+/** The ids in the order that the page gave, bottom first. It may name layers that are still to come. @type {string[]} */
+let chosenOrder = [];
+/** The ids in the order of their first arrival, which a replaced layer keeps. @type {Set<string>} */
+const arrivals = new Set();
 
 export const liveLayers = () => [...layers.values()].filter((layer) => !layer.disposed);
 
-/** @param {Required<import("../globe.js").LayerSpec>} spec */
+/** @param {import("../../globe.js").LayerSpec} spec */
 export async function addLayer(spec) {
-  const { id, kind } = spec;
-  removeLayer(id);
-  const layer = kind === "czml" ? new CzmlLayer(spec) : new ScriptLayer(spec);
+  const { id, kind, visible = true } = spec;
+  const { load } = kindNamed(kind);
+  layers.get(id)?.dispose();
+  layers.delete(id);
+  const layer = load ? new DocumentLayer(spec, load) : new ScriptLayer(spec);
   layers.set(id, layer);
-  const error = await layer.start(run(layer, spec.visible));
+  arrivals.add(id);
+  setOrder(chosenOrder);
+  const error = await layer.start(run(layer, visible));
   return {
     entityCount: error ? 0 : layer.entityCount,
     ms: layer.ms || performance.now() - layer.addedAt,
@@ -35,7 +47,7 @@ export async function addLayer(spec) {
 }
 
 /**
- * @param {CzmlLayer | ScriptLayer} layer
+ * @param {DocumentLayer | ScriptLayer} layer
  * @param {boolean} visible
  */
 async function run(layer, visible) {
@@ -56,23 +68,27 @@ async function run(layer, visible) {
 export async function presentLayer(id) {
   const layer = layers.get(id);
   if (!layer || layer.disposed) return;
-  if (changesWithTime(layer) && !settings.hasWritten(layer, clock, "shouldAnimate")) {
+  if (changesWithTime(layer) && !hasSetClock(layer, "shouldAnimate")) {
     settings.assign(layer, clock, { shouldAnimate: true });
   }
   await built(layer);
   if (!layer.disposed && !layer.movedCamera) bringIntoView(layer.content);
 }
 
+/**
+ * @param {Layer} layer
+ * @param {string} key
+ */
+const hasSetClock = (layer, key) => settings.writtenBy(layer, clock, key) !== undefined;
+
 /** @param {Layer} layer */
 function changesWithTime(layer) {
-  if (settings.hasWritten(layer, clock, "startTime") || settings.hasWritten(layer, clock, "multiplier"))
-    return true;
-  if (layer.content.primitives.some(hasParticles)) return true;
-  const varies = (/** @type {any} */ value) => value?.isConstant === false;
-  return layer.entities.some((entity) => {
-    const parts = entity.propertyNames.map((name) => Reflect.get(entity, name)).filter(Boolean);
-    return entity.availability || parts.some((part) => varies(part) || Object.values(part).some(varies));
-  });
+  return (
+    hasSetClock(layer, "startTime") ||
+    hasSetClock(layer, "multiplier") ||
+    layer.content.primitives.some(hasParticles) ||
+    layer.entities.some(variesWithTime)
+  );
 }
 
 /** @param {any} collection */
@@ -97,6 +113,36 @@ async function built(layer) {
 export function removeLayer(id) {
   layers.get(id)?.dispose();
   layers.delete(id);
+  arrivals.delete(id);
+}
+
+/** @param {string[]} ids bottom first. Layers that it leaves out go on top. */
+export function setOrder(ids) {
+  chosenOrder = ids;
+  const ordered = [...new Set([...ids, ...arrivals])].flatMap((id) => layers.get(id) ?? []);
+  stack.arrange(ordered.filter((layer) => !layer.disposed).map((layer) => layer.graphics));
+}
+
+/**
+ * @param {string} id
+ * @param {number} opacity
+ */
+export function setOpacity(id, opacity) {
+  const layer = layers.get(id);
+  if (layer) layer.graphics.opacity = opacity;
+  wake();
+}
+
+/**
+ * Restores a saved view. A script's clock seldom loops, so the saved time is dropped if it has run past the scene.
+ * @param {Parameters<typeof setView>[0]} view
+ */
+export function restoreView(view) {
+  const shown = liveLayers().filter((layer) => layer.visible);
+  const hasTimedScript = shown.some((layer) => layer instanceof ScriptLayer && layer.entities.some(isTimed));
+  if (view.clock && hasTimedScript && hasRunOut(view.clock, shown.flatMap((layer) => layer.entities)))
+    setView({ ...view, clock: { ...view.clock, time: "" } });
+  else setView(view);
 }
 
 /**

@@ -1,18 +1,19 @@
 // Which objects belong to the Viewer rather than to one layer. Changes to them are undone with the layer.
-import { namespace } from "../../sandbox/membrane.js";
-import { viewer } from "./viewer.js";
+import { isPrivate, namespace } from "../../../sandbox/membrane.js";
+import { RENDERER_RESOURCE } from "../../cesium-internals.js";
+import { viewer } from "../viewer/viewer.js";
 
 /** @type {WeakSet<object>} */
-export const shared = new WeakSet([namespace]);
+export const viewerParts = new WeakSet([namespace]);
 
 /** Marks all that the new Viewer is made of, and keeps its public parts from being destroyed by any route. */
 export function markViewer() {
   const queue = [/** @type {any} */ (viewer)];
-  shared.add(viewer);
+  viewerParts.add(viewer);
   for (const object of queue) {
     for (const { value } of Object.values(Object.getOwnPropertyDescriptors(object))) {
-      if (typeof value !== "object" || !value || shared.has(value)) continue;
-      shared.add(value);
+      if (typeof value !== "object" || !value || viewerParts.has(value)) continue;
+      viewerParts.add(value);
       if (/ (Object|Array)]/.test(Object.prototype.toString.call(value))) queue.push(value);
     }
   }
@@ -28,12 +29,9 @@ export function markViewer() {
 function publicParts(object, found) {
   found.add(object);
   const keys = [...Object.keys(object), ...Object.getOwnPropertyNames(Object.getPrototypeOf(object) ?? {})];
-  // Renderer resources come and go with the canvas's size.
-  for (const key of keys.filter(
-    (each) => !/^_|^(context|frameState|view|defaultView)$|Texture$/.test(each),
-  )) {
+  for (const key of keys.filter((each) => !isPrivate(each) && !RENDERER_RESOURCE.test(each))) {
     const value = attempt(() => object[key]);
-    if (shared.has(value) && !found.has(value) && !(value instanceof Node)) publicParts(value, found);
+    if (viewerParts.has(value) && !found.has(value) && !(value instanceof Node)) publicParts(value, found);
   }
   if (object instanceof Cesium.ImageryLayerCollection) publicParts(object.get(0), found);
   return found;

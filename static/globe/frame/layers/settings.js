@@ -1,5 +1,6 @@
 // Layers' changes to shared objects, kept so that any layer can be hidden or removed in any order.
-import { clock } from "./viewer.js";
+import { keepClippingReusable } from "../../cesium-internals.js";
+import { clock } from "../viewer/viewer.js";
 
 const ABSENT = Symbol("absent");
 
@@ -40,7 +41,7 @@ function overtaken({ object, key, applied }) {
  */
 function keepReusable(value) {
   if (value instanceof Cesium.ClippingPlaneCollection || value instanceof Cesium.ClippingPolygonCollection) {
-    value.destroy = () => void Reflect.set(value, "_owner", undefined);
+    keepClippingReusable(value);
   }
 }
 
@@ -87,6 +88,23 @@ export function assign(writer, object, values) {
 }
 
 /**
+ * Sets the values that properties have when no visible layer has written them.
+ * @param {any} object
+ * @param {Record<string, unknown>} values
+ */
+export function setBase(object, values) {
+  for (const [key, value] of Object.entries(values)) {
+    const setting = settings.get(object)?.get(key);
+    if (!setting || overtaken(setting)) {
+      object[key] = value;
+      continue;
+    }
+    setting.base = value;
+    if (![...setting.values.keys()].some((writer) => writer.visible)) apply(setting);
+  }
+}
+
+/**
  * Brings the writer's settings in line with its visibility; with `forget`, for the last time.
  * @param {Writer} writer
  */
@@ -107,12 +125,13 @@ export function refresh(writer, forget = false) {
 }
 
 /**
+ * The value that the writer last gave a property, or undefined if it has given none.
  * @param {Writer} writer
  * @param {object} object
  * @param {string} key
  */
-export function hasWritten(writer, object, key) {
-  return settings.get(object)?.get(key)?.values.has(writer) ?? false;
+export function writtenBy(writer, object, key) {
+  return settings.get(object)?.get(key)?.values.get(writer);
 }
 
 /**

@@ -1,5 +1,6 @@
 // The one Viewer, and its base map.
-import { routeRequests } from "./assets.js";
+import { hideEmptyEllipses, replaceImageryProvider } from "../../cesium-internals.js";
+import { routeRequests } from "./requests.js";
 
 /** @type {{ baseMaps: { name: string, url: string, credit: string }[], ionToken: string }} */
 export const config = JSON.parse(document.getElementById("config")?.textContent ?? "");
@@ -47,12 +48,7 @@ const renderer = gl?.getParameter(
 );
 if (/SwiftShader|llvmpipe|Software|Basic Render/i.test(renderer)) scene.msaaSamples = 1;
 
-// A ripple starts at radius 0. The release build draws nothing for that frame; the checks that we keep would throw.
-const ellipses = Reflect.get(Cesium.EllipseGeometryUpdater, "DynamicGeometryUpdater").prototype;
-const { _isHidden: isHidden } = ellipses;
-ellipses._isHidden = function (/** @type {unknown[]} */ ...args) {
-  return isHidden.apply(this, args) || !(this._options.semiMinorAxis > 0);
-};
+hideEmptyEllipses();
 
 export const isContextLost = () => gl?.isContextLost() ?? true;
 
@@ -67,14 +63,6 @@ export function setBaseMap(name) {
   baseMapName = map.name;
   const index = viewer.imageryLayers.indexOf(baseLayer);
   viewer.imageryLayers.remove(baseLayer, false);
-  Object.assign(baseLayer, { _imageryProvider: providerFor(map), _imageryCache: {} });
+  replaceImageryProvider(baseLayer, providerFor(map));
   viewer.imageryLayers.add(baseLayer, index);
-}
-
-/**
- * @param {{ length: number, get(index: number): any }} collection one of Cesium's
- * @returns {any[]}
- */
-export function membersOf(collection) {
-  return Array.from({ length: collection.length }, (_, i) => collection.get(i));
 }
