@@ -1,4 +1,4 @@
-"""Accounts for model calls that their process did not live to record. What they cost is unknown."""
+"""Records the model calls whose process died before it could. Their cost is unknown."""
 
 from datetime import datetime
 from typing import Any

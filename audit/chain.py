@@ -66,7 +66,7 @@ def seal(
     facts_only: bool = False,
 ) -> list[Event]:
     """The unsaved events that follow `head`."""
-    # Whole milliseconds, because dumpdata keeps no more.
+    # The time is cut to whole milliseconds, because dumpdata keeps no more.
     at = at.replace(microsecond=at.microsecond // 1000 * 1000)
     day = timezone.localdate(at)
     events = []
@@ -94,7 +94,7 @@ def seal(
 
 
 def digest(event: Event) -> str:
-    """Keyed and numbered, so that erased content cannot be guessed or matched with another event's."""
+    """The content's hash. It is keyed and numbered, so erased content cannot be guessed or matched."""
     return _mac(f"content {event.seq} {event.content}") if event.content else ""
 
 

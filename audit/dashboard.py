@@ -43,14 +43,14 @@ class Spend:
 
 @dataclass
 class Period:
-    """A day or, over a long range, several."""
+    """One column of a chart: a day, or several days if the range is long."""
 
     start: date
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
 
 class Figures:
-    """Over the last `days` days, or over the whole record."""
+    """The dashboard's figures for the last `days` days, or for the whole record."""
 
     def __init__(self, days: int | None) -> None:
         today = timezone.localdate()
@@ -125,7 +125,7 @@ class Figures:
         return sorted(rows, key=lambda row: (row.cost or 0, row.tokens), reverse=True)
 
     def _percentile(self, share: float) -> int | None:
-        """The middle of the band that holds it, which is within 9% of the true value."""
+        """The middle of the latency band that holds the percentile. It is within 9% of the true value."""
         bands = self.latency_bands
         wanted = share * self._totals["latency"].total()
         for (band, _), so_far in zip(bands, accumulate(count for _, count in bands), strict=True):

@@ -24,7 +24,7 @@ from storage.transactions import lock_record
 
 T = TypeVar("T")
 
-#: Generations, or other events, for each transaction: few enough that the running server hardly waits.
+#: How many generations or events one transaction erases. With so few, a running server hardly waits.
 BATCH = 200
 #: SQLite's waiting writers look for the lock every 100 ms, and would never find it free without a pause.
 PAUSE_SECONDS = 0.15
@@ -32,20 +32,20 @@ PAUSE_SECONDS = 0.15
 
 @dataclass(frozen=True)
 class Scope:
-    """What to erase. With both limits set, only what meets both."""
+    """What to erase. If both limits are set, only what meets both is erased."""
 
     before: datetime | None = None
     user_id: int | None = None
 
     def asked(self) -> ListingQuerySet:
-        """A generation goes whole, with its approval and review comments, by when and who it was asked."""
+        """The generations asked for by this user or before this time. Each goes with all its events."""
         found = Listing.objects.all()
         if self.before:
             found = found.filter(created__lt=self.before)
         return found if self.user_id is None else found.filter(user_id=self.user_id)
 
     def generations(self) -> ListingQuerySet:
-        """Those that still have content."""
+        """The generations in scope that still have content."""
         written = Event.objects.filter(generation_id=OuterRef("id")).exclude(content="")
         return self.asked().filter(Exists(written))
 
@@ -64,9 +64,9 @@ class Scope:
 class Part:
     """What one app holds of the work in a scope."""
 
-    #: Each deletes something of the app's own, in a transaction to itself.
+    #: Each function deletes something of the app's own, and is called in a transaction of its own.
     removals: list[Callable[[], object]] = field(default_factory=list)
-    #: How many copies, by a plural noun, for the count before anything is erased.
+    #: The number of copies of each kind, keyed by a plural noun, to show before anything is erased.
     copies: Counter[str] = field(default_factory=Counter)
     #: Other people's generations that are copies of the work, or were made from it. They go whole.
     generations: set[UUID] = field(default_factory=set)
@@ -103,7 +103,7 @@ def erase(scope: Scope) -> int:
     for events in (own, scope.other_events()):
         _check_content(events.iterator(chunk_size=20))
     _remove(found)
-    # Someone may have forked or copied it meanwhile.
+    # A second search finds any fork or copy that was made during the erasure.
     _remove(late := find(scope))
     found.add(late)
     count = _erase_generations(scope, sorted(found.generations))
@@ -180,7 +180,7 @@ def _empty(events: list[Event]) -> list[int]:
     _check_content(events)
     # Content that is already missing is not claimed, or this erasure would vouch for its removal.
     numbers = [event.seq for event in events if event.content]
-    # The one place that goes round the queryset's refusal to update.
+    # A plain QuerySet is used because the events' own refuses every update.
     models.QuerySet(Event).filter(seq__in=numbers).update(content="")
     Attachment.objects.filter(seq__in=numbers).delete()
     return numbers

@@ -21,7 +21,7 @@ COLUMNS = [
     *("entity_count", "tokens", "cost", "ms", "rating", "review", "review_comment", "erased"),
 ]
 CSV_EVENTS = ("generation.proposed", "generation.approved", "generation.finished", "review.recorded")
-#: Excel's limit, less the apostrophe.
+#: Excel's limit on a cell's length, less one for the apostrophe that `_cell` may add.
 MAX_CELL = 32_766
 #: What a spreadsheet would take for a formula, or for a number or date.
 NOT_TEXT = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]|[\s$(.]*\d[\d\s.,:/%eE+\-)]*$")
@@ -43,7 +43,7 @@ def export(
 
 
 async def in_chunks(lines: Iterator[str]) -> AsyncIterator[str]:
-    """Under ASGI, Django reads a plain iterator to its end before it sends anything."""
+    """Makes the lines asynchronous. Django would read a plain iterator to its end before sending any."""
 
     def next_chunk() -> str:
         chunk = io.StringIO()
@@ -59,7 +59,7 @@ async def in_chunks(lines: Iterator[str]) -> AsyncIterator[str]:
 
 def _json_lines(generations: ListingQuerySet) -> Iterator[str]:
     for generation in generations.in_order():
-        # ASCII, so that no reader takes U+2028 or the like for the end of a line.
+        # The JSON is ASCII, so that no reader takes U+2028 or the like for the end of a line.
         yield json.dumps(documents.whole(generation, Event.objects.of(generation.id))) + "\n"
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from codegen.targets import policy_rules
 
-#: Who changed the system and how. All their data are facts, unless FACTS lists the type.
+#: Events that say who changed the system and how. All their data are facts, unless FACTS lists the type.
 ADMINISTRATIVE = ("account.", "policy.", "model.", "site.", "skill.", "schema.", "audit.", "system.")
 
 #: The steps of a generation, which its own page shows.

@@ -15,10 +15,10 @@ class SkillUse:
     """How the generations that used one revision fared. Evals are left out."""
 
     uses: int = 0
-    #: Those whose first attempt was judged, and those of them that passed.
+    #: How many generations had their first attempt judged, and how many of those passed.
     judged: int = 0
     first_passes: int = 0
-    #: Those that a browser reported on, and those of them that ran.
+    #: How many generations a browser reported on, and how many of those ran.
     reported: int = 0
     globe_successes: int = 0
     #: For each rule id, the generations that broke it.

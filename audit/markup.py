@@ -22,7 +22,7 @@ MAX_COLOURING_SECONDS = 0.1
 
 MAX_CHARACTERS = 300_000
 MAX_LINES = 5_000
-#: A diff reads this many times as much as it may show.
+#: A diff compares this many times the limits above, since most of what it compares is not shown.
 COMPARED = 4
 MAX_DIFF_LINE = 10_000
 MAX_NOTE = 500
@@ -32,7 +32,7 @@ CLIPPED = mark_safe('<span class="line gap">The rest is too long to show.</span>
 
 
 def annotate(source: str, kind: str, notes: Mapping[int, list[str]]) -> SafeString:
-    """A `pre.highlight` of `span.line`. Lines in `notes`, from 1, are marked and followed by theirs."""
+    """A `pre.highlight` of `span.line`. Each line in `notes`, counted from 1, is marked and annotated."""
     lines, clipped = _lines(source)
     rows = []
     for number, line in enumerate(_coloured("\n".join(lines), kind).split("\n"), 1):
@@ -105,6 +105,6 @@ def _shortened(text: str, limit: int) -> str:
 
 
 def _block(name: str, rows: list[str], clipped: bool) -> SafeString:
-    # Focusable, so that it can be scrolled by keyboard.
+    # The block can take the focus, so that it can be scrolled by keyboard.
     code = mark_safe("".join(rows) + CLIPPED * clipped)
     return format_html('<pre class="highlight {}" tabindex="0"><code>{}</code></pre>', name, code)

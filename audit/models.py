@@ -35,7 +35,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         return events.filter(type__startswith=type) if type else events
 
     def abridged(self) -> "EventQuerySet":
-        """For lists: the data of a very large event has `abridged` in place of its content."""
+        """Events for a list, in which a very large one has `abridged` in place of its content."""
         too_large = GreaterThan(Length("content"), MAX_LISTED_CONTENT)
         has_attachment = Exists(Attachment.objects.filter(seq=OuterRef("seq")))
         listed = Case(
@@ -66,7 +66,7 @@ class Event(models.Model):
     conversation_id = models.UUIDField(null=True)
     digest = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
-    # JSON as text, because the hashes cover these very characters and a JSON column may rewrite them.
+    # The JSON is kept as text, because the hashes cover these very characters, which a JSON column may rewrite.
     facts = models.TextField()
     #: What people and models wrote. Erasure empties it; `digest` keeps its place in the chain.
     content = models.TextField()

@@ -16,7 +16,7 @@ class Unclear(Exception):
 
 
 def name_of(user: User | AnonymousUser) -> str:
-    """As the record shows them: numbered, if someone else was on it under that username first."""
+    """The user's name in the record. It has their id too if someone else had the username first."""
     name = user.get_username()
     first = Event.objects.filter(actor_name=name).order_by("seq").values_list("actor_id", flat=True)[:1]
     return name if all(id == user.pk for id in first) else f"{name}#{user.pk}"

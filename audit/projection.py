@@ -8,7 +8,7 @@ from audit.models import Event, Listing, Outcome, Review, pack, unpack
 from audit.search import terms_of
 
 TITLE_LENGTH = 200
-#: Far above any real count, and low enough that sums fit a database integer.
+#: The cap on a reported count. It is far above any real one, and sums of it fit a database integer.
 MAX_AMOUNT = 10**13
 SEARCHED = {
     "generation.proposed": ("words", "intent"),

@@ -1,4 +1,4 @@
-"""The one way into the record."""
+"""Appends events to the record, and keeps the listings and totals in step with them."""
 
 from typing import Any
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""The way forward when the audit key is lost.
+"""Signs the record again with a new key, after the audit key has been lost.
 
 No event is changed, so heads that were kept elsewhere still match. Each gets a seal made with the new key,
 which shows any change from then on. What was changed before that can no longer be told.
@@ -25,7 +25,7 @@ def seal_record() -> int:
     while batch := list(islice(seals, BATCH)):
         Seal.objects.bulk_create(batch)
     head = chain.Head(*Event.objects.values_list("seq", "hash").latest("seq"))
-    # Not through `record`, which refuses to follow an event that another key signed.
+    # `record` cannot write this event, since it refuses to follow one that another key signed.
     [event] = chain.seal(
         [(chain.KEY_REPLACED, {"sealed": head.seq, "head": str(head)})], head, timezone.now()
     )

@@ -34,7 +34,7 @@ def add(generation: Listing, *, reviewer: Actor, verdict: str, comment: str = ""
 
 
 def next_after(generation: Listing, generations: ListingQuerySet) -> Listing | None:
-    """The one that follows in the queue or, after the last, the first, so that skipped ones come round."""
+    """The next generation in the queue. The first follows the last, so that skipped ones come round."""
     queue = generations.queue().exclude(pk=generation.pk)
     if (rank := generation.priority) is None:
         return queue.first()

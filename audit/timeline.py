@@ -9,7 +9,7 @@ from typing import Any
 from audit import documents, markup
 from audit.models import Event, Listing
 
-#: A browser may report without end. The events page has the rest.
+#: A page shows at most this many events, since a browser can report outcomes without end.
 MAX_EVENTS = 300
 MAX_COMPUTED = 20
 MAX_FINDINGS = 50
@@ -39,7 +39,7 @@ class Timeline:
         self.kind = generation.kind
         self.steps: list[Step] = []
         main = list(Event.objects.of(generation.id).exclude(type=COMPUTED)[: MAX_EVENTS + 1])
-        # Apart, because a script may ask for hundreds of outlines of a megabyte each.
+        # Computed values are read separately, since a script may ask for hundreds of large outlines.
         computed = list(Event.objects.of(generation.id, COMPUTED).abridged()[: MAX_COMPUTED + 1])
         self.cut_short = len(main) > MAX_EVENTS or len(computed) > MAX_COMPUTED
         for event in sorted(main[:MAX_EVENTS] + computed[:MAX_COMPUTED], key=lambda event: event.seq):
@@ -110,7 +110,7 @@ class Timeline:
 
 
 def _notes(source: str, violations: list[dict[str, Any]]) -> dict[int, list[str]]:
-    # Here, because it brings the whole CZML verifier, which most commands never need.
+    # This import loads the whole CZML verifier, which most commands never need.
     from codegen.czml.lines import line_of
 
     notes = defaultdict(list)

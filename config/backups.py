@@ -19,7 +19,7 @@ from config import keys
 from storage import disk
 
 POSTGRES_FILE = "globewright.pgdump"
-#: In a copy that is being written, or was cut short. No command opens a folder that has it.
+#: This file marks a copy that is being written or was cut short. No command opens a folder that has it.
 INCOMPLETE = "INCOMPLETE"
 
 
@@ -49,7 +49,7 @@ def write(folder: Path, connection: BaseDatabaseWrapper, *, replace: bool = Fals
 
 
 def find_copy(scope: Scope, found: Part) -> Part:
-    """For `audit erase`. The copy kept before an upgrade has what is being erased, and nobody chose it."""
+    """Has `audit erase` delete the automatic copy from before an upgrade, which holds the same words."""
     folder = settings.UPGRADE_COPY
     if not folder.exists() or not (
         found.copies or scope.generations().exists() or scope.other_events().exists()
@@ -86,7 +86,7 @@ def _dump_postgres(folder: Path, connection: BaseDatabaseWrapper) -> Path:
     environment = {**os.environ, **({"PGPASSWORD": database["PASSWORD"]} if database["PASSWORD"] else {})}
     try:
         subprocess.run(["pg_dump", "--format=custom", f"--file={draft}", target], env=environment, check=True)
-        # This unpacks all of the dump.
+        # Restoring to nowhere reads the whole dump, which shows that it is intact.
         subprocess.run(["pg_restore", f"--file={os.devnull}", draft], check=True)
     except FileNotFoundError:
         raise CommandError("Backing up PostgreSQL needs pg_dump and pg_restore on PATH.") from None

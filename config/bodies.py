@@ -13,7 +13,7 @@ from codegen.data.errors import MAX_BYTES
 from codegen.workers.bodies import flat_object
 from config.middleware import Handler
 
-#: Enough for every field that has a limit of its own.
+#: The limit on an ordinary request. It has room for every field that has a limit of its own.
 ORDINARY_BYTES = 4_000_000
 UPLOAD = re.compile(r"/api/conversations/[^/]+/uploads/")
 SOURCE = re.compile(r"/api/(verify|conversations/[^/]+/sources)/")

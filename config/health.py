@@ -1,4 +1,4 @@
-"""What a load balancer and a monitor ask."""
+"""The health check for load balancers, and the metrics for monitors."""
 
 import asyncio
 import errno
@@ -46,7 +46,7 @@ async def health(request: HttpRequest) -> HttpResponse:
 
 
 def _probe_database() -> None:
-    """It writes, since a database on a full disk can still be read."""
+    """Writes a row, since a database on a full disk can still be read."""
     file = connection.settings_dict["NAME"]
     if connection.vendor == "sqlite" and shutil.disk_usage(file).free < LEAST_FREE_BYTES:
         raise OSError(errno.ENOSPC, "The disk is nearly full")

@@ -19,7 +19,7 @@ NEEDED_FOR = {
 
 
 def has_rows(model: type[Model], database: str = DEFAULT_DB_ALIAS) -> bool:
-    """For a database that may have no tables yet."""
+    """Whether the model has any rows. The database need not have its table yet."""
     tables = connections[database].introspection.table_names()
     return model._meta.db_table in tables and model._default_manager.using(database).exists()
 
@@ -52,7 +52,7 @@ def require(database: str = DEFAULT_DB_ALIAS) -> None:
 
 
 def save_new() -> None:
-    """For a database that `require` has passed."""
+    """Saves the keys that were newly made. Call it only once `require` has passed."""
     for name in keys.missing():
         keys.save(name, settings.DATA_DIR)
 

@@ -8,18 +8,18 @@ from django.conf import settings
 
 from storage import disk
 
-# Three, so that changing SECRET_KEY leaves the audit chain and the stored API keys readable.
+# There are three keys so that changing SECRET_KEY leaves the audit chain and the stored API keys readable.
 KEY_FILES = {"SECRET_KEY": "secret.key", "AUDIT_KEY": "audit.key", "ENCRYPTION_KEY": "encryption.key"}
 
 
 def stored(name: str, folder: Path) -> str:
-    """Empty if it is missing."""
+    """The key from the environment or its file, or "" if there is none."""
     file = folder / KEY_FILES[name]
     return os.environ.get(name, "") or (file.read_text().strip() if file.exists() else "")
 
 
 def stored_or_new(name: str, folder: Path) -> str:
-    """A new one is only in memory until `save`, which waits until it is known that no data needs the old."""
+    """The stored key, or a new one. That stays in memory until no data is known to need an older key."""
     return stored(name, folder) or secrets.token_urlsafe(50)
 
 
@@ -33,7 +33,7 @@ def missing() -> list[str]:
 
 
 def save(name: str, folder: Path) -> None:
-    """Whole or not at all, and on the disk before anything is signed with it."""
+    """Writes the key's file atomically, and syncs it to the disk before anything is signed with it."""
     draft = (folder / KEY_FILES[name]).with_suffix(".new")
     draft.touch(mode=0o600)
     draft.write_text(getattr(settings, name))

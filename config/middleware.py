@@ -24,7 +24,7 @@ def release_database(get_response: Handler) -> Handler:
 
 
 def security_headers(get_response: Handler) -> Handler:
-    """The globe's frame sets a policy of its own, which is left alone."""
+    """Adds the headers that a response lacks. The globe's frame sets a policy of its own."""
     policy = "; ".join(
         [
             "default-src 'self'",
@@ -61,7 +61,7 @@ def name_requester(get_response: Handler) -> Handler:
 
 
 class ExplainFullDisk(MiddlewareMixin):
-    """For pages. The API and the sockets say the same in `workspace.errors`."""
+    """Tells a page's user that the disk is full. `workspace.errors` does so for the API and sockets."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if disk.is_full(exception):

@@ -1,1 +1,1 @@
-"""What keeps the work that is put into a form, on every page."""
+"""Protects what people type into forms from concurrent edits and double clicks."""

@@ -15,7 +15,7 @@ from editing.models import Submission
 from storage.threads import release_connection
 from storage.transactions import writing
 
-#: After these, the first is taken to have died with its process.
+#: A request that has not been answered after this long is taken to have died with its process.
 HANDLING_TIME = timedelta(minutes=2)
 REPEAT_TIME = timedelta(seconds=10)
 POLL_SECONDS = 0.05
@@ -35,7 +35,7 @@ def once(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpR
         files = [(name, file.name, file.size) for name, sent in request.FILES.lists() for file in sent]
         sent = repr([request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files])
         digest = salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
-        # If the database cannot be written, the view has the better words for that.
+        # If the database cannot be written, the view is left to explain that to the user.
         with suppress(DatabaseError):
             if location := _claim(digest):
                 return HttpResponseRedirect(location)
@@ -48,7 +48,7 @@ def once(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpR
 
 
 def _claim(digest: str) -> str:
-    """Waits for an earlier one to be answered, and returns where that led. Empty if this is the first."""
+    """Waits for an equal request to be answered and returns its redirect, or "" if there is none."""
     while True:
         with suppress(IntegrityError), writing():
             Submission.objects.filter(expires__lt=timezone.now()).delete()
@@ -70,7 +70,7 @@ def _finish(digest: str, request: HttpRequest, response: HttpResponse) -> None:
     # The browser has dropped this response, and the next page finds its messages in the session.
     if request.session.modified and not request.session.is_empty():
         request.session.save()
-        # Saved again later, it could bring back a message that the next page has already shown.
+        # A second save of the session could bring back a message that the next page has already shown.
         request.session.modified = (
             request.COOKIES.get(settings.SESSION_COOKIE_NAME) != request.session.session_key
         )

@@ -18,7 +18,7 @@ BASE = "exported_from"
 class Document(models.Model):
     """Something with revisions. `skills_app.revisions` makes every change."""
 
-    #: Starts the types of its audit events.
+    #: The prefix of the types of this document's audit events.
     noun: ClassVar[str]
     # Each subclass points these at its own kind of revision. `latest` is None only until the first is saved.
     latest: Any
@@ -31,7 +31,7 @@ class Document(models.Model):
     #: Rises with each change, so that an editor can tell that another got there first.
     version = models.PositiveIntegerField(default=0)
     changed = models.DateTimeField(default=timezone.now)
-    #: Of the shipped text when it was last looked at; empty unless built in.
+    #: The digest of the shipped text at the last start. It is empty unless the document is built in.
     builtin_digest = models.CharField(max_length=64, blank=True)
 
     class Meta:
@@ -57,7 +57,7 @@ class Revision(models.Model):
 
     number = models.PositiveIntegerField()
     origin = models.CharField(max_length=10, choices=Origin)
-    # A name, not a key, so that the history outlives the account.
+    # The author is a name and not a foreign key, so that the history outlives the account.
     author = models.CharField(max_length=150, blank=True)
     note = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(default=timezone.now)
@@ -88,7 +88,7 @@ class Revision(models.Model):
 
     @property
     def mark(self) -> str:
-        """What an export carries. The digest tells it from another installation's of that number."""
+        """Names this revision in an exported file. The digest tells it from another installation's."""
         return f"{self.number}-{self.digest[:12]}"
 
     def as_text(self) -> str:
@@ -136,7 +136,7 @@ class SkillRevision(Revision):
 
 
 class CzmlSchema(Document):
-    """There is one, named `czml`."""
+    """The CZML schema. The table has one row, named `czml`."""
 
     noun = "schema"
 
@@ -151,7 +151,7 @@ class SchemaRevision(Revision):
     CONTENT = ("text",)
 
     document = models.ForeignKey(CzmlSchema, models.PROTECT, related_name="revisions")
-    # Text, because PostgreSQL's JSON type would reorder the keys.
+    # The schema is kept as text, because PostgreSQL's JSON type would reorder the keys.
     text = models.TextField()
 
     def as_text(self) -> str:

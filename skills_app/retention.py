@@ -72,7 +72,7 @@ def _came_from(first: Event, work: set[UUID], asked: dict[str, int]) -> bool:
 
 
 def _delete_cases(ids: list[int], requests: set[str]) -> None:
-    # A run has its cases in memory, and would write them again.
+    # A run in progress is stopped, since it holds its cases in memory and would write them again.
     if EvalCase.objects.filter(id__in=ids).delete()[0]:
         for run in EvalRun.objects.filter(status=EvalRun.Status.RUNNING):
             runs.end(run, EvalRun.Status.STOPPED, error="A case was erased while this ran.")
@@ -98,7 +98,7 @@ def _examples(work: set[UUID]) -> Part:
 
 
 def _cut_example(first: SkillRevision, added: skills.Example, before: skills.Skill | None, id: str) -> None:
-    """From that revision and all later ones. It is the one change ever made to a revision."""
+    """Cuts the example from that revision and all later ones. Nothing else ever changes a revision."""
     changed = []
     for revision in first.document.revisions.filter(number__gte=first.number):
         skill = revision.as_skill()

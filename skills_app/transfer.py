@@ -22,7 +22,7 @@ SKILL_FILES = files.FILE_NAME
 SCHEMA_FILES = "*.json"
 SKILLS_FOLDER = re.compile(r"((?:.*/)?skills/)[^/]+/[^/]+")
 BASE_MARK = re.compile(rf"""{BASE}["']?\s*:\s*["']?((\d{{1,9}})-[0-9a-f]{{12}})""".encode())
-#: In the order in which they are shown.
+#: What an import can do to a document, in the order in which a plan shows them.
 ACTIONS = ("clash", "updated", "added", "unchanged")
 MAX_SKILLS = 2000
 #: Verifying takes tens of milliseconds an example. The editor verifies any that an import leaves.
@@ -110,7 +110,7 @@ def export_schema(*, drafts: bool) -> bytes:
 
 
 def _base(document: Document, file: bytes) -> Revision | None:
-    """None for a file that is no export of this installation's."""
+    """The revision that a file was exported from, or None if this installation did not export it."""
     if document.pk and (found := BASE_MARK.search(file)):
         base = document.revisions.filter(number=int(found[2])).first()
         return base if base and base.mark == found[1].decode() else None
@@ -122,7 +122,7 @@ def _change(
 ) -> Change:
     working_copy = hashlib.sha256(repr([base.mark, source]).encode()).hexdigest() if base else ""
     if base:
-        # Files that have been imported before go on from that import.
+        # If these files have been imported before, that import is the base.
         base = document.revisions.filter(working_copy=working_copy).first() or base
     change = partial(Change, document, content, text, base=base, working_copy=working_copy)
     latest = document.latest

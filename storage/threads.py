@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 RETRY_SECONDS = 1
 
-# Their own threads, so that a slow verification never delays a write. SQLite gets one: it has one writer
+# Database work has its own threads, so that nothing slow delays a write. SQLite gets one: it has one writer
 # anyway, and each write by another connection empties a connection's page cache.
 _threads = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, thread_name_prefix="database")
 _postponed: set[asyncio.Task[None]] = set()
@@ -65,6 +65,6 @@ def with_connection(work: Callable[[], Any]) -> Any:
 
 
 def release_connection() -> None:
-    """Before a long wait: PostgreSQL's pool has fewer connections than the server has threads."""
+    """Call it before a long wait, since PostgreSQL's pool has fewer connections than there are threads."""
     if connection.vendor != "sqlite" and not connection.in_atomic_block:
         connection.close()

@@ -20,7 +20,7 @@ FIRST_ADMIN = "admin"
 
 
 class Invitations(PasswordResetTokenGenerator):
-    """Django's tokens also sign the email address, whose correction would then end a link."""
+    """Django's tokens without the email address, so that correcting an address does not end a link."""
 
     def _make_hash_value(self, user: Any, timestamp: int) -> str:
         return super()._make_hash_value(

@@ -18,7 +18,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class PersonalTokenScheme(TokenScheme):
-    """Describes it in the OpenAPI schema."""
+    """Describes personal tokens in the OpenAPI schema."""
 
     target_class = "team.authentication.TokenAuthentication"
     name = "personalToken"

@@ -41,7 +41,7 @@ suites: list[Callable[[Model], list[Step]]] = []
 
 
 def run(endpoint: connections.Endpoint, *, actor: User) -> Report:
-    """Its calls count against the budgets, as any others do."""
+    """Tests the connection and records the result. The calls count against the budgets."""
     if endpoint.api_key is None:
         steps = [Step("The key", False, connections.UNREADABLE_KEY)]
     else:

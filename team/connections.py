@@ -34,7 +34,7 @@ class Endpoint:
 
 @dataclass
 class _Locked:
-    """Fails when it is called, so that the failure is shown and recorded like any other."""
+    """A model whose key cannot be read. It fails when called, so that this is shown and recorded."""
 
     name: str
 
@@ -105,7 +105,7 @@ def from_connection(connection: Connection) -> Endpoint:
 
 
 def from_environment() -> Endpoint | None:
-    """None unless the environment says enough to make a call."""
+    """The environment's model, or None unless it says enough to make a call."""
     name = environment.model_name()
     if not name or environment.lacks_key(name):
         return None

@@ -20,17 +20,17 @@ def encrypt(key: str) -> str:
 
 
 def decrypt(encrypted: str) -> str | None:
-    """None if it was stored under another ENCRYPTION_KEY."""
+    """The key, or None if it was stored under another ENCRYPTION_KEY."""
     return _decrypt(encrypted, settings.ENCRYPTION_KEY) if encrypted else ""
 
 
 def seal(purpose: str, text: str) -> str:
-    """For a secret on its way from one page to the next. No stored key can pass for one."""
+    """Encrypts a secret on its way from one page to the next, with another cipher than stored keys have."""
     return _cipher(f"{purpose}:{settings.SECRET_KEY}").encrypt(text.encode()).decode()
 
 
 def unseal(purpose: str, sealed: str) -> str:
-    """Empty if it is not what `seal` gave."""
+    """The text that `seal` was given, or "" if this did not come from it."""
     with suppress(InvalidToken):
         return _cipher(f"{purpose}:{settings.SECRET_KEY}").decrypt(sealed.encode()).decode()
     return ""

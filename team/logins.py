@@ -18,7 +18,7 @@ from team import limits
 from team.models import Counter
 
 WINDOW = timedelta(minutes=5)
-# The tight limit is on the pair, so that a stranger's guesses do not lock a person out at their own desk.
+# The tight limit is on a name and an address together, so a stranger's guesses lock nobody else out.
 FAILURES = {"pair": 5, "name": 30, "address": 100}
 
 

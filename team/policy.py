@@ -22,9 +22,9 @@ TOOLS = {
     "listEntities": "list what is on the globe",
     "setLayer": "show, hide or remove a layer",
 }
-# The globe carries this one itself, so it has no URL.
+# This base map ships with the globe, so it has no URL.
 BUNDLED_MAP = {"name": "Natural Earth", "url": "", "credit": "Natural Earth"}
-# Strict, because origins are written into the globe's Content-Security-Policy.
+# The pattern is strict, because origins are written into the globe's Content-Security-Policy.
 ORIGIN = re.compile(r"(https?://)?(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?/?", re.I | re.A)
 
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Q
 
 REVIEWER, SKILL_EDITOR, ADMIN = "reviewer", "skill editor", "admin"
-#: Those beyond being a member.
+#: The roles that a member can be given.
 ALL = (REVIEWER, SKILL_EDITOR, ADMIN)
 GROUPS = {
     REVIEWER: Q(content_type__app_label="audit", codename="review"),
@@ -15,7 +15,7 @@ GROUPS = {
 
 
 def of(user: User) -> list[str]:
-    """Empty for a plain member."""
+    """The user's roles, of which a plain member has none."""
     if user.is_superuser:
         return [ADMIN]
     return sorted(group.name for group in user.groups.all() if group.name in GROUPS)
@@ -32,7 +32,7 @@ def assign(user: User, roles: Collection[str]) -> None:
 
 
 def sync_groups() -> None:
-    """A release may add permissions that a role should have."""
+    """Gives each role's group its permissions again, since a release may have added some."""
     for role in GROUPS:
         _group(role)
 

@@ -76,7 +76,7 @@ class Logout(auth_views.LogoutView):
 
 
 class Join(auth_views.PasswordResetConfirmView):
-    """Where a one-time link leads."""
+    """The page at which someone with a one-time link chooses a password."""
 
     template_name = "registration/join.html"
     token_generator = accounts.invitations
@@ -130,7 +130,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             _, secret = tokens.create(_user(request), form.cleaned_data["name"])
-            # Shown on a page of its own, which can be reloaded without making another.
+            # The token is shown after a redirect, so that a reload does not make another.
             request.session[NEW_TOKEN] = keys.seal(NEW_TOKEN, secret)
             return redirect("team:account")
         except limits.LimitExceeded as error:
@@ -167,5 +167,5 @@ def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
 
 
 def _user(request: HttpRequest) -> User:
-    """The middleware lets nobody else this far."""
+    """The logged-in user. The middleware has already turned away anyone else."""
     return cast(User, request.user)

@@ -44,7 +44,7 @@ def azure_url(url: str) -> str:
 
 
 def service_account(key: str) -> dict[str, str]:
-    """Nothing else passes: litellm also takes a path, or credentials that name a program to run."""
+    """Accepts only a service account, since litellm also takes a path or a program to run."""
     try:
         given = json.loads(key)
         account = {name: given[name] for name in SERVICE_ACCOUNT}

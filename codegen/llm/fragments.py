@@ -38,7 +38,7 @@ class ToolCalls:
         call.id, call.name, call.arguments = call.id or id, call.name or name, call.arguments + arguments
 
     def whole(self) -> tuple[ToolCall, ...]:
-        """Each with an id of its own, by which its result is matched to it."""
+        """The calls so far. Each gets an id of its own, by which its result is matched to it."""
         found: dict[str, ToolCall] = {}
         for call in self._calls:
             id = call.id if call.id and call.id not in found else f"call_{uuid4().hex}"

@@ -138,7 +138,7 @@ class Request:
         return {"reasoning_effort": self.effort, **allowed}
 
     def _message(self, message: Message) -> Message:
-        """A copy, because litellm edits messages in place."""
+        """The message to send. It is a copy, because litellm edits messages in place."""
         copy = deepcopy(message)
         reasoning = copy.pop("reasoning", {})
         return copy | reasoning if self.adaptations.replays else copy

@@ -10,12 +10,12 @@ MAX_FIELDS = 100
 
 
 def flat_object(key: str, size: int) -> dict[str, Any] | None:
-    """None unless it is an object of a few plain values. Raises ValueError if it is not JSON."""
+    """The body, or None unless it is an object of a few plain values. Raises ValueError for bad JSON."""
     workers.expect(size / 10**6)
     try:
         value = orjson.loads(workers.fetch(key))
     except orjson.JSONDecodeError as error:
-        # The original holds the whole text.
+        # The original error holds the whole text, which would be sent back to the server.
         raise ValueError(str(error)) from None
     if not isinstance(value, dict) or len(value) > MAX_FIELDS:
         return None

@@ -36,7 +36,7 @@ def fetch(key: str) -> bytes:
 def main(parent: Connection, parent_id: int, niceness: int, is_quick: bool) -> None:
     global _parent, _is_quick
     _parent, _is_quick = parent, is_quick
-    # These reach a whole process group, and the server still needs its workers while it drains.
+    # These signals reach a whole process group, and the server still needs its workers while it drains.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     # A command's standard output holds its results and nothing else.

@@ -22,7 +22,7 @@ from codegen.workers.job import Job, JobFailed, NotQuick, TooManyJobs, requester
 from codegen.workers.queue import FairQueue
 from codegen.workers.worker import Limits, NeverStarted, Worker
 
-#: Waiting or running, for one person, since each holds a thread and its input. One script may make 500.
+#: The most that one person may have waiting or running. One script may make 500 jobs.
 MAX_JOBS, MAX_BYTES = 500, 10**9
 #: A call of more bytes than this goes straight to the large lane.
 QUICK_BYTES = 4_000_000
@@ -125,7 +125,7 @@ class Pool:
                 slot.worker = Worker(niceness=slot.lane.niceness, is_quick=bool(slot.lane.warm))
             except OSError as error:
                 raise JobFailed(f"The server could not start a worker process: {error.strerror}.") from error
-            # Registered last, so that it runs before multiprocessing's own, which waits for every child.
+            # `close` is registered last so as to run before multiprocessing's exit, which waits for children.
             atexit.unregister(self.close)
             atexit.register(self.close)
             return slot.worker

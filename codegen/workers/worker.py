@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 class Limits:
     #: Workers for large jobs. A server has as many again for quick ones.
     count: int = 2
-    #: For one job, by the clock.
+    #: The wall-clock time that one job may take.
     seconds: float = 120
     #: The resident memory of one worker.
     megabytes: int = 3000
@@ -66,7 +66,7 @@ class Worker:
         return 0
 
     def kill(self) -> None:
-        """Safe from any thread. The thread that runs its jobs then calls `close`."""
+        """Any thread may call this. The thread that runs the worker's jobs then calls `close`."""
         self._was_killed = True
         with suppress(psutil.Error):
             self._usage.kill()

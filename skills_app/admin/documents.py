@@ -140,7 +140,7 @@ class DocumentAdmin(PagesAdmin):
 
 
 def _fingerprint(changes: list[transfer.Change]) -> str:
-    """Differs if a document has changed between the preview and the answer to it."""
+    """A value that differs if any document has changed since the import was previewed."""
     return hashlib.sha256(repr([(c.document.name, c.document.version) for c in changes]).encode()).hexdigest()
 
 

@@ -112,7 +112,7 @@ class ConnectionForm(EditForm):
         if self.key or data.get("remove_key"):
             connection.encrypted_key = keys.encrypt(self.key)
         elif connection.encrypted_key and {"provider", "base_url"} & set(self.changed_data):
-            # Or the key could be read by sending it to a server of one's own.
+            # Otherwise an admin could read the stored key by sending it to a server of their own.
             self.add_error("api_key", "Enter the key again to use it at another address.")
         needs_key = provider in NEEDS_KEY or (provider in KEYLESS_AT_A_URL and not data["base_url"])
         if needs_key and not connection.encrypted_key:

@@ -57,7 +57,7 @@ class ConnectionAdmin(AdminsOnly):
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().changeform_view(request, *args, **kwargs)
-        # Only now that the save has committed, or a slow model would hold up every other write.
+        # The test runs after the save has committed, so that a slow model holds up no other write.
         if (
             "_test" in request.POST
             and isinstance(response, HttpResponseRedirect)

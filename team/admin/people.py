@@ -71,7 +71,7 @@ class PersonAdmin(AdminsOnly):
         return [(None, {"fields": [*fields, "is_active"]}), ("Own limits", own_limits)]
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> Any:
-        # The record knows people by this name.
+        # A username cannot be changed, because the record knows people by it.
         return ["username"] if obj else []
 
     def get_queryset(self, request: Any) -> QuerySet[Any]:

@@ -139,7 +139,7 @@ class PolicyAdmin(AdminsOnly):
         return super().get_object(request, "1")
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        """There is only one."""
+        """Shows the policy itself, since there is only one."""
         return self.change_view(request, "1", extra_context={"title": "Team policy", "subtitle": None})
 
     def save_model(self, request: Any, obj: TeamPolicy, form: Any, change: bool) -> None:

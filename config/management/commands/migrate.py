@@ -16,7 +16,7 @@ ADVISORY_LOCK = 0x6D696772
 
 
 class Command(migrate.Command):
-    """Django's own, as one transaction, after keeping a copy of a SQLite database.
+    """Django's `migrate`, run as one transaction after a SQLite database has been copied.
 
     Django commits some migrations before it records them, and a kill in between leaves a database that
     can neither go on nor go back.
@@ -33,7 +33,7 @@ class Command(migrate.Command):
             and key_checks.has_rows(User, connection.alias)
         ):
             _keep_copy(connection)
-        # SQLite can change tables only with its foreign keys off, and can turn them off only out here.
+        # SQLite can change tables only with its foreign keys off, which no transaction can turn off.
         with connection.constraint_checks_disabled(), transaction.atomic(connection.alias):
             if connection.vendor == "postgresql":
                 with connection.cursor() as cursor:
@@ -53,7 +53,7 @@ def is_due(connection: BaseDatabaseWrapper) -> bool:
 
 
 def _record_committed(connection: BaseDatabaseWrapper) -> None:
-    """Mends a database where Django's own command was killed so: an app has its next migration's columns."""
+    """Records any migration that Django's own command applied, and was killed before recording."""
     if not (tables := set(connection.introspection.table_names())):
         return
     executor = MigrationExecutor(connection)

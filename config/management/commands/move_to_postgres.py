@@ -47,7 +47,7 @@ class Command(BaseCommand):
 
 
 def _skip_removed_accounts() -> None:
-    """The record knows people by id, and loading would give a removed person's to the next new one."""
+    """Moves the sequence of user ids past those of removed people, whom the record knows by id."""
     highest = Event.objects.aggregate(id=Max("actor_id", default=1))["id"]
     with connection.cursor() as cursor:
         cursor.execute("SELECT setval('auth_user_id_seq', GREATEST(%s, MAX(id))) FROM auth_user", [highest])

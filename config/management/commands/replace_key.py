@@ -50,7 +50,7 @@ class Command(BaseCommand):
 
 
 def _was_begun_with_another_key() -> bool:
-    """Releases that made a new key unasked have left records whose end fits it and whose start does not."""
+    """Whether only the record's end fits the key, as when an early release replaced a lost key unasked."""
     if not key_checks.has_rows(Event) or rekeying.latest():
         return False
     first = Event.objects.earliest("seq")

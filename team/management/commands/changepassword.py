@@ -9,7 +9,7 @@ from audit.record import record
 
 
 class Command(changepassword.Command):
-    """Django's own, on the record."""
+    """Django's command, which here also records the change."""
 
     def handle(self, *args: Any, **options: Any) -> str | None:
         outcome = super().handle(*args, **options)

@@ -9,7 +9,7 @@ from team import roles
 
 
 class Command(createsuperuser.Command):
-    """Django's own, on the record."""
+    """Django's command, which here also records the new account."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
