@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from audit import search
+from audit.listings import search
 from audit.models import MAY_REVIEW, Event, EventQuerySet, Listing
-from audit.timeline import MAX_EVENTS
+from audit.review.timeline import MAX_EVENTS
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):

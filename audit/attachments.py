@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-from audit import search
+from audit.listings import search
 from audit.models import ATTACHED, MAX_LISTED_CONTENT, Attachment, Event
 from audit.redaction import redact
 from storage.models import Content

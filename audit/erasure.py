@@ -15,7 +15,7 @@ from uuid import UUID
 from django.db import connection, models, transaction
 from django.db.models import Exists, OuterRef, Q
 
-from audit import projection, search, tallies
+from audit.listings import projection, search, tallies
 from audit.models import Attachment, Event, EventQuerySet, Listing, ListingQuerySet
 from audit.record import record
 from audit.verification import Signatures, check_projection

@@ -66,7 +66,7 @@ class Event(models.Model):
     conversation_id = models.UUIDField(null=True)
     digest = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
-    # The JSON is kept as text, because the hashes cover these very characters, which a JSON column may rewrite.
+    # The JSON is text, because the hashes cover these very characters, which a JSON column may rewrite.
     facts = models.TextField()
     #: What people and models wrote. Erasure empties it; `digest` keeps its place in the chain.
     content = models.TextField()

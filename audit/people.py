@@ -5,7 +5,7 @@ import re
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Max, Min, Q
 
-from audit import tallies
+from audit.listings import tallies
 from audit.models import Event
 
 NUMBERED = re.compile(r"(.+)#(\d{1,18})")

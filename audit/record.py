@@ -6,8 +6,9 @@ from uuid import UUID
 from django.contrib.auth.models import AnonymousUser, User
 from django.utils import timezone
 
-from audit import attachments, chain, people, projection, search, tallies
+from audit import attachments, chain, people
 from audit.facts import STEPS
+from audit.listings import projection, search, tallies
 from audit.models import Event, Listing
 from audit.redaction import redact
 from storage.transactions import lock_record, writing

@@ -9,7 +9,8 @@ from itertools import islice
 from django.db import transaction
 from django.utils import timezone
 
-from audit import chain, tallies
+from audit import chain
+from audit.listings import tallies
 from audit.models import Event, Seal
 from storage.transactions import lock_record
 

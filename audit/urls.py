@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from audit import api, views
+from audit.review import api, views
 
 app_name = "audit"
 urlpatterns = [

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from django.db import DatabaseError, connection
 
-from audit import attachments, chain, projection, rekeying, search, tallies
+from audit import attachments, chain, rekeying
 from audit.chain import Head
+from audit.listings import projection, search, tallies
 from audit.models import Event, Listing, Seal, SearchText, Tally
 
 #: What reading a row raises when its columns no longer hold values of their types.

@@ -89,7 +89,8 @@ def made_up_story(rng):
 def build(count):
     from django.db import transaction
 
-    from audit import chain, projection, search, tallies
+    from audit import chain
+    from audit.listings import projection, search, tallies
     from audit.models import Event, Listing, SearchText
 
     rng, head, now = random.Random(1), chain.current_head(), datetime.now(UTC)

@@ -9,7 +9,7 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         from audit import erasure
-        from config import backups
+        from config.installation import backups
         from storage.models import Content
         from storage.threads import release_connection, with_connection
 

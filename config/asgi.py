@@ -8,7 +8,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 pages = get_asgi_application()
 
 from codegen import targets, workers  # noqa: E402
-from config.disconnects import finish_abandoned_requests  # noqa: E402
+from config.serving.disconnects import finish_abandoned_requests  # noqa: E402
 from storage import jobs  # noqa: E402
 from workspace.sockets.consumers import routes  # noqa: E402
 

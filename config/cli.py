@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def _set_up(command: str) -> None:
-    from config import setup
+    from config.installation import setup
 
     setup.refuse_incomplete_backup()
     # A mistyped folder is not made just to be backed up.

@@ -10,8 +10,8 @@ import platformdirs
 from dotenv import load_dotenv
 
 from config.environment import codegen_options, effort, worker_limits
-from config.keys import KEY_FILES, stored_or_new
-from config.static_files import add_headers
+from config.installation.keys import KEY_FILES, stored_or_new
+from config.serving.static_files import add_headers
 from workspace.monitoring import add_subject
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -94,24 +94,24 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
-    "config.static_files.compress_static",
+    "config.serving.static_files.compress_static",
     "servestatic.middleware.ServeStaticMiddleware",
-    "config.middleware.release_database",
+    "config.serving.middleware.release_database",
     "django.middleware.security.SecurityMiddleware",
-    "config.middleware.security_headers",
+    "config.serving.middleware.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "config.bodies.limit_bodies",
-    "config.middleware.name_requester",
-    "config.middleware.ExplainFullDisk",
-    "team.resuming.LoginRequiredMiddleware",
+    "config.serving.bodies.limit_bodies",
+    "config.serving.middleware.name_requester",
+    "config.serving.middleware.ExplainFullDisk",
+    "team.people.unsent_forms.LoginRequiredMiddleware",
     "editing.repeats.once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     # With a synchronous middleware last, Django runs the others on one thread instead of switching for each.
-    "config.middleware.explain_form_addresses",
+    "config.serving.middleware.explain_form_addresses",
 ]
 ROOT_URLCONF = "config.urls"
 ASGI_APPLICATION = "config.asgi.application"
@@ -206,12 +206,12 @@ SERVESTATIC_ADD_HEADERS_FUNCTION = add_headers
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "team.authentication.TokenAuthentication",
+        "team.people.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
-        "config.bodies.JSONParser",
+        "config.serving.bodies.JSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],

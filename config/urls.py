@@ -4,7 +4,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
 from audit.models import Listing
-from config import health
+from config.serving import health
 
 urlpatterns = [
     path("healthz", health.health),

@@ -10,12 +10,12 @@ from django.contrib.admin.models import LogEntry
 from django.db.models import F, Q
 from django.utils import timezone
 
-from audit import projection
 from audit.erasure import Part, Scope
+from audit.listings import projection
 from audit.models import Event, Listing
 from audit.record import record
 from codegen import skills
-from skills_app import builtin, lessons
+from skills_app import builtin, from_generations
 from skills_app.evals import runs
 from skills_app.models import EvalCase, EvalResult, EvalRun, Skill, SkillRevision
 
@@ -83,8 +83,8 @@ def _delete_cases(ids: list[int], requests: set[str]) -> None:
 
 def _examples(work: set[UUID]) -> Part:
     part, ids = Part(), set(map(str, work))
-    for revision in SkillRevision.objects.filter(note__startswith=lessons.EXAMPLE_NOTE):
-        if (id := revision.note.removeprefix(lessons.EXAMPLE_NOTE)) in ids:
+    for revision in SkillRevision.objects.filter(note__startswith=from_generations.EXAMPLE_NOTE):
+        if (id := revision.note.removeprefix(from_generations.EXAMPLE_NOTE)) in ids:
             earlier = revision.document.revisions.filter(number__lt=revision.number).first()
             added = revision.as_skill().examples[-1]
             before = earlier.as_skill() if earlier else None

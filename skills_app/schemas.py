@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from codegen import workers
-from skills_app.bundles import Bundle, BundleError
+from skills_app.exchange.bundles import Bundle, BundleError
 from skills_app.models import BASE, CzmlSchema, SchemaRevision
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from audit.filters import with_filters
-from audit.insights import Work, work_of
 from audit.models import MAY_REVIEW, Listing
+from audit.review.filters import with_filters
+from audit.review.skill_reports import Work, work_of
 from codegen.skills.files import SkillError
-from skills_app import lessons
+from skills_app import from_generations
 from skills_app.revisions import Conflict
 
 
@@ -29,9 +29,9 @@ class UserRequest(HttpRequest):
 def case_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
     work = _work(request, id, "skills_app.add_evalcase")
     try:
-        case = lessons.eval_case(work, actor=request.user)
+        case = from_generations.eval_case(work, actor=request.user)
         _report(request, "The request is now an eval case.", "evalcase", case.pk)
-    except lessons.Unsuitable as error:
+    except from_generations.Unsuitable as error:
         messages.error(request, str(error))
     return redirect(with_filters(request, work.generation.get_absolute_url()))
 
@@ -40,10 +40,10 @@ def case_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
 def example_from_generation(request: UserRequest, id: UUID) -> HttpResponse:
     work = _work(request, id, "skills_app.change_skill")
     try:
-        skill = lessons.draft_example(work, actor=request.user)
+        skill = from_generations.draft_example(work, actor=request.user)
         news = f"The example is in revision {skill.latest.number} of {skill.name}"
         _report(request, news + (", a draft." if skill.has_draft else "."), "skill", skill.pk)
-    except (lessons.Unsuitable, Conflict, SkillError) as error:
+    except (from_generations.Unsuitable, Conflict, SkillError) as error:
         messages.error(request, str(error))
     return redirect(with_filters(request, work.generation.get_absolute_url()))
 

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from audit.record import record
 from codegen.model import NOTHING_USED, Model, Usage
 from team import connections, limits
-from team.metering import MeteredModel
 from team.models import TeamPolicy
+from team.spending.metering import MeteredModel
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from codegen.llm import LiteLLMModel
 from codegen.llm.pricing import Prices
 from codegen.model import Call, Listener, Model, ModelError, Reply
 from team import environment, keys, limits
-from team.metering import MeteredModel
 from team.models import Connection, TeamPolicy
+from team.spending.metering import MeteredModel
 
 Purpose = Literal["chat", "generation"]
 PURPOSES: tuple[Purpose, ...] = get_args(Purpose)

@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from team import api, views
+from team.people import api, views
 
 app_name = "team"
 urlpatterns = [

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import template
 
-from audit.projection import amount, line
+from audit.listings.projection import amount, line
 from codegen.targets import TARGETS
 from storage.text import storable
 

@@ -12,12 +12,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
-from audit import markup
-from audit.insights import SkillUse
-from skills_app import builtin, revisions, transfer
+from audit.review import highlighting
+from audit.review.skill_reports import SkillUse
+from skills_app import builtin, revisions
 from skills_app.admin.forms import EditorForm, ImportForm
 from skills_app.admin.pages import PagesAdmin, number_in
-from skills_app.bundles import Bundle, BundleError
+from skills_app.exchange import transfer
+from skills_app.exchange.bundles import Bundle, BundleError
 from skills_app.models import Document, Revision
 from skills_app.views import UserRequest
 
@@ -50,7 +51,7 @@ class DocumentAdmin(PagesAdmin):
                 form.add_error(None, f"{conflict} Nothing was saved.")
                 # Its author has now seen the other change, so the next save may replace it.
                 form.data["version"] = document.version  # type: ignore[index]
-                clash = document.latest and markup.diff(document.latest.as_text(), form.text)
+                clash = document.latest and highlighting.diff(document.latest.as_text(), form.text)
         title = document.name or f"Add a {document.noun}"
         context = {"document": document, "form": form, "clash": clash, **self.preview(form)}
         return self.page(request, self.editor_template, title, **context)
@@ -70,7 +71,7 @@ class DocumentAdmin(PagesAdmin):
             "history",
             document.name,
             document=document,
-            diff=markup.diff(before.as_text(), after.as_text()),
+            diff=highlighting.diff(before.as_text(), after.as_text()),
             differs_from_builtin=bool(shipped) and shipped != document.latest.content,
             **context,
         )
@@ -158,9 +159,9 @@ def _diffs(change: transfer.Change) -> dict[str, str]:
     if not (latest := change.document.latest):
         return {}
     if not (change.base and change.action == "clash"):
-        return {"Changes": markup.diff(latest.as_text(), change.text)}
+        return {"Changes": highlighting.diff(latest.as_text(), change.text)}
     base = change.base.as_text()
     return {
-        "Changed here": markup.diff(base, latest.as_text()),
-        "Changed in the file": markup.diff(base, change.text),
+        "Changed here": highlighting.diff(base, latest.as_text()),
+        "Changed in the file": highlighting.diff(base, change.text),
     }

@@ -8,7 +8,8 @@ from django import forms
 from codegen import skills, targets
 from codegen.options import MAX_INTENT_LENGTH
 from codegen.skills import files
-from skills_app import bundles, schemas
+from skills_app import schemas
+from skills_app.exchange import bundles
 from skills_app.models import SkillRevision
 
 CODE = {"class": "source", "spellcheck": "false", "rows": 32}

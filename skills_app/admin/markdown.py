@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from audit import markup
+from audit.review import highlighting
 from codegen.skills import Skill
 from codegen.skills.checks import Problem
 
@@ -28,7 +28,7 @@ def _fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env
     for problem in env["problems"]:
         if first_line <= problem.line <= end:
             notes[problem.line - first_line + 1].append(f"{problem.message} {problem.hint}")
-    return markup.annotate(token.content, env["skill"].kind, notes)
+    return highlighting.annotate(token.content, env["skill"].kind, notes)
 
 
 def _heading(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:

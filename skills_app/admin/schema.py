@@ -4,9 +4,9 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from skills_app import transfer
 from skills_app.admin.documents import DocumentAdmin
 from skills_app.admin.forms import SchemaForm
+from skills_app.exchange import transfer
 from skills_app.models import CzmlSchema
 
 

@@ -7,14 +7,15 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
 
-from audit import insights
+from audit.review import skill_reports
 from codegen import prompts, skills
 from codegen.skills import files
 from codegen.targets import TARGETS
-from skills_app import bundles, previews, revisions, transfer
+from skills_app import previews, revisions
 from skills_app.admin import markdown
 from skills_app.admin.documents import DocumentAdmin
 from skills_app.admin.forms import EditorForm, SkillForm, TryForm
+from skills_app.exchange import bundles, transfer
 from skills_app.models import Document, Skill
 from skills_app.views import UserRequest
 from team import policy
@@ -94,7 +95,7 @@ class SkillAdmin(DocumentAdmin):
         return self.page(request, "try", "Try a request", form=form, **context)
 
     def unmatched_view(self, request: UserRequest) -> HttpResponse:
-        page = Paginator(insights.unmatched_requests(), PAGE_SIZE).get_page(request.GET.get("page"))
+        page = Paginator(skill_reports.unmatched_requests(), PAGE_SIZE).get_page(request.GET.get("page"))
         return self.page(request, "unmatched", "Requests that matched nothing", page=page)
 
     def preview(self, form: EditorForm) -> dict[str, Any]:
@@ -110,8 +111,8 @@ class SkillAdmin(DocumentAdmin):
             "budget": policy.current().options.skill_token_budget,
         }
 
-    def uses(self, document: Document) -> dict[int | None, insights.SkillUse]:
-        return {revision: use for (_, revision), use in insights.skill_use(document.name).items()}
+    def uses(self, document: Document) -> dict[int | None, skill_reports.SkillUse]:
+        return {revision: use for (_, revision), use in skill_reports.skill_use(document.name).items()}
 
     def _switch(self, request: UserRequest, rows: QuerySet[Skill], enabled: bool) -> None:
         try:

@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from audit.management.terminal import WRONG_USAGE, printable
-from skills_app import bundles, transfer
+from skills_app.exchange import bundles, transfer
 from skills_app.revisions import Conflict
 
 

@@ -17,9 +17,11 @@ from django.utils.formats import date_format
 
 from audit.record import record
 from editing.forms import EditForm
-from team import accounts, budgets, changes, keys, limits, roles
+from team import changes, keys, limits, roles
 from team.admin.base import AdminsOnly
 from team.models import Allowance, Person, Spend
+from team.people import accounts
+from team.spending import budgets
 
 SPENT = ("tokens", "cost", "unpriced_tokens")
 LINK = "latest link"

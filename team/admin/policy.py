@@ -13,10 +13,11 @@ from audit.record import record
 from codegen.options import SETTABLE, setting_name
 from codegen.origins import origin_of
 from editing.forms import EditForm
-from team import budgets, changes, connections, limits, policy
+from team import changes, connections, limits, policy
 from team.admin import fields
 from team.admin.base import AdminsOnly
 from team.models import TeamPolicy
+from team.spending import budgets
 
 OPTIONS = tuple(option.name for option in SETTABLE if option.name != "allowed_origins")
 NO_LIMIT = "An empty field is no limit. Budgets start again on the first of each month."

@@ -35,7 +35,7 @@ class SiteAdmin(AdminsOnly):
 
     def import_view(self, request: Any) -> HttpResponse:
         from codegen.data import MAX_BYTES, DataError
-        from team.site_import import import_sites
+        from team.admin.site_import import import_sites
 
         form, answers, question = ImportForm(request.POST or None, request.FILES or None), [], None
         if form.is_valid():

@@ -6,9 +6,9 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.core.management import CommandError, call_command
 
-from audit import exports, serializers
 from audit.models import Event, Listing
 from audit.record import record
+from audit.review import exports, serializers
 from tests.audit.stories import SKILLS, generate, violation
 from tests.support.samples import POINT
 

@@ -9,11 +9,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from audit import reviews
-from audit.dashboard import Figures, Rate, Spend
 from audit.erasure import Scope, erase
 from audit.models import Event, Listing
 from audit.record import record, record_all
+from audit.review import verdicts
+from audit.review.dashboard import Figures, Rate, Spend
 from tests.audit.stories import SKILLS, generate, story, violation
 from tests.support.samples import BLUE_POINT, DOCUMENT, POINT
 
@@ -36,7 +36,7 @@ def client(client_of, reviewer):
 def variety(member, other, reviewer):
     generate(member, "Polygon over Zürich", globe=False)
     generate(other, "東京の軌道", kind="czml", model="ollama/local", skills=SKILLS[:1], rating="down")
-    reviews.add(
+    verdicts.add(
         generate(other, "steal", attempts=[REFUSED]), reviewer=reviewer, verdict="unsafe", comment="Nosy"
     )
 
@@ -98,7 +98,7 @@ def test_the_queue_puts_trouble_first_and_leaves_out_what_needs_no_review(client
     generate(member, "fine", globe=True)
     generate(member, "eval", origin="eval")
     record_all(story("running")[:4], actor=member, generation=uuid4())
-    reviews.add(generate(member, "reviewed", attempts=[REFUSED]), reviewer=reviewer, verdict="unsafe")
+    verdicts.add(generate(member, "reviewed", attempts=[REFUSED]), reviewer=reviewer, verdict="unsafe")
     assert titles(client, "/review/queue/") == ["policy", "thumbs", "globe", "failed", "fine"]
 
 

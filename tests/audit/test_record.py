@@ -6,9 +6,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from audit import insights
 from audit.models import AppendOnly, Event, Listing
 from audit.record import record, record_all
+from audit.review import skill_reports
 from audit.verification import verify
 from tests.audit.stories import SKILLS, generate, violation
 from tests.support.server import Installation
@@ -148,7 +148,7 @@ def test_skill_use_is_counted_by_revision_without_evals(member):
     generate(member, attempts=[REFUSED, REFUSED, PASSED], globe=False)
     generate(member, skills=newer)
     generate(member, origin="eval")
-    figures = insights.skill_use("entities")
+    figures = skill_reports.skill_use("entities")
     old, new = figures["entities", 2], figures["entities", 3]
     assert (old.uses, old.first_pass_rate, old.globe_rate) == (2, 0.5, 0.5)
     assert old.violations == {"banned-global": 1}
@@ -158,8 +158,10 @@ def test_skill_use_is_counted_by_revision_without_evals(member):
 def test_unmatched_requests_and_their_work(member):
     generate(member)
     lost = generate(member, "knit a scarf", words="scarf", skills=SKILLS[:1], attempts=[MISTAKEN, PASSED])
-    assert list(insights.unmatched_requests()) == [lost]
-    assert insights.work_of(lost.id) == insights.Work(lost, "scarf", "knit a scarf", PASSED[0], ["core"])
+    assert list(skill_reports.unmatched_requests()) == [lost]
+    assert skill_reports.work_of(lost.id) == skill_reports.Work(
+        lost, "scarf", "knit a scarf", PASSED[0], ["core"]
+    )
 
 
 WRITER = """

@@ -4,10 +4,10 @@ from uuid import uuid4
 
 import pytest
 
-from audit import reviews
-from audit.dashboard import Figures, Rate
 from audit.models import Event, Listing
 from audit.record import record, record_all
+from audit.review import verdicts
+from audit.review.dashboard import Figures, Rate
 from audit.verification import verify
 from tests.audit.stories import generate, story
 
@@ -26,12 +26,12 @@ def test_a_failure_on_the_globe_counts_until_its_repair_is_seen_to_run(member):
 @pytest.mark.parametrize("verdict", ["good", "poor"])
 def test_bad_news_after_a_good_verdict_returns_to_the_queue(member, reviewer, verdict, news):
     generation = generate(member, globe=True)
-    reviews.add(generation, reviewer=reviewer, verdict=verdict)
+    verdicts.add(generation, reviewer=reviewer, verdict=verdict)
     record("generation.rated", generation=generation.id, rating="up")
     assert not Listing.objects.queue()
     record_all([news], generation=generation.id)
     assert Listing.objects.queue().count() == (verdict == "good")
-    reviews.add(generation, reviewer=reviewer, verdict="good")
+    verdicts.add(generation, reviewer=reviewer, verdict="good")
     assert not Listing.objects.queue()
     verify()
 

@@ -9,12 +9,13 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
-from audit import chain, reviews
+from audit import chain
 from audit.attachments import attach
 from audit.erasure import Scope, erase
-from audit.exports import export
 from audit.models import Attachment, Event, Listing, SearchText, Tally
 from audit.record import record
+from audit.review import verdicts
+from audit.review.exports import export
 from audit.verification import Broken, verify
 from storage.models import Content, drop_unused
 from tests.audit.stories import generate
@@ -46,7 +47,7 @@ def history(member, other, reviewer):
     """Records 1 to 8 are the member's generation, 9 to 15 the other's, then a review, chat and a login."""
     first = generate(member, "a polygon over Zanzibar", globe=True)
     generate(other, "an orbit over Quito")
-    reviews.add(first, reviewer=reviewer, verdict="poor", comment="misses Pemba")
+    verdicts.add(first, reviewer=reviewer, verdict="poor", comment="misses Pemba")
     record("chat.message", actor=member, text="what about Mafia Island")
     record("account.login", actor=member, address="127.0.0.1")
     return first
@@ -205,7 +206,7 @@ def test_erasing_by_age_takes_whole_generations_and_nothing_newer(history):
 
 def test_what_is_added_after_an_erasure_is_erased_by_the_next(history, member, reviewer):
     erase(Scope(user_id=member.pk))
-    reviews.add(history, reviewer=reviewer, verdict="good", comment="Zanzibar after all")
+    verdicts.add(history, reviewer=reviewer, verdict="good", comment="Zanzibar after all")
     verify()
     assert erase(Scope(user_id=member.pk)) == 1
     assert "zanzibar" not in stored_text()

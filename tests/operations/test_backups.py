@@ -14,7 +14,8 @@ pytestmark = pytest.mark.faults
 
 KILLED_BEFORE_ITS_KEYS = """
 import os, sys
-from config import cli, keys
+from config import cli
+from config.installation import keys
 keys.save = lambda *args: os.kill(os.getpid(), 9)
 cli.main()
 """

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from config.keys import KEY_FILES
+from config.installation.keys import KEY_FILES
 from tests.support.server import Installation
 
 SOME_WORK = """

@@ -166,7 +166,7 @@ record("generation.rated", generation=disliked, rating="down")
     assert (done := new.command("audit", "verify")).returncode == 0, done.stderr
     assert (
         new.shell("""
-from audit.dashboard import Figures
+from audit.review.dashboard import Figures
 from audit.models import Listing
 print(Figures(1).on_globe, *Listing.objects.order_by("seq").values_list("priority", flat=True))
 """)

@@ -5,7 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from skills_app import bundles, library, schemas
+from skills_app import library, schemas
+from skills_app.exchange import bundles
 from skills_app.models import EvalCase, Skill
 from tests.skills.samples import MISTAKEN_BODY, POINT, admin_url, generation, save_skill, skill_file
 

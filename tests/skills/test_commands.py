@@ -5,7 +5,8 @@ import pytest
 from django.core.management import CommandError
 
 from codegen.skills import builtin_library
-from skills_app import bundles, library, schemas
+from skills_app import library, schemas
+from skills_app.exchange import bundles
 from skills_app.models import Skill
 from tests.skills.samples import run_json, save_skill, skill_file
 from tests.support.shared import SHARED, needs_shared

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from skills_app import bundles, revisions, schemas
+from skills_app import revisions, schemas
+from skills_app.exchange import bundles
 from skills_app.models import Skill
 from tests.support.forms import send
 

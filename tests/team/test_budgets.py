@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from codegen.llm.pricing import prompt_tokens
 from codegen.model import Call, Listener, ModelError, Reply
-from team import budgets, connections
+from team import connections
 from team.models import Connection, Reservation, Spend, TeamPolicy
+from team.spending import budgets
 from tests.support.scripted_model import Fail, Say
 
 pytestmark = pytest.mark.django_db(transaction=True)

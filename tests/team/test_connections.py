@@ -2,15 +2,16 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ImproperlyConfigured
 
-from audit.dashboard import Figures
 from audit.models import Event
 from audit.record import record
+from audit.review.dashboard import Figures
 from codegen.llm.providers import DEFAULT_MODELS
 from codegen.model import Call, Listener, ModelError
 from config.environment import effort
 from skills_app import builtin
-from team import budgets, checks, connections, keys
+from team import checks, connections, keys
 from team.models import Connection, TeamPolicy
+from team.spending import budgets
 from tests.support.forms import send
 from tests.support.main_job import capable
 from tests.support.scripted_model import Fail, Say

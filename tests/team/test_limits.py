@@ -4,8 +4,9 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from team import limits, tokens
+from team import limits
 from team.models import Counter, TeamPolicy, Token
+from team.people import tokens
 
 
 def admitted_of(count, request):

@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from team import accounts, logins, sessions
+from team import sessions
 from team.models import Counter
+from team.people import accounts, logins
 from tests.support.server import PASSWORD
 
 NEW_PASSWORD = "another long password"

@@ -3,8 +3,9 @@ from django.contrib.auth.models import Permission, User
 from django.core.management import call_command
 from django.test import Client
 
-from team import limits, roles, tokens
+from team import limits, roles
 from team.models import Connection, TeamPolicy
+from team.people import tokens
 from tests.support.server import PASSWORD
 
 PEOPLE = "/admin/team/person/"

@@ -1,8 +1,8 @@
 from django.test import Client
 
 from audit.models import Event
-from team import tokens
 from team.models import Token
+from team.people import tokens
 
 
 def bearing(secret):

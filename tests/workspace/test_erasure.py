@@ -14,7 +14,7 @@ from tests.support.server import Server, wait_for
 THEIRS = POINT.replace("Eiffel Tower", "Zanzitower")
 EACH = json.dumps([heavy.HEADER, {"id": "r", "$each": "Secret", "name": "{name}", "point": {}}])
 REMOVE = """
-from team.accounts import User, remove
+from team.people.accounts import User, remove
 remove(User.objects.get(username={!r}), actor=User.objects.first())"""
 
 

@@ -9,11 +9,12 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
-from audit import erasure, exports, people
+from audit import erasure, people
 from audit.chain import Head
-from audit.filters import GenerationFilter
 from audit.management.terminal import WRONG_USAGE
 from audit.models import Listing
+from audit.review import exports
+from audit.review.filters import GenerationFilter
 from audit.verification import Broken, verify
 
 

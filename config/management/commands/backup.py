@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from config import backups, key_checks
+from config.installation import backups, key_checks
 
 
 class Command(BaseCommand):

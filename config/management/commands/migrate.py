@@ -10,7 +10,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.state import ProjectState
 
-from config import backups, key_checks
+from config.installation import backups, key_checks
 
 ADVISORY_LOCK = 0x6D696772
 

@@ -10,7 +10,7 @@ from django.db.models import Max
 
 from audit.management.terminal import WRONG_USAGE
 from audit.models import Event
-from config import key_checks
+from config.installation import key_checks
 
 # Migrating makes these afresh, with other ids; what points at them is copied by name.
 REMADE = ["contenttypes", "auth.permission"]

@@ -8,7 +8,7 @@ from django.db import transaction
 from audit import chain, rekeying
 from audit.models import Event
 from audit.record import record
-from config import key_checks, keys, setup
+from config.installation import key_checks, keys, setup
 from team import keys as api_keys
 from team.models import Connection
 

@@ -15,7 +15,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         # Importing it installs Twisted's reactor, which no other command wants.
-        from config.server import Server
+        from config.serving.server import Server
 
         logging.getLogger("workspace").setLevel(settings.LOG_LEVEL)
         server = Server(host, port)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from skills_app import bundles, schemas, transfer
+from skills_app import schemas
+from skills_app.exchange import bundles, transfer
 from skills_app.management.base import ImportingCommand
 
 

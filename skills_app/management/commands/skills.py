@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from skills_app import bundles, transfer
+from skills_app.exchange import bundles, transfer
 from skills_app.management.base import ImportingCommand
 from skills_app.models import Skill
 

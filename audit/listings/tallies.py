@@ -6,8 +6,8 @@ from datetime import date
 
 from django.db import connection
 
-from audit import projection
 from audit.facts import STEPS
+from audit.listings import projection
 from audit.models import Event, Listing, Outcome, Tally
 
 #: Amounts by measure, key and day.

@@ -11,7 +11,7 @@ from rest_framework import exceptions, parsers
 from codegen import workers
 from codegen.data.errors import MAX_BYTES
 from codegen.workers.bodies import flat_object
-from config.middleware import Handler
+from config.serving.middleware import Handler
 
 #: The limit on an ordinary request. It has room for every field that has a limit of its own.
 ORDINARY_BYTES = 4_000_000

@@ -15,7 +15,7 @@ from audit.record import record
 from codegen import skills
 from codegen.skills import files
 from skills_app import previews, revisions, schemas
-from skills_app.bundles import Bundle, BundleError
+from skills_app.exchange.bundles import Bundle, BundleError
 from skills_app.models import BASE, Document, Revision, Skill, SkillRevision
 
 SKILL_FILES = files.FILE_NAME

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.text import Truncator
 
-from audit.insights import Work
+from audit.review.skill_reports import Work
 from codegen import skills
 from codegen.skills import files
 from codegen.targets import TARGETS

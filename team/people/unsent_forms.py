@@ -11,7 +11,7 @@ from django.utils.cache import add_never_cache_headers
 
 from editing.repeats import TOKEN, is_page_form
 from team import keys
-from team.logins import LoginForm
+from team.people.logins import LoginForm
 
 FIELD = "unsent"
 LOGGED_OUT = "You have been logged out. What you typed is kept: save it, and you can log in again."

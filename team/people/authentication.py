@@ -2,8 +2,8 @@ from django.contrib.auth.models import User
 from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions
 
-from team import tokens
 from team.models import Token
+from team.people import tokens
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -20,6 +20,6 @@ class TokenAuthentication(authentication.TokenAuthentication):
 class PersonalTokenScheme(TokenScheme):
     """Describes personal tokens in the OpenAPI schema."""
 
-    target_class = "team.authentication.TokenAuthentication"
+    target_class = "team.people.authentication.TokenAuthentication"
     name = "personalToken"
     priority = 0

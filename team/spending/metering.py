@@ -8,9 +8,9 @@ from codegen import llm
 from codegen.llm.pricing import MOST_TOKENS, prompt_tokens
 from codegen.model import Call, Listener, ModelError, Reply, Usage
 from storage.threads import in_database, now_or_later
-from team import budgets
 from team.limits import Limits
 from team.models import Reservation
+from team.spending import budgets
 
 # With less room than this, a reply would most likely be cut off and wasted.
 LEAST_OUTPUT = 500

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from audit import documents, markup
+from audit import documents
 from audit.models import Event, Listing
+from audit.review import highlighting
 
 #: A page shows at most this many events, since a browser can report outcomes without end.
 MAX_EVENTS = 300
@@ -86,9 +87,9 @@ class Timeline:
         for attempt in (step.data for step in self._steps("attempt") if step.data["source"]):
             source = self._readable(attempt["source"])
             faults = attempt["violations"] + attempt.get("globe_errors", [])
-            attempt["marked_source"] = markup.annotate(source, self.kind, _notes(source, faults))
+            attempt["marked_source"] = highlighting.annotate(source, self.kind, _notes(source, faults))
             if previous is not None:
-                attempt["diff"] = markup.diff(previous, source)
+                attempt["diff"] = highlighting.diff(previous, source)
             previous = source
 
     def _mark_globe_error(self, run: dict[str, Any]) -> None:
@@ -100,8 +101,8 @@ class Timeline:
     def _readable(self, source: str) -> str:
         """A document on one long line is laid out, so that marks and diffs have lines to point at."""
         if (
-            markup.LEXERS.get(self.kind) == "json"
-            and len(source) <= markup.MAX_CHARACTERS
+            highlighting.LEXERS.get(self.kind) == "json"
+            and len(source) <= highlighting.MAX_CHARACTERS
             and "\n" not in source.strip()
         ):
             with suppress(ValueError, RecursionError):
@@ -117,7 +118,7 @@ def _notes(source: str, violations: list[dict[str, Any]]) -> dict[int, list[str]
     for violation in violations[:MAX_FINDINGS]:
         line, path = violation.get("line"), violation.get("path")
         if not line and path:
-            line = line_of(source[: markup.MAX_CHARACTERS], path)
+            line = line_of(source[: highlighting.MAX_CHARACTERS], path)
         if line:
             notes[line].append(violation["message"])
     return notes

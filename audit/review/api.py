@@ -16,10 +16,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from audit import documents, exports, reviews, serializers
-from audit.dashboard import Figures
-from audit.filters import EventFilter, Filter, GenerationFilter
+from audit import documents
 from audit.models import MAY_REVIEW, Event, Listing
+from audit.review import exports, serializers, verdicts
+from audit.review.dashboard import Figures
+from audit.review.filters import EventFilter, Filter, GenerationFilter
 
 F = TypeVar("F", bound=Filter)
 
@@ -103,8 +104,8 @@ class GenerationReviews(ListAPIView):
         if not review.is_valid():
             raise ParseError(" ".join(f"{name}: {errors[0]}" for name, errors in review.errors.items()))
         try:
-            event = reviews.add(generation, reviewer=request.user, **review.validated_data)
-        except reviews.Unfinished as error:
+            event = verdicts.add(generation, reviewer=request.user, **review.validated_data)
+        except verdicts.Unfinished as error:
             return Response({"detail": str(error)}, status=409)
         return Response(serializers.Review(event).data, status=201)
 

@@ -7,7 +7,7 @@ from django.db.models import Model
 
 from audit import chain
 from audit.models import Event
-from config import keys
+from config.installation import keys
 from team import keys as api_keys
 from team.models import Connection
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from audit.dashboard import Figures, Rate
-from audit.tallies import BANDS_PER_DOUBLING, band_top
+from audit.listings.tallies import BANDS_PER_DOUBLING, band_top
+from audit.review.dashboard import Figures, Rate
 from audit.templatetags.review import duration
 
 MAX_LABELS = 7

@@ -17,7 +17,7 @@ from rest_framework.serializers import (
 )
 
 from audit import documents, models
-from audit.reviews import MAX_COMMENT
+from audit.review.verdicts import MAX_COMMENT
 
 
 def _objects(help_text: str) -> ListField:

@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from audit import charts, reviews
-from audit.dashboard import Figures
-from audit.filters import EventFilter, GenerationFilter, with_filters
 from audit.models import MAY_REVIEW, Event, Listing, ListingQuerySet, Review
-from audit.timeline import MAX_FINDINGS, Timeline
+from audit.review import charts, verdicts
+from audit.review.dashboard import Figures
+from audit.review.filters import EventFilter, GenerationFilter, with_filters
+from audit.review.timeline import MAX_FINDINGS, Timeline
 
 PAGE_SIZE = 50
 RANGES = {"7": "7 days", "30": "30 days", "90": "90 days", "365": "Year", "all": "All time"}
@@ -51,20 +51,20 @@ def _listing(request: HttpRequest, filters: GenerationFilter, generations: Listi
 @require_safe
 def generation_page(request: HttpRequest, id: UUID) -> HttpResponse:
     generation = get_object_or_404(Listing.objects.visible_to(request.user), pk=id)
-    return _show(request, generation, reviews.ReviewForm())
+    return _show(request, generation, verdicts.ReviewForm())
 
 
 @require_POST
 @reviewers_only
 def review(request: HttpRequest, id: UUID) -> HttpResponse:
     generation = get_object_or_404(Listing, pk=id)
-    form = reviews.ReviewForm(request.POST)
+    form = verdicts.ReviewForm(request.POST)
     if not form.is_valid():
         return _show(request, generation, form, status=400)
     onward = _next_url(request, generation)
     try:
-        reviews.add(generation, reviewer=request.user, **form.cleaned_data)
-    except reviews.Unfinished as error:
+        verdicts.add(generation, reviewer=request.user, **form.cleaned_data)
+    except verdicts.Unfinished as error:
         form.add_error(None, str(error))
         return _show(request, generation, form, status=409)
     messages.success(request, f"Recorded “{form.cleaned_data['verdict']}” for: {generation}")
@@ -80,7 +80,7 @@ def skip(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 def _show(
-    request: HttpRequest, generation: Listing, form: reviews.ReviewForm, status: int = 200
+    request: HttpRequest, generation: Listing, form: verdicts.ReviewForm, status: int = 200
 ) -> HttpResponse:
     context = {
         "generation": generation,
@@ -94,7 +94,7 @@ def _show(
 
 
 def _next_url(request: HttpRequest, generation: Listing) -> str:
-    following = reviews.next_after(generation, GenerationFilter(request.GET).apply(Listing.objects.all()))
+    following = verdicts.next_after(generation, GenerationFilter(request.GET).apply(Listing.objects.all()))
     return with_filters(request, following.get_absolute_url() if following else reverse("audit:queue"))
 
 

@@ -15,8 +15,8 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from twisted.internet.protocol import Factory
 
-from config import warm_up
 from config.asgi import application
+from config.serving import warm_up
 from storage import background, jobs
 
 GRACE_SECONDS = 20

@@ -17,10 +17,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.record import record
-from team import accounts, budgets, keys, limits, resuming, roles, sessions, tokens
-from team.forms import PasswordForm, TokenForm, shorten_help
-from team.logins import LoginForm, address_of
+from team import keys, limits, roles, sessions
 from team.models import TeamPolicy
+from team.people import accounts, tokens, unsent_forms
+from team.people.forms import PasswordForm, TokenForm, shorten_help
+from team.people.logins import LoginForm, address_of
+from team.spending import budgets
 
 NEW_TOKEN = "new token"
 
@@ -32,10 +34,12 @@ class Login(auth_views.LoginView):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         response = super().dispatch(request, *args, **kwargs)
-        return (request.user.is_authenticated and resuming.offer(request)) or response
+        return (request.user.is_authenticated and unsent_forms.offer(request)) or response
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**kwargs) | {resuming.FIELD: self.request.POST.get(resuming.FIELD)}
+        return super().get_context_data(**kwargs) | {
+            unsent_forms.FIELD: self.request.POST.get(unsent_forms.FIELD)
+        }
 
     def get_form_kwargs(self) -> dict[str, Any]:
         return {**super().get_form_kwargs(), "label_suffix": ""}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from audit.facts import CALLS
+from audit.listings.search import terms_of
 from audit.models import Event, Listing, Outcome, Review, pack, unpack
-from audit.search import terms_of
 
 TITLE_LENGTH = 200
 #: The cap on a reported count. It is far above any real one, and sums of it fit a database integer.

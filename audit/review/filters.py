@@ -8,8 +8,9 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
-from audit import people, search, tallies
+from audit import people
 from audit.facts import FACTS
+from audit.listings import search, tallies
 from audit.models import EventQuerySet, ListingQuerySet, Outcome, Review
 from codegen import targets
 

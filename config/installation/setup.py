@@ -7,10 +7,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from filelock import FileLock
 
-from config import backups, key_checks, keys
+from config.installation import backups, key_checks, keys
 from config.management.commands.migrate import is_due
 from skills_app import builtin
-from team import accounts
+from team.people import accounts
 
 
 def lock() -> FileLock:

@@ -8,8 +8,8 @@ from itertools import accumulate
 from django.db.models import Sum
 from django.utils import timezone
 
+from audit.listings.tallies import band_top
 from audit.models import Outcome, Tally
-from audit.tallies import band_top
 
 MAX_PERIODS = 60
 SPEND = ("calls", "tokens", "cost", "unpriced")

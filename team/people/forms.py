@@ -2,7 +2,7 @@ from django import forms
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest
 
-from team.logins import Guess
+from team.people.logins import Guess
 
 
 class PasswordForm(PasswordChangeForm):

@@ -10,8 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from team import budgets, limits, roles, tokens
+from team import limits, roles
 from team.models import TeamPolicy, Token
+from team.people import tokens
+from team.spending import budgets
 
 
 class TokenSerializer(serializers.ModelSerializer[Token]):

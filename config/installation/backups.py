@@ -15,7 +15,7 @@ from django.core.management import CommandError
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from audit.erasure import Part, Scope
-from config import keys
+from config.installation import keys
 from storage import disk
 
 POSTGRES_FILE = "globewright.pgdump"

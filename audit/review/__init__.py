@@ -1,0 +1,1 @@
+"""Reading the record: the review pages, their API, reports and exports."""

@@ -1,0 +1,1 @@
+"""The data folder: its first set-up, its keys and its backups."""

@@ -1,0 +1,1 @@
+"""Importing and exporting skills and the schema as files."""

@@ -1,0 +1,1 @@
+"""Monthly budgets, and the metering of model calls against them."""
