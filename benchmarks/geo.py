@@ -19,7 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from codegen.geo import Geo, GeoError, gazetteer
+from codegen.geo import Geo, GeoError
+from codegen.geo.places import gazetteer
 from codegen.prompts import count_tokens
 from tests.geo.support import (
     DOCUMENT,

@@ -13,7 +13,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from codegen.czml import cesium, verify_czml, warm
+from codegen.czml import verify_czml, warm
+from codegen.czml.loading import cesium
 from codegen.data import read_file
 from codegen.geo import Geo
 from tests.czml.cases import OPTIONS, WORKING, packets

@@ -8,12 +8,12 @@ Path = tuple[str | int, ...]
 
 #: The graphics that stand at a packet's position.
 POSITIONED = frozenset({"point", "billboard", "model", "label", "ellipse", "ellipsoid", "cylinder", "box"})
-#: What every part of a thing has in common.
+#: The keys that all the packets of a thing with several parts share.
 SHARED = ("id", "name", "description", "availability", "parent", "properties")
 
 
 def only(packet: Packet, *keys: str) -> Packet:
-    """Its graphics of these names, with what identifies it."""
+    """The packet with only these keys and the shared ones."""
     return {key: packet[key] for key in (*SHARED, *keys) if key in packet}
 
 
@@ -38,10 +38,6 @@ def with_rings(packet: Packet, graphics: Iterable[str], rings: list[list[float]]
     return only(packet) | {name: packet[name] | geometry | holes for name in graphics}
 
 
-def closed(ring: list[float]) -> list[float]:
-    return ring + ring[:3]
-
-
 def with_property(packet: Packet, name: str, value: Any) -> Packet:
     properties = packet.get("properties", {})
     return packet | {"properties": properties | {name: value}} if isinstance(properties, dict) else packet
@@ -53,7 +49,7 @@ def reference(packet_id: str, name: str = "position") -> str:
 
 
 def repointed(value: Any, old: str, new: str) -> Any:
-    """With references to one packet turned to another."""
+    """A copy in which references to the packet `old` lead to the packet `new`."""
     if isinstance(value, dict):
         return {key: repointed(item, old, new) for key, item in value.items()}
     if isinstance(value, list):

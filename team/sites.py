@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from django.db.models import Count, Max
 
-from codegen.geo.place import Site
-from codegen.geo.sites import SiteList
+from codegen.geo.places.place import Site
+from codegen.geo.places.sites import SiteList
 from team.models import TeamSite
 
 

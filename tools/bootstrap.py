@@ -70,6 +70,8 @@ def main() -> None:
             install("requirements-dev.txt")
         refresh(ROOT / "node_modules/.stamp", [lock], install_npm_packages)
         sources = [path for folder in ASSET_SOURCES for path in (ROOT / folder).rglob("*.[jt]s")]
+        # Each computed value declares its TypeScript in its own module.
+        sources += (ROOT / "codegen/geo/values").glob("*.py")
         refresh(ROOT / "static/vendor/.stamp", [lock, *sources], build_assets)
 
 

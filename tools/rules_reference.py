@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from codegen import czml, geo, pipeline, script
+from codegen import czml, pipeline, script
+from codegen.geo import registry
 from codegen.violations import Rule
 
 PAGE = Path(__file__).parent.parent / "docs" / "rules.md"
 SECTIONS = {
     "Scripts": script.RULES,
     "CZML": czml.RULES,
-    "Computed values": geo.RULES,
+    "Computed values": registry.RULES,
     "Generation": pipeline.RULES,
 }
 INTRODUCTION = """\

@@ -15,7 +15,7 @@ MAX_FILE_PACKETS = 100_000
 MAX_DEPTH = 32
 FORM = 'Write {"description": "...", "czml": [{"id": "document", "version": "1.0"}, ...]} and nothing else.'
 SHORTER = (
-    'Use fewer samples or packets; "$orbit", "$route", "$boundary" and "$each" compute long values for you.'
+    'Use fewer samples or packets; computed values such as "$orbit" and "$each" write long lists for you.'
 )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -22,10 +22,11 @@ Json = dict[str, Any]
 
 ROOT_FILE = "Document.json"
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
-# Under these the keys are names, not keywords.
+ANCHORS = ("$anchor", "$dynamicAnchor")
+# Under these keywords, an object's keys are the author's names and not more keywords.
 NAMED = ("properties", "patternProperties", "definitions", "$defs", "dependentSchemas")
 DATA = ("const", "enum", "default", "examples")
-# These apply a schema to the same value, where the others go down into it.
+# These keywords apply a schema to the same value. The others apply it to a part of the value.
 IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
 SMALLEST = [{"id": "document", "version": "1.0"}]
 
@@ -48,11 +49,16 @@ class Schema:
         self._document, self._json = document, orjson.dumps(document)
         if check:
             _check_self_contained(document)
-            _check_ends(document)
+            if self._endless:
+                raise SchemaError(f'The schema refers to itself without end, through "{self._endless}".')
             self._check_usable()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self._json,)
+
+    @cached_property
+    def _endless(self) -> str | None:
+        return _endless_reference(self._document)
 
     @cached_property
     def _quick(self) -> Any:
@@ -76,7 +82,8 @@ class Schema:
         """An error with no `validator` has only a message and a path."""
         # jsonschema's patterns are Python's, which lack some of what JSON Schema allows, such as \p{Ll}.
         with suppress(re.error, RecursionError, Unresolvable):
-            if found := list(self._thorough.iter_errors(packets)):
+            # On a cycle, jsonschema can overflow the stack inside Rust, whose panic is not an Exception.
+            if not self._endless and (found := list(self._thorough.iter_errors(packets))):
                 return found
         return [
             jsonschema.ValidationError(error.message, validator=None, path=error.instance_path)  # type: ignore[arg-type]
@@ -201,38 +208,31 @@ def _check_self_contained(document: Json) -> None:
                 )
 
 
-def _check_ends(document: Json) -> None:
-    """A definition may refer to itself for the parts of a value, but not for the same value."""
+def _endless_reference(document: Json) -> str | None:
+    """A reference by which a definition applies itself to the same value, and not just to a part of it."""
     parts = {id(part): part for part in _subschemas(document)}
-    anchors = {
-        part[key]: part
-        for part in parts.values()
-        for key in ("$anchor", "$dynamicAnchor")
-        if isinstance(part.get(key), str)
-    }
-    graph = {key: [id(each) for each in _in_place(part, document, anchors)] for key, part in parts.items()}
+    # The schema may be invalid, and `referencing` finds anchors only in a valid one, so it is read as opaque.
+    resolver = referencing.Registry().resolver_with_root(referencing.Resource.opaque(document))
+    anchors = {f"#{part[key]}": part for part in parts.values() for key in ANCHORS if key in part}
+
+    def resolve(reference: str) -> Any:
+        return anchors.get(unquote(reference)) or resolver.lookup(reference).contents
+
+    graph = {key: [id(each) for each in _in_place(part, resolve)] for key, part in parts.items()}
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
-        reference = next(
-            parts[key][name] for key in error.args[1] for name in REFERENCES if name in parts[key]
-        )
-        raise SchemaError(f'The schema refers to itself without end, through "{reference}".') from None
+        return next(parts[key][name] for key in error.args[1] for name in REFERENCES if name in parts[key])
+    return None
 
 
-def _in_place(part: Json, document: Json, anchors: Json) -> Iterator[Any]:
+def _in_place(part: Json, resolve: Callable[[str], Any]) -> Iterator[Any]:
     for keyword, value in part.items():
         if keyword in IN_PLACE:
             yield from value if isinstance(value, list) else [value]
         elif keyword in ("dependentSchemas", "dependencies") and isinstance(value, dict):
             yield from value.values()
         elif keyword in REFERENCES and isinstance(value, str):
-            anchor, *steps = unquote(value[1:]).split("/")
-            # Compiling reports a reference that leads nowhere.
-            with suppress(LookupError, TypeError, ValueError):
-                target: Any = anchors[anchor] if anchor else document
-                for step in steps:
-                    target = target[
-                        int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")
-                    ]
-                yield target
+            # A reference that leads nowhere is reported when the schema is compiled.
+            with suppress(Unresolvable, TypeError, ValueError):
+                yield resolve(value)

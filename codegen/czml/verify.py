@@ -3,21 +3,21 @@
 import orjson
 
 from codegen.czml import rules
-from codegen.czml.clock import check_clock
-from codegen.czml.completeness import check_complete, check_drawn
+from codegen.czml.checks.completeness import check_complete, check_drawn
+from codegen.czml.checks.graphics import check_group
+from codegen.czml.checks.numbers import check_value
+from codegen.czml.checks.references import references_in
+from codegen.czml.checks.schema_errors import check_shapes
+from codegen.czml.checks.structure import check_structure
+from codegen.czml.checks.visibility import check_count
 from codegen.czml.document import Document, spread
-from codegen.czml.evaluation import evaluate
-from codegen.czml.graphics import check_group
-from codegen.czml.numbers import check_value
+from codegen.czml.loading.evaluation import evaluate
 from codegen.czml.reading import Unreadable, read
-from codegen.czml.references import references_in
 from codegen.czml.report import Report
-from codegen.czml.safety import make_safe
+from codegen.czml.safety.content import make_safe
 from codegen.czml.schema import Schema, default_schema
-from codegen.czml.shapes import check_shapes
-from codegen.czml.structure import check_structure
-from codegen.czml.times import read_times
-from codegen.czml.visibility import check_count
+from codegen.czml.timing.clock import check_clock
+from codegen.czml.timing.spans import read_times
 from codegen.czml.vocabulary.packet import GRAPHICS
 from codegen.czml.walk import Contents
 from codegen.geo import Expansion, Geo

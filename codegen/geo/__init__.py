@@ -7,16 +7,17 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codegen.data.element_sets import satellites_in
-from codegen.geo.errors import RULES, GeoError
-from codegen.geo.place import Place, Site
-from codegen.geo.slots import find_slots, supplied_note
+from codegen.geo.adapters.czml.search import find_occurrences, supplied_note
+from codegen.geo.errors import GeoError
+from codegen.geo.places.place import Place, Site
+from codegen.geo.results import Legend, Table
 from codegen.inputs import Used
 from codegen.violations import Violation
 
 if TYPE_CHECKING:
     from codegen.data import Dataset
 
-__all__ = ["RULES", "Answer", "Expansion", "Geo", "GeoError", "Place", "Site", "satellites_in"]
+__all__ = ["Answer", "Expansion", "Geo", "GeoError", "Place", "Site", "satellites_in"]
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Expansion:
     violations: list[Violation] = field(default_factory=list)
     warnings: list[Violation] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    legends: list[Legend] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     used: Used = field(default_factory=Used)
 
 
@@ -60,8 +63,8 @@ class Geo:
 
     def expand(self, packets: list[Any]) -> Expansion:
         """Plain CZML for a document with computed values. It never raises, nor changes `packets`."""
-        if any(isinstance(packet, dict) and any(find_slots(packet)) for packet in packets):
-            from codegen.geo.document import Expander
+        if any(isinstance(packet, dict) and any(find_occurrences(packet)) for packet in packets):
+            from codegen.geo.adapters.czml.expander import Expander
 
             expansion = Expander(self, packets).run()
         else:
@@ -74,21 +77,18 @@ class Geo:
         return json.loads(self.answer_text(function, args).text)
 
     def answer_text(self, function: str, args: list[Any]) -> Answer:
-        from codegen.geo.answers import answer, notes_in
-        from codegen.geo.context import Context
+        from codegen.geo.adapters.script import answer
 
-        context = Context(self)
-        value = answer(context, function, args)
-        return Answer(json.dumps(value), [] if function == "data" else notes_in(value), context.used)
+        return answer(self, function, args)
 
     def locate(self, name: str) -> Place:
-        from codegen.geo.places import Places
+        from codegen.geo.places.finder import Places
 
         return Places(self.sites).locate(name)
 
     def search(self, text: str, limit: int = 8) -> list[Place]:
         """Places for a search box: exact matches first, then names that start with `text`."""
-        from codegen.geo.places import Places
+        from codegen.geo.places.finder import Places
 
         return Places(self.sites).search(text, limit)
 

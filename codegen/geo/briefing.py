@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 
 from codegen.data.element_sets import ElementSet
-from codegen.geo.names import normal
-from codegen.geo.pasted import Pasted
-from codegen.geo.place import Site
-from codegen.geo.sites import site_index
+from codegen.geo.orbits.pasted import Pasted
+from codegen.geo.places.place import Site
+from codegen.geo.places.sites import site_index
+from codegen.geo.places.spelling import normal
 
 MAX_LISTED = 12
 MAX_NAME_WORDS = 8

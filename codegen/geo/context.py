@@ -1,16 +1,20 @@
 """What one expansion or script call can draw on, and its running totals."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from codegen import workers
+from codegen.geo.entities import Entities
 from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, printable, quote
-from codegen.geo.pasted import Pasted
-from codegen.geo.place import Place
-from codegen.geo.places import Places
+from codegen.geo.orbits.pasted import Pasted
+from codegen.geo.places.finder import Places
+from codegen.geo.places.place import Place
+from codegen.geo.results import Legend, LegendEntry, Result, Table
 from codegen.geo.spec import METRES, Keys, amount, plain
+from codegen.geo.timeline import Timeline
 from codegen.inputs import Used
 
 if TYPE_CHECKING:
@@ -25,6 +29,7 @@ CHARACTERS_PER_NUMBER = 10
 QUICK_PACKETS, QUICK_NUMBERS = 3000, 150_000
 MAX_HEIGHT = 1e9
 MAX_NOTES = 20
+MAX_CATEGORIES_NOTED = 8
 
 POINT = Keys(
     "A place",
@@ -43,13 +48,18 @@ def is_answer(where: Any) -> bool:
 
 
 class Context:
-    def __init__(self, geo: "Geo") -> None:
+    def __init__(self, geo: "Geo", packets: Iterable[Any] = ()) -> None:
+        """`packets` is the document as it was written. A script has none."""
         self._geo = geo
+        self.timeline = Timeline(list(packets))
+        self.entities = Entities()
+        self.legends: list[Legend] = []
+        self.tables: dict[str, Table] = {}
         self.used = Used()
         self.places = Places(geo.sites)
         #: Each sentence, with the items that follow it.
         self._notes: dict[str, dict[str, None]] = {}
-        #: What deserves a warning, until the caller takes it.
+        #: Problems that deserve only a warning. The adapter takes them from here.
         self.cautions: list[GeoError] = []
         self._packets = self._numbers = 0.0
 
@@ -64,8 +74,22 @@ class Context:
         return self._geo.now.timestamp() // 60 * 60
 
     def note(self, sentence: str, *items: str) -> None:
-        """Tells the user, once. The items of like notes are gathered into one list."""
+        """Adds a note for the user. Notes with the same sentence become one, which lists all their items."""
         self._notes.setdefault(sentence, {}).update(dict.fromkeys(items))
+
+    def collect(self, result: Result) -> None:
+        """Keeps a result's notes, legends and tables. Tables with the same name are joined."""
+        for sentence in result.notes:
+            self.note(sentence)
+        for legend in result.legends:
+            self.add_legend(legend)
+        for table in result.tables:
+            self.tables.setdefault(table.name, table._replace(rows=[])).rows.extend(table.rows)
+
+    def add_legend(self, legend: Legend) -> None:
+        if legend not in self.legends:
+            self.legends.append(legend)
+            self.note(_in_words(legend))
 
     def notes(self) -> list[str]:
         notes = []
@@ -76,7 +100,7 @@ class Context:
         return notes
 
     def spend(self, *, packets: int = 0, numbers: float = 0, characters: int = 0) -> None:
-        """Call before the work, so that too much is refused at once."""
+        """Counts work against the size cap. Call it before the work, so that too much is refused at once."""
         self._packets += packets
         self._numbers += numbers + characters / CHARACTERS_PER_NUMBER
         if self._packets > MAX_PACKETS or self._numbers > MAX_NUMBERS:
@@ -86,7 +110,7 @@ class Context:
                 TOO_LARGE,
             )
         if self._packets > QUICK_PACKETS or self._numbers > QUICK_NUMBERS:
-            # How much more is to come is not known.
+            # The total is not known yet, so the job moves to a worker for large jobs.
             workers.expect(math.inf)
 
     def locate(self, name: Any, *, outlined: bool = False) -> Place:
@@ -132,3 +156,17 @@ class Context:
             raise GeoError(f"There is no file called {quote(name)}.", hint, BAD_DATA)
         self.used = replace(self.used, files=self.used.files | {matches[0]})
         return self._geo.files[matches[0]]
+
+
+def _in_words(legend: Legend) -> str:
+    def symbol(entry: LegendEntry) -> str:
+        return entry.symbol if isinstance(entry.symbol, str) else f"{entry.symbol:g}"
+
+    if legend.spacing == "categories":
+        words = listed(
+            [f"{quote(each.text)} {symbol(each)}" for each in legend.entries], MAX_CATEGORIES_NOTED
+        )
+    else:
+        low, high = legend.entries[0], legend.entries[-1]
+        words = f"from {low.text} ({symbol(low)}) to {high.text} ({symbol(high)})"
+    return f"{legend.shows.capitalize()} by {legend.column}: {words}."

@@ -1,5 +1,6 @@
 """The Earth's shape and rotation. Times are Unix seconds, lengths metres, and points rows of an array."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -47,6 +48,19 @@ def upward(points: ArrayLike) -> Array:
     return erfa.s2c(radians[..., 0], radians[..., 1])
 
 
+def facing(direction: Array) -> tuple[float, float]:
+    """The longitude and latitude at which the ground faces in this direction."""
+    x, y, z = direction.tolist()
+    return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+
+
+def local_axes(direction: Array) -> Array:
+    """East, north and up, as rows, at the place where the ground faces in this direction."""
+    longitude, latitude = map(math.radians, facing(direction))
+    x, y, level, rise = math.cos(longitude), math.sin(longitude), math.cos(latitude), math.sin(latitude)
+    return np.array([[-y, x, 0], [-rise * x, -rise * y, level], [level * x, level * y, rise]])
+
+
 def between(points: Array, marks: Array, wanted: Array) -> Array:
     """Geodetic points on the great circles through `points`, which stand at `marks` along the way."""
     normals = np.column_stack([np.interp(wanted, marks, axis) for axis in upward(points).T])
@@ -69,7 +83,7 @@ def sidereal_angle(times: ArrayLike) -> Array:
 
 
 def teme_to_fixed(teme: Array, times: Array) -> Array:
-    """Leaves out polar motion, which moves the ground by about 15 m."""
+    """Earth-fixed points from SGP4's. Polar motion, which moves the ground by about 15 m, is left out."""
     return _turned(teme, sidereal_angle(times))
 
 
@@ -85,8 +99,13 @@ def packed(columns: Sequence[ArrayLike], decimals: Sequence[int]) -> list[Any]:
     table = np.column_stack([np.asarray(column) for column in columns])
     if not any(decimals):
         return table.round().astype(np.int64).ravel().tolist()
+    return rounded(table, decimals).ravel().tolist()
+
+
+def rounded(table: Array, decimals: Sequence[int]) -> Array:
+    """Each column to its own number of decimals."""
     scale = 10.0 ** np.array(decimals)
-    return ((table * scale).round() / scale).ravel().tolist()
+    return (table * scale).round() / scale
 
 
 def _turned(points: Array, angle: Array) -> Array:

@@ -7,30 +7,11 @@ from codegen.violations import Rule, Violation
 FORM = Rule("computed-form", "A computed value is well formed and stands where its result fits.", always=True)
 UNKNOWN_PLACE = Rule("unknown-place", "A place is in the gazetteer or among the team's sites.", always=True)
 AMBIGUOUS_PLACE = Rule("ambiguous-place", "A place's name has one clear favourite.", always=True)
-BAD_TLE = Rule("bad-tle", "A TLE or OMM is complete, and its checksums are right.", always=True)
-BAD_ORBIT = Rule("bad-orbit", "An orbit is possible, and does not decay during the clock.", always=True)
-STALE_EPOCH = Rule("stale-epoch", "Warns when a TLE is used more than 14 days from its epoch.")
-NO_ACCESS = Rule("no-access", "Warns when a satellite never rises over a site during the clock.")
-BAD_ROUTE = Rule("bad-route", "A route has two or more stops, and times that rise.", always=True)
-OFF_CLOCK = Rule("route-off-clock", "Warns when the clock stops before a route arrives.")
 BAD_DATA = Rule("bad-data", "The file and columns that are named exist, and give rows to draw.", always=True)
 SKIPPED_ROWS = Rule("skipped-rows", "Warns when some rows of a file could not be drawn.")
 TOO_LARGE = Rule("expansion-size", "Computed values stay within their own size cap.", always=True)
 
-RULES = (
-    FORM,
-    UNKNOWN_PLACE,
-    AMBIGUOUS_PLACE,
-    BAD_TLE,
-    BAD_ORBIT,
-    STALE_EPOCH,
-    NO_ACCESS,
-    BAD_ROUTE,
-    OFF_CLOCK,
-    BAD_DATA,
-    SKIPPED_ROWS,
-    TOO_LARGE,
-)
+SHARED_RULES = (FORM, UNKNOWN_PLACE, AMBIGUOUS_PLACE, BAD_DATA, SKIPPED_ROWS, TOO_LARGE)
 
 
 class GeoError(Exception):

@@ -47,6 +47,7 @@ ISO_DURATION = re.compile(r"P(?![\d.]+M)([\d.]+D)?T?([\d.]+H)?([\d.]+M)?([\d.]+S
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?Z?")
 EARLIEST, LATEST = -6e10, 2.5e11
 MAX_SECONDS = 1e9
+MAX_DEPTH = 24
 
 
 def plain(key: object) -> str:
@@ -104,8 +105,15 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int) and not isinstance(value, bool) and abs(value) < 1e300
 
 
+def nests_deeper(value: Any, depth: int = MAX_DEPTH) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(nests_deeper(item, depth - 1) for item in items)
+
+
 def is_list_of_places(value: Any) -> bool:
-    """As opposed to one place's coordinates."""
+    """Whether it is a list of places, and not the coordinates of one."""
     return isinstance(value, list) and not any(map(is_number, value))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from codegen.constants import DAY
 from codegen.geo.errors import GeoError, quote
+from codegen.geo.results import Interval
 from codegen.geo.spec import instant, interval, iso
 from codegen.packets import Packet
 
@@ -40,6 +41,13 @@ class Timeline:
             return parse_interval(self._clock["interval"])
         start, stop = min(self._times, default=None), max(self._times, default=None)
         return start, None if stop == start else stop
+
+    def window(self) -> Interval:
+        """The whole clock, for a value that is sampled across it."""
+        start, stop = self.bounds()
+        if start is None or stop is None:
+            raise GeoError("The document has no clock, and no orbit to take one from.")
+        return Interval(start, stop)
 
     def cover(self, *times: float, period: float = float("inf")) -> None:
         self._times += [min(times), max(times)]

@@ -114,7 +114,7 @@ def test_a_document_that_exhausts_the_engine_does_not_affect_the_next(monkeypatc
         [0, 1.16, 0, 1.5707963267948966, 1.16, 0, 3.141592653589793, 1.16, 0,
         -1.5707963267948966, 1.16, 0]}}}"""
     with monkeypatch.context() as patch:
-        patch.setattr("codegen.czml.cesium.BASE_SECONDS", 1)
+        patch.setattr("codegen.czml.loading.cesium.BASE_SECONDS", 1)
         assert found(verify(endless).violations) == [("czml-load", "")]
     assert verify(WORKING["van"]).verified
 

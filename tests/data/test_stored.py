@@ -118,6 +118,6 @@ def test_stored_datasets_are_fetched_once_and_only_when_used(monkeypatch):
 
 
 def test_what_the_server_imports_loads_no_table_library():
-    code = "import sys, codegen.data.stored, codegen.geo; print(*sys.modules)"
+    code = "import sys, codegen.czml, codegen.data.stored, codegen.geo; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT, check=True)
     assert {"numpy", "pyarrow", "shapely"}.isdisjoint(done.stdout.split())

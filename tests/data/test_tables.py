@@ -74,6 +74,8 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
         ('name,location\nA,"(139.7, 35.6)"', [139.7, 35.6]),
         ("name,coordinates\nA,10.5N 20.5W", [-20.5, 10.5]),
         ("name,WKT\nA,POINT Z (20 10 5)", [20, 10, 5]),
+        ("name,WKT\nA,POINT M (20 10 5)", [20, 10]),
+        ('name,WKT\nA,"SRID=4326;polygon((0 0,1 0,1 1))"', [[[0, 0], [1, 0], [1, 1], [0, 0]]]),
         ("lat,lon\n40.5º,3º30'W", [-3.5, 40.5]),
         ('[{"type": "Point", "lat": 10, "lon": 20}]', [20, 10]),
         ('[{"geometry": "POINT (20 10)"}]', [20, 10]),

@@ -5,11 +5,13 @@ import pytest
 
 from codegen import geo as package
 from codegen.geo import Geo, GeoError, earth
-from codegen.geo.answers import FUNCTIONS
+from codegen.geo.registry import FUNCTIONS
+from codegen.script import catalogue
 from tests.geo.support import NOW
 from tests.geo.uploads import HOLE, SHIPS, SQUARE, STATIONS, shapes
 
-TYPINGS = Path(package.__file__).with_name("geo.d.ts").read_text()
+SHARED = (Path(package.__file__).parent / "adapters/script.d.ts").read_text()
+TYPINGS = SHARED + "".join(value.typescript for value in FUNCTIONS.values())
 
 
 def ask(function, *args, files=STATIONS):
@@ -23,6 +25,7 @@ def declared(interface):
 
 def test_answers_are_as_the_typings_declare():
     assert set(re.findall(r"^  (\w+)\(", TYPINGS, re.M)) == FUNCTIONS.keys()
+    assert catalogue.members("geo").keys() == FUNCTIONS.keys()
     assert ask("place", "Oslo").keys() == declared("GeoPlace")
     assert ask("boundary", "Malta").keys() == declared("GeoBoundary")
     assert ask("orbit", {"duration": 600}).keys() == declared("GeoOrbit")

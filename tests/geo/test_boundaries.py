@@ -6,8 +6,9 @@ import airportsdata
 import numpy as np
 import pytest
 
-from codegen.geo import Geo, gazetteer
-from codegen.geo.places import Places
+from codegen.geo import Geo
+from codegen.geo.places import gazetteer
+from codegen.geo.places.finder import Places
 from tests.geo.support import expanded, fault
 from tests.support.shared import ROOT
 

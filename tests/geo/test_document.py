@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codegen.geo import Geo, GeoError
-from codegen.geo.answers import DATA, FUNCTIONS
 from codegen.geo.context import POINT
-from codegen.geo.orbits import ORBIT
-from codegen.geo.routes import ROUTE
-from codegen.geo.scales import SCALE
-from codegen.geo.sky import ACCESS
-from codegen.geo.slots import FIELDS
+from codegen.geo.registry import FORMS, FUNCTIONS
+from codegen.geo.registry import VALUES as COMPUTED
+from codegen.geo.rows.scales import SCALE
+from codegen.geo.rows.styles import DATA
+from codegen.geo.values.access import ACCESS
+from codegen.geo.values.orbit import ORBIT
+from codegen.geo.values.route import ROUTE
 from tests.geo.support import DOCUMENT, ISS, NOW, OMM, expand, expanded, fault, points_file
 from tests.geo.uploads import SHIPS, SQUARE, shapes
 from tests.support.shared import ROOT
@@ -87,7 +88,7 @@ def test_a_place_lookup_loads_no_heavy_library():
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
     ).stdout.split()
-    assert "codegen.geo.places" in modules
+    assert "codegen.geo.places.finder" in modules
     assert {"numpy", "sgp4", "airportsdata"}.isdisjoint(modules)
 
 
@@ -104,7 +105,7 @@ ATOMS = st.one_of(
     st.text(max_size=4),
 )
 KEYS = st.sampled_from(
-    [*FIELDS, *POINT.names, *SCALE.names, "$scale", "$column", "$each", "time", "wait", ">", "knots"]
+    [*FORMS, *POINT.names, *SCALE.names, "$scale", "$column", "$each", "time", "wait", ">", "knots"]
 )
 VALUES = st.recursive(
     ATOMS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=2), max_leaves=4
@@ -122,7 +123,16 @@ def form(key, values):
 
 ORBITS = options(ORBIT.names, duration=600)
 ROUTES = options(ROUTE.names, via=["Oslo", [11, 60], "OSL"])
-PLACED = st.one_of(form("$orbit", ORBITS), form("$route", ROUTES), *(form(key, VALUES) for key in FIELDS))
+#: Any value's name, with some of its own options.
+CALLS = st.one_of(
+    st.tuples(st.just(v.name), st.tuples(options(v.options.names or ["name"]))) for v in COMPUTED
+)
+PLACED = st.one_of(
+    form("$orbit", ORBITS),
+    form("$route", ROUTES),
+    CALLS.map(lambda call: {f"${call[0]}": call[1][0]}),
+    *(form(key, VALUES) for key in FORMS),
+)
 STYLE = VALUES | options(SCALE.names, **{"$scale": "knots"})
 PACKETS = st.one_of(
     st.fixed_dictionaries(
@@ -164,6 +174,7 @@ def test_expansion_never_raises_nor_changes_its_input(clock, packets):
 @settings(max_examples=300)
 @given(
     st.tuples(st.sampled_from(list(FUNCTIONS)), st.lists(VALUES, max_size=2))
+    | CALLS
     | st.tuples(st.just("orbit"), st.tuples(ORBITS))
     | st.tuples(st.just("route"), st.tuples(ROUTES))
     | st.tuples(st.sampled_from(["data", "tracks"]), st.tuples(st.just("rows"), options(DATA.names)))

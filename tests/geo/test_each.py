@@ -121,7 +121,8 @@ def test_each_shape_gets_the_graphics_that_fit_it():
 def test_a_polygon_can_be_outlined_labelled_or_marked():
     files = shapes({"type": "Polygon", "coordinates": [SQUARE]})
     fill, border = rows(files, polygon={}, polyline={}, label={"text": "{n}"})
-    assert (fill["label"], fill["position"]) == ({"text": "0"}, {"cartographicDegrees": [2, 2, 0]})
+    assert fill["label"] == {"text": "0"}
+    assert fill["position"] == {"cartographicDegrees": pytest.approx([2, 2, 0], abs=0.001)}
     assert len(border["polyline"]["positions"]["cartographicDegrees"]) == 15
     assert rows(files, point={}) == [{"id": "r-1", "point": {}, "position": fill["position"]}]
 

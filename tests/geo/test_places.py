@@ -1,7 +1,8 @@
 import pytest
 
-from codegen.geo import Geo, GeoError, Site, gazetteer
-from codegen.geo.names import normal
+from codegen.geo import Geo, GeoError, Site
+from codegen.geo.places import gazetteer
+from codegen.geo.places.spelling import normal
 from tests.geo.support import expand, expanded, fault
 
 SITES = [Site("Station Alpha", 10, 20, 300, ("Alpha",)), Site("Lyon", 1, 2)]

@@ -109,7 +109,7 @@ for arguments in [("czml", samples.DOCUMENT), ("czml", heavy.tracks(0.7)), ("scr
 print(asyncio.run(generate("a point", kind="script", model=Model())).verified)
 check("czml", heavy.orbits(1, days=45))
 
-from codegen.czml.cesium import ENGINE
+from codegen.czml.loading.cesium import ENGINE
 ENGINE.close()
 # Python calls V8's own threads, from which it calls back, "Dummy".
 print(*(thread.name for thread in callers if not thread.name.startswith("Dummy")))

@@ -49,7 +49,7 @@ def _valid_iso(dates: set[str]) -> set[str]:
     if not dates:
         return set()
     # Cesium's own parser is the judge, and is only loaded for a script that has dates.
-    from codegen.czml.cesium import parse_times
+    from codegen.czml.loading.cesium import parse_times
 
     return set(parse_times(sorted(dates)))
 

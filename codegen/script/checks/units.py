@@ -15,7 +15,6 @@ SIZES = re.compile(r"pixelSize|(outline)?width|(top|bottom)?radius|semiM..orAxis
 FRACTIONS = re.compile(r"alpha|(day|night|cell|frontFace|backFace)Alpha|colorBlendAmount|darkness")
 SHIFTS = re.compile(r"(atmosphere)?(hue|saturation|brightness)Shift", re.I)
 LATITUDES = ("latitude", "south", "north")
-GEO_PLACES = ("GeoPlace", "GeoBoundary", "GeoRow")
 ROUNDING = 0.02
 
 
@@ -30,7 +29,7 @@ def unit(slot: Slot) -> str:
     doc = slot.doc.lower()
     if "radians" in doc:
         return "radians"
-    if "in degrees" in doc or (slot.owner in GEO_PLACES and slot.name in ("longitude", "latitude")):
+    if "in degrees" in doc:
         return "degrees"
     return "radians" if ANGLES.fullmatch(slot.name) else ""
 

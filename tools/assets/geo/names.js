@@ -77,7 +77,7 @@ const LETTERS = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "o
 const WORDS = new Map(Object.entries({ saint: "st", sainte: "ste", sankt: "st", mount: "mt", fort: "ft" }));
 
 /**
- * The twin of `normal` in codegen/geo/names.py; a test holds the two together.
+ * The same as `normal` in codegen/geo/places/spelling.py. A test checks that the two agree.
  * @param {string} name
  */
 export function normal(name) {

@@ -1,4 +1,4 @@
-// Builds the gazetteer, in a form that codegen/geo/gazetteer.py searches without loading it:
+// Builds the gazetteer, in a form that codegen/geo/places/gazetteer.py searches without loading it:
 //   places.tsv   a place a line, most prominent first
 //   names.tsv    sorted lines of a name, how it names its place, and the byte offset of that place's line
 //   areas.json   the name of each country and region, by its code

@@ -17,7 +17,7 @@ export default async function typings() {
     ...modules.map((text, index) => parse(`/lib.${index}.d.ts`, text)),
     parse("/cesium.d.ts", await readFile("node_modules/cesium/Source/Cesium.d.ts", "utf8")),
     parse("/sandbox.d.ts", await readFile("codegen/script/typescript/sandbox.d.ts", "utf8")),
-    parse("/geo.d.ts", await readFile("codegen/geo/geo.d.ts", "utf8")),
+    parse("/geo.d.ts", await geoDeclarations()),
   ];
   const printer = ts.createPrinter({ removeComments: true });
   const bare = Object.fromEntries(files.map((file) => [file.fileName, printer.printFile(file)]));
@@ -42,6 +42,15 @@ export default async function typings() {
       logLevel: "error",
     }),
   ]);
+}
+
+/** The shared types of `geo`, then the `TYPESCRIPT` string of each computed value's module. */
+async function geoDeclarations() {
+  const folder = "codegen/geo/values";
+  const modules = (await readdir(folder)).filter((name) => name.endsWith(".py")).sort();
+  const sources = await Promise.all(modules.map((name) => readFile(`${folder}/${name}`, "utf8")));
+  const own = sources.map((source) => source.match(/^TYPESCRIPT = """(.*?)"""/ms)?.[1] ?? "");
+  return [await readFile("codegen/geo/adapters/script.d.ts", "utf8"), ...own].join("\n");
 }
 
 /**

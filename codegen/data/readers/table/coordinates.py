@@ -4,7 +4,9 @@ import re
 from math import isfinite
 from typing import Any
 
+import numpy as np
 import orjson
+import shapely
 
 from codegen.data.errors import Skip, quoted
 from codegen.data.readers.table.numbers import tidy, to_number
@@ -16,7 +18,6 @@ _MINUTES = rf"{_PART}(?: ?['′’: ] ?(?:{_SECONDS})?)?"
 ANGLE = re.compile(rf"([NSEW-]?) ?{_PART}(?: ?(?-i:[°o: ]) ?(?:{_MINUTES})?)? ?([NSEW]?)", re.I)
 PAIR = re.compile(r"(.+?[NSEW])[,; ]+(.+)|([^;]+);(.+)|(.+?), (.+)|([^,]+),([^,]+)|(\S+) (\S+)")
 WKT = re.compile(r"(?:SRID=\d+;)?((?:MULTI)?(?:POINT|LINESTRING|POLYGON)) ?(ZM|Z|M)? ?(?=\()", re.I)
-WKT_POSITION = re.compile(r"[^(),]+")
 
 
 def degrees(text: str) -> float | None:
@@ -49,24 +50,14 @@ def split_pair(text: str) -> tuple[str, str]:
 
 
 def from_wkt(text: str) -> dict[str, Any]:
-    """As GeoJSON, still to be checked."""
+    """Well-known text as GeoJSON, which `geometry.clean` has yet to check."""
     match = WKT.match(text)
     if not match:
         raise Skip(
             f"has the geometry {quoted(text)}, which is not well-known text" if text else "has no geometry"
         )
-    kind, width = match[1].lower(), 2 if (match[2] or "").upper() == "M" else 3
-
-    def as_json(position: re.Match[str]) -> str:
-        return orjson.dumps(position[0].split()[:width]).decode() if position[0].strip() else ""
-
-    try:
-        nested = orjson.loads(
-            WKT_POSITION.sub(as_json, text[match.end() :]).replace("(", "[").replace(")", "]")
-        )
-        if kind == "multipoint":
-            # Each point may or may not have brackets of its own.
-            nested = [point[0] if isinstance(point[0], list) else point for point in nested]
-        return {"type": kind, "coordinates": nested[0] if kind == "point" else nested}
-    except (ValueError, IndexError):
-        raise Skip(f"has the malformed geometry {quoted(text)}") from None
+    with np.errstate(all="ignore"):
+        geometry = shapely.from_wkt(text[match.start(1) :], on_invalid="fix")
+    if geometry is None:
+        raise Skip(f"has the malformed geometry {quoted(text)}")
+    return orjson.loads(shapely.to_geojson(geometry))

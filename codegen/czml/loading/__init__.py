@@ -1,0 +1,1 @@
+"""The checks that load a document into Cesium itself."""

@@ -1,0 +1,1 @@
+"""The checks of what a document may make the browser fetch or show."""

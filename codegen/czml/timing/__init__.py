@@ -1,0 +1,1 @@
+"""The checks of a document's times and its clock."""

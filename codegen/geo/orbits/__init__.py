@@ -1,0 +1,1 @@
+"""Satellites and their orbits, for the computed values that are about them."""

@@ -1,0 +1,1 @@
+"""Places by name: the gazetteer, airports and the team's own sites."""

@@ -1,0 +1,1 @@
+"""One module for each computed value. `codegen.geo.registry` finds the `VALUE` in each."""
