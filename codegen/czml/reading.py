@@ -51,7 +51,7 @@ def read(text: str, options: Options, *, strict: bool) -> Written:
         _quote_ids(written.packets)
     _limit(len(written.packets), options.czml_max_packets if strict else MAX_FILE_PACKETS, "packets")
     if strict:
-        # Indentation is free: it is the content that the limit is for.
+        # The limit is for the content, so indentation is not counted.
         _limit(len(orjson.dumps(written.packets).decode()), options.czml_max_length, "characters")
     return written
 
@@ -69,7 +69,7 @@ def _unwrap(data: Any) -> Written:
 
 
 def _quote_ids(packets: list[Any]) -> None:
-    """Cesium takes 7 and "7" for one id. So must every check that follows a reference."""
+    """Turns ids into strings. Cesium takes 7 and "7" for one id, and so must the checks of references."""
     for packet in packets:
         if isinstance(packet, dict) and not isinstance(packet.get("id"), str | None):
             packet["id"] = orjson.dumps(packet["id"]).decode()

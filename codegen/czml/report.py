@@ -105,7 +105,9 @@ ALWAYS = frozenset(rule.id for rule in rules.RULES if rule.always)
 
 
 def _capped(found: list[Violation]) -> list[Violation]:
-    """Past the cap, the first of each rule stands for the rest."""
+    """Cuts a long list of findings. Past the cap it keeps one of each rule, which says how many more there
+    are.
+    """
     kept, rest = found[:MAX_REPORTED], found[MAX_REPORTED:]
     counts = Counter(violation.rule for violation in rest)
     for violation in rest:

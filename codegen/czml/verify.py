@@ -25,7 +25,7 @@ from codegen.options import Options
 from codegen.v8 import EngineError, Exhausted
 from codegen.violations import Verdict
 
-# A person's own file is loaded and made safe whole; the checks that could only warn look at this much.
+# All of a person's own file is loaded and made safe. The checks that can only warn look at this much of it.
 EXAMINED_PACKETS = 200
 EXAMINED_BYTES = 200_000
 DRAWN = frozenset({"position", "orientation", *GRAPHICS})
@@ -126,7 +126,7 @@ def _check_values(contents: Contents, report: Report) -> None:
 
 
 def _check_other_rows(document: Document, examined: set[int], report: Report) -> None:
-    """One row's number can stop the render loop, so each distinct value that a template gave is checked."""
+    """Checks each distinct value that a template gave, since one row's number can stop the render loop."""
     seen: set[tuple[str, bytes]] = set()
     for index, packet in enumerate(document.packets):
         if index in examined or not isinstance(packet, dict):

@@ -1,4 +1,4 @@
-"""Finds the values in a packet, by the vocabulary. Whatever has the wrong shape is the schema's to report."""
+"""Finds the values in a packet, by the vocabulary. It skips wrong shapes, which the schema check reports."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

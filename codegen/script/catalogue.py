@@ -75,7 +75,7 @@ class Shape:
     #: What each key holds, if keys are free.
     index: Slot | None = None
     abstract: bool = False
-    #: Not abstract, yet other classes stand in for it.
+    #: Whether other classes are accepted in its place, although it is not abstract.
     extended: bool = False
     newable: bool = False
     #: What to call in place of the constructor.
@@ -83,7 +83,7 @@ class Shape:
 
     @property
     def is_plain(self) -> bool:
-        """It keeps no private state, so anything with the same fields does as well."""
+        """Whether the class keeps no private state, so that an object with the same fields does as well."""
         return not any(name.startswith("_") for name in self.undeclared)
 
     def has(self, name: str) -> bool:
@@ -131,7 +131,7 @@ def variants(name: str) -> tuple[Shape, ...]:
 
 
 def implements(actual: Shape, interface: Shape) -> bool:
-    """Cesium's classes do not declare their interfaces, so go by the family name or by the members."""
+    """Whether a class fits an interface. Cesium declares no such link, so this goes by name or members."""
     has_its_members = bool(interface.members) and all(map(actual.has, interface.members))
     return actual.name.endswith(interface.name) or has_its_members
 

@@ -9,13 +9,13 @@ from codegen.constants import VENDOR
 from codegen.script.catalogue import Type, read_types
 from codegen.v8 import Engine
 
-# One UTF-16 unit for each code point, so that both sides count offsets alike.
+# These characters take two UTF-16 units. They are replaced, so that V8 and Python agree on offsets.
 ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 @dataclass(frozen=True)
 class Inference:
-    #: By the start and end of a name, member or call.
+    #: The types of each name, member or call, by its start and end offsets.
     types: dict[tuple[int, int], tuple[Type, ...]]
     #: Each has a TypeScript `code`, `start`, `end` and `message`.
     diagnostics: list[dict[str, Any]]

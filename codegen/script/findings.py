@@ -26,7 +26,9 @@ class Findings:
         sure: bool = True,
         signature: str = "",
     ) -> None:
-        """One finding for each rule and place. What is not `sure` only warns, and so costs no attempt."""
+        """Keeps one finding for each rule and place. One that is not `sure` is a warning, and costs no
+        attempt.
+        """
         offset = at if isinstance(at, int) else (at.property or at).range[0]
         refuses = sure and (self._strict or rule.always)
         line, column = self._lines.locate(max(0, min(offset, len(self._code))))

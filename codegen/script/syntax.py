@@ -111,7 +111,7 @@ def _parse(code: str) -> Node:
         parser = Parser(code, options={"range": True, "classProperties": True})
         # esprima would try each regular expression on Python's engine, which lacks some of JavaScript's.
         parser.scanner.testRegExp = lambda _, flags: parser.scanner.validateRegExpFlags(flags)
-        # As the body of an async function, with no wrapper that the code could close.
+        # The code is parsed as the body of an async function, but with no wrapper that it could close.
         parser.context.allowAwait = parser.context.inFunctionBody = True
         return parser.parseScript()
     except Error as error:

@@ -12,10 +12,10 @@ from rapidfuzz.distance import OSA
 
 from codegen.skills.terms import WEAK_TERMS, pairs, stem, terms, words
 
-#: A request's topic is plain long before these; they bound the cost of a pasted table.
+#: These limits bound the cost of a pasted table. A request's topic is clear long before them.
 MAX_QUERY_LENGTH = 4000
 MAX_QUERY_WORDS = 60
-#: Below the usual 0.75: a skill with many example requests is broad, not wordy.
+#: This is below the usual 0.75, because a skill that has many example requests should not rank lower.
 LENGTH_PENALTY = 0.4
 WEAK_WEIGHT = 0.3
 PAIR_WEIGHT = 0.5
@@ -90,7 +90,8 @@ class Index:
     def _respell(self, word: str) -> str | None:
         known, edits = self._spellings.get(word[0], []), 1 if len(word) < 9 else 2
         for near, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=edits):
-            # In a short word another letter usually makes another word; slips drop, double or swap them.
+            # A new letter usually turns a short word into another word. A typo drops, doubles or swaps
+            # letters.
             plausible = len(word) >= 7 or (len(word) >= 5 and set(word) <= set(near))
             if plausible and stem(near) not in WEAK_TERMS:
                 return near

@@ -12,7 +12,7 @@ from codegen.violations import Violation, unchecked
 if TYPE_CHECKING:
     from codegen.czml.schema import Schema
 
-#: Examples of one skill that are verified. Real skills have up to about 30.
+#: The most examples of one skill that are verified. Real skills have up to about 30.
 MAX_EXAMPLES = 100
 
 
@@ -56,7 +56,7 @@ def problems_in(example: Example, options: Options, schema: "Schema | None" = No
 def _findings(
     kind: str, source: str, options: Options, schema: "Schema | None"
 ) -> list[tuple[Violation, bool]]:
-    """Kept, so that the editor's preview verifies only the example being typed."""
+    """The findings are cached, so that the editor's preview verifies only the example being typed."""
     verdict = workers.run(targets.verify, kind, source, options, schema=schema)
     return [(v, True) for v in verdict.violations] + [(w, False) for w in verdict.warnings]
 

@@ -22,7 +22,7 @@ Matcher = Callable[[Sequence[Skill]], Ranker]
 def bm25(skills: Sequence[Skill]) -> Ranker:
     from codegen.skills.bm25 import Index  # Loads numpy.
 
-    # A body mentions many things in passing; the rest says what the skill is for.
+    # The body counts for less, since it mentions many things in passing.
     documents = [("\n".join([s.name, s.description, *s.requests]), s.body) for s in skills]
     index = Index(documents, weights=(1.0, 0.35))
 

@@ -34,7 +34,7 @@ class Skill:
     body: str
     #: Requests that should find this skill, as users would type them. They never reach the model.
     requests: tuple[str, ...] = ()
-    #: In every prompt of its kind.
+    #: Whether it is in every prompt of its kind.
     core: bool = False
     #: Joins the matched skills when it fits the request, without taking the place of one.
     addon: bool = False
@@ -60,7 +60,7 @@ class Skill:
         return found
 
     def without(self, examples: list[Example]) -> "Skill":
-        """Less these examples, each with its heading if it is the first thing under it."""
+        """A copy without these examples. A heading goes too, if its example is the first thing under it."""
         starts, cut = {example.line - 2 for example in examples}, set[int]()
         blocks = [(token.type, token.map) for token in _blocks.parse(self.body) if token.map]
         blocks = [block for block in blocks if block[0] != "inline"]

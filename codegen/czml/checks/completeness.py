@@ -54,7 +54,7 @@ def _check_entity(document: Document, index: int, report: Report) -> None:
 def check_drawn(
     document: Document, examined: Sequence[int], references: list[Reference], report: Report
 ) -> None:
-    """Last of all, since nearly any other fault can be why a graphic is missing or a position unused."""
+    """Reports what nothing draws. It runs last, since nearly any other fault could be the cause."""
     header = header_index(document)
     if header is None or report.has_faults:
         return
@@ -67,7 +67,7 @@ def check_drawn(
         needed = index in used or packet.get("id") in anchors or "viewFrom" in packet
         if not needed:
             _check_shown(index, packet, report)
-    # A clock by itself is something to see: it moves the sun.
+    # A document with only a clock is not blank, because the clock moves the sun.
     blank = len(document.packets) > 1 or "clock" not in document.packets[header]
     if blank and not report.has_faults and all(map(GRAPHICS.keys().isdisjoint, document.packets)):
         report.fault(
@@ -83,7 +83,7 @@ def _check_shown(index: int, packet: Packet, report: Report) -> None:
             rules.INVISIBLE, (index, graphics[0], "show"), message, "Drop show, or give it intervals."
         )
     elif not graphics and "position" in packet:
-        # With properties it may be there for its data.
+        # A packet with properties may exist only for its data, so it gets just a warning.
         add = report.doubt if "properties" in packet else report.fault
         add(
             rules.INVISIBLE,

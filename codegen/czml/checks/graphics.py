@@ -37,7 +37,7 @@ def check_group(entry: Entry, report: Report) -> None:
 
 
 def _check_listed(path: Path, kind: Value | Group, items: list[Any], report: Report) -> None:
-    """Samples add up, but a constant replaces whatever came before it for the same time."""
+    """Reports listed values that replace each other. Cesium merges samples, but keeps one constant."""
     seen = set()
     for item in items:
         if type(item) is dict:

@@ -41,7 +41,7 @@ SYNONYMS = {
     "path": "trail track",
 }
 TURN = 'Use {"velocityReference": "#position"} to face the way of travel, or a unitQuaternion [x, y, z, w].'
-#: Where renaming is not enough: the word, a real key of the same object, and what to do.
+#: The mistakes that a rename would not mend: the wrong words, a real key of the same object, and a hint.
 REWRITES = (
     (
         "color fillColor",
@@ -83,7 +83,7 @@ ALSO_NEEDED = {"semiMajorAxis": "semiMinorAxis", "topRadius": "bottomRadius"}
 
 
 def advice(key: str, path: Path, absent: Collection[str], known: Collection[str]) -> tuple[list[Path], str]:
-    """The places that were meant, and a hint; both empty if there is no telling."""
+    """The places that the author probably meant, and a hint. Both are empty if there is no good guess."""
     for words, real, hint in REWRITES:
         if key in words.split() and real in known:
             return [(*path, real), (*path, ALSO_NEEDED.get(real, real))], hint

@@ -110,7 +110,7 @@ def _form(kind: v.Value, parts: tuple[Component, ...]) -> str:
 
 
 def _check_sample_times(entry: Entry, path: Path, times: list[Any], report: Report) -> bool:
-    """Whether the first column can be times. If not, the other columns are not what they seem either."""
+    """Whether the first column can be times. If it cannot, checking the other columns would mislead."""
     types = set(map(type, times))
     form = _form(entry.kind, entry.kind.carriers[path[-1]])
     if not types <= {str, *NUMBERS}:

@@ -26,7 +26,8 @@ def check_polygon(path: Path, data: dict[str, Any], report: Report) -> None:
 
     outline = shapely.Polygon(ring)
     west, _, east, _ = outline.bounds
-    # Across the antimeridian, or upright, a ring is not the flat figure that its numbers draw.
+    # The checks below treat degrees as a plane, which is wrong across the antimeridian or for an upright
+    # ring.
     if east - west >= 180 or "perPositionHeight" in data:
         return
     sides = shapely.linestrings(list(pairwise([*ring, ring[0]]))) if len(ring) == 4 else None

@@ -33,7 +33,7 @@ def check_shapes(document: Document, indexes: Sequence[int], schema: Schema, rep
     packets = [document.packets[index] for index in indexes]
     if schema.accepts(packets):
         return
-    # Each packet is tried behind the first, in case the schema has a rule of its own for that one.
+    # Each packet is validated after the document packet, in case the schema has a rule for the first item.
     head = document.packets[:1]
     head = head if schema.accepts(head) else []
     explained: Counter[int] = Counter()

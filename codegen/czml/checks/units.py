@@ -31,7 +31,7 @@ def _angle(entry: Entry, columns: Columns) -> Problem:
     (angles,) = columns
     if entry.kind is not v.ANGLE or abs(largest := max(angles, key=abs)) <= tau + v.SLACK:
         return None
-    # Samples may spin through many turns, but in radians those are not round numbers.
+    # Sampled radians may rightly pass a full turn, but they would not all be multiples of 15.
     if len(angles) > 1 and any(angle % 15 for angle in angles):
         return None
     return (
@@ -109,7 +109,7 @@ def _degrees(entry: Entry, columns: Columns) -> Problem:
     if _orbits_in_kilometres(entry, columns):
         sentence = f"moves like a satellite {show(heights[0])} km up, but heights are in metres"
         return rules.UNITS, sentence, f"Write {heights[0] * 1000:.0f}."
-    # Degrees this small are open sea in the Gulf of Guinea, which nobody maps to three decimals.
+    # As degrees these numbers would be open sea in the Gulf of Guinea, so precise ones are probably radians.
     if all(
         abs(longitude) <= pi and 0.1 < abs(latitude) <= pi / 2
         for longitude, latitude in zip(longitudes, latitudes, strict=True)
@@ -134,7 +134,7 @@ def _orbits_in_kilometres(entry: Entry, columns: Columns) -> bool:
 
 
 def _true_grouping(columns: Columns) -> str | None:
-    """Read in the groups that it was written in, a list covers far less ground than read in threes."""
+    """Names the groups that a list was really written in, if they cover far less ground than threes do."""
     if len(set(columns[2])) == 1:
         return None
     flat = [number for position in zip(*columns, strict=True) for number in position]

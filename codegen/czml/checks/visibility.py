@@ -13,7 +13,7 @@ from codegen.czml.wording import label, show
 Data = dict[str, Any]
 
 SIZES = ("pixelSize", "scale", "width", "length", "semiMajorAxis", "semiMinorAxis")
-#: What keeps a graphic visible though this size is 0.
+#: For each size, the property that keeps its graphic visible when the size is 0.
 PROPS = {"scale": "minimumPixelSize", "pixelSize": "outlineWidth"}
 #: With any of these a point or label shows without its main colour.
 MARKED = frozenset({"outlineWidth", "showBackground", "style"})
@@ -42,7 +42,7 @@ def check_visible(path: Path, data: Data, report: Report) -> None:
 
 
 def check_count(entry: Entry, report: Report) -> None:
-    """A list of positions has enough of them."""
+    """Reports a list that has too few distinct positions to draw."""
     path, kind, data = entry
     if kind not in (v.POSITIONS, v.HOLES, v.SHAPE) or not isinstance(data, dict) or report.cause(path):
         return
@@ -66,7 +66,7 @@ def _distinct(items: list[Any], width: int, enough: int) -> int:
 
 
 def _flag(data: Data, key: str, default: bool) -> bool | None:
-    """None if it varies."""
+    """A boolean property's constant value, or None if it varies."""
     return constant(data[key], "boolean") if key in data else default
 
 

@@ -18,7 +18,7 @@ def _sources() -> list[str]:
 
 
 ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=512)
-#: Large files need more memory, and in a program with no workers they keep no small one waiting.
+#: Large files get their own engine, with more memory. Without workers, small files then need not wait.
 BULK_ENGINE = Engine(_sources, seconds=BASE_SECONDS, megabytes=1536)
 
 

@@ -10,10 +10,10 @@ from codegen.czml.wording import label, show
 
 Facts = dict[str, Any]
 
-# Nothing is drilled deeper than about 12 km, but earthquakes are mapped down to 700 km.
+# These are depths in metres. Nothing is drilled below about 12 km, but earthquakes occur down to 700 km.
 DEEP = 30_000
 DEEPER_THAN_EARTHQUAKES = 800_000
-# A straight leg of 70 km sags this far, which no one sees from where the whole leg is in view.
+# The metres that a path may dip underground. A straight leg of 70 km sags this far, which no viewer notices.
 DIP = 100
 CARTESIAN_HINT = (
     "cartesian is metres from the Earth's centre, about 6378137 at the surface. For longitude, latitude and "
@@ -43,7 +43,7 @@ def _judge_position(document: Document, index: int, facts: Facts, report: Report
         report.fault(rules.GEOMETRY, path, f"Cesium cannot evaluate the position: {facts['error']}")
     elif facts["lowest"] is None or not facts["graphics"]:
         return
-    # A shell, a core or a beam is centred underground and reaches out from there.
+    # A large solid may rightly be centred underground, if it reaches far out from there.
     elif -facts["lowest"] > DEEP and facts["reach"] < -facts["lowest"] / 8:
         _judge_depth(document, path, -facts["lowest"], report)
     elif facts["dip"] is not None and facts["dip"] < min(facts["lowest"], 0) - DIP:

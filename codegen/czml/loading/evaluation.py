@@ -77,7 +77,7 @@ def _to_load(document: Document, references: list[Reference]) -> list[int]:
 
 
 def _header(document: Document, report: Report) -> dict[str, Any]:
-    """The document packet less its known faults, which would hide those of every other packet."""
+    """The document packet without its known faults, which would stop Cesium before any other packet."""
     index = header_index(document)
     clock = (
         None if index is None or report.excuses((index, "clock")) else document.packets[index].get("clock")
@@ -86,7 +86,7 @@ def _header(document: Document, report: Report) -> dict[str, Any]:
 
 
 def _sound_graphics(document: Document, index: int, report: Report) -> dict[str, tuple[str, ...]]:
-    """What each graphic needs. One with a known fault is not built: it might never finish."""
+    """What each graphic needs. One with a known fault is left out, since building it might never end."""
     written = [(number, key) for number in document.entity(index) for key in document.packets[number]]
     faulty = {key for number, key in written if key in GRAPHICS and report.cause((number, key))}
     return {key: GRAPHICS[key].needs for _, key in written if key in GRAPHICS and key not in faulty}
@@ -134,7 +134,7 @@ def _load_error(path: Path, reason: str, document: Document, report: Report) -> 
 
 
 def _depending_on_faults(document: Document, references: list[Reference], report: Report) -> set[int]:
-    """Packets that take a value from one with a fault, directly or not: theirs would be the same fault."""
+    """The packets that refer, directly or not, to a faulty one. Checking them would only repeat its fault."""
     users = defaultdict(set)
     for reference in references:
         for target in targets_of(reference, document):

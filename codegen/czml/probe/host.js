@@ -1,4 +1,4 @@
-// What Cesium expects of a browser just to load CZML. Imported first, so that it is there in time.
+// The browser globals that Cesium needs to load CZML. This file must be imported before Cesium.
 const silent = () => {};
 
 Object.assign(globalThis, {

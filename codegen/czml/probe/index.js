@@ -66,7 +66,7 @@ async function loadPiecemeal(packets, errors) {
 function parse(text) {
   /** @type {Packet[]} */
   const packets = JSON.parse(text);
-  // Cesium would make an id up too, but then we could not find the entity.
+  // A packet with no id gets one here, because we could not look up an id that Cesium made up.
   for (const [index, packet] of packets.entries()) {
     if (typeof packet.id !== "string") packet.id = `\0${index}`;
   }

@@ -40,7 +40,7 @@ FOLLOWED: dict[Keys, Keys] = {
     ("label", "text"): ("label", "text"),
     **ASSETS,
 }
-# Cesium pastes the owner's id, unescaped, in front of "#...", so these would redirect the reference.
+# Cesium puts a packet's id, unescaped, before "#...". These characters in an id would redirect the reference.
 REDIRECTING = re.compile(r"[#\\]")
 ION_ORIGINS = ("https://api.cesium.com", "https://assets.ion.cesium.com", "https://assets.cesium.com")
 
@@ -104,7 +104,7 @@ class _Strings:
             message = f"{label(path)} refers to {show(reference)}, whose text cannot be checked."
             hint = "Write the value itself, or refer to one under properties."
             self._report.fault(self._rule, (*path, "reference"), message, hint)
-            # A person's own file is still shown, so the reference must go.
+            # A person's own file is shown despite this fault, so the reference must be removed.
             del value["reference"]
             value.setdefault("string", "")
             return []

@@ -35,7 +35,7 @@ class Sanitiser:
         self._deadline = time.thread_time() + MAX_SECONDS
         self._cleaner = nh3.Cleaner(
             attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"style", "title"}},
-            # Not a method: the collector cannot see through a Cleaner, so that cycle would never be freed.
+            # A bound method here would make a cycle through the Cleaner, which Python could never free.
             attribute_filter=partial(_filter, may_load, self._blocked),
             filter_style_properties=STYLES,
             url_schemes={"http", "https", "mailto", "data"},

@@ -14,9 +14,9 @@ from codegen.czml.timing.overlap import check_coverage, check_overlap
 from codegen.czml.timing.spans import Span, Times
 from codegen.czml.wording import label, show
 
-# Intervals with no start begin in the year 0.
+# Cesium starts an interval that has no start in the year 0, which is before this.
 NO_START = -62e9
-#: In real seconds, for the first thing to happen on a clock that has no interval.
+#: The most real seconds that a clock with no interval may run before the first thing happens.
 LONGEST_WAIT = 3600
 START = "Use the interval's start, or its stop with a negative multiplier."
 ADD_CLOCK = 'Give the document packet a "clock": {"interval": "START/STOP", "currentTime": "START"}.'
@@ -69,7 +69,7 @@ def _written_clock(path: Path, clock: dict[str, Any], times: Times, report: Repo
             "currentTime", f"is {show(given)}, where this multiplier and range leave the clock stuck", START
         )
     if span and clock.get("range") == "CLAMPED":
-        # It comes to rest on its last instant, so what begins then is seen.
+        # A clamped clock comes to rest on its last instant, so whatever begins at that instant is seen.
         return replace(span, after=inf)
     return span or (None if current is None else Span(path, current, inf, f"from {given}"))
 
@@ -92,7 +92,7 @@ def _dead_end(clock: dict[str, Any], span: Span) -> float:
 
 
 def _implied_clock(path: Path, intervals: list[Span], sampled: list[Span], report: Report) -> Span | None:
-    """Cesium makes a clock from the entities' availability; failing that, it stays at the present."""
+    """The clock that Cesium makes from the entities' availability. With none, it stays at the present."""
     available = [span for span in intervals if span.path[1] == "availability" and span.start > NO_START]
     if available:
         first = min(available, key=lambda span: span.start)

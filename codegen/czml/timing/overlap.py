@@ -8,7 +8,7 @@ from codegen.czml.report import Report
 from codegen.czml.timing.spans import Span
 from codegen.czml.wording import duration, label
 
-#: Units that get written for seconds, and their length.
+#: The units that authors use by mistake for sample times, each with its length in seconds.
 UNITS = {"minutes": 60, "hours": 3600, "days": DAY, "milliseconds": 0.001}
 
 
@@ -27,7 +27,7 @@ def check_overlap(intervals: list[Span], sampled: list[Span], played: Span, repo
 
 
 def check_coverage(intervals: list[Span], sampled: list[Span], played: Span, report: Report) -> None:
-    """Things that move are gone once their samples end."""
+    """Reports a clock that runs on after all positions' samples have ended, when nothing is left to see."""
     moving = [span for span in sampled if span.path[1] == "position"]
     if not moving or any(report.cause(span.path[:1]) for span in moving):
         return
@@ -91,13 +91,13 @@ def _check_samples(span: Span, window: Span, played: Span, report: Report) -> No
 
 
 def _barely_meets(span: Span, window: Span) -> bool:
-    """Most of the track is never played, and for most of the time there is no track."""
+    """Whether most of the track is never played, and most of the time played has no track."""
     shared = min(span.stop + span.after, window.stop) - max(span.start - span.before, window.start)
     return shared < min(span.length, window.length) / 4
 
 
 def _check_strays(span: Span, played: Span, report: Report) -> None:
-    """A first or last sample dated a day or a year wrong stretches its leg far past the clock."""
+    """Reports a first or last sample so far from the clock that its day or year must be wrong."""
     for end, neighbour in (span.samples[:2], span.samples[:-3:-1]) if span.samples[2:] else ():
         if played.start < neighbour < played.stop and abs(end - neighbour) > 10 * played.length:
             message = f"{_runs(span)}, and one is far from the clock, {played.text}."

@@ -15,7 +15,7 @@ from codegen.czml.vocabulary.packet import PACKET
 from codegen.czml.walk import Contents, Entry, sampled_key
 from codegen.czml.wording import label, show
 
-# Loading reads them all; these are enough to place a long track in time.
+# This many samples are enough to place a long track in time. Cesium reads all of them when it loads.
 MAX_SAMPLES_READ = 100
 ZONELESS = re.compile(r"T[\d:.,]+(/|$)")
 TIME_HINT = 'Write it like "2025-06-01T12:00:00Z": year, month, day, a T, and the zone.'

@@ -258,7 +258,7 @@ _EXTENSIONS = (
         "agi_vector", "", _all("length minimumLengthInPixels", v.SIZE), color=v.COLOR, direction=v.OFFSET
     ),
 )
-#: Part of the format, but drawn only by a commercial plug-in.
+#: These graphics are part of the format, but only a commercial plug-in draws them.
 EXTENSIONS = {extension.name: extension for extension in _EXTENSIONS}
 
 TEXT = {"type": "string"}

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from math import inf, pi, tau
 from typing import Any, Literal
 
-# Lets a rounded pi, such as 3.1416, through.
+# A range is widened by this much, so that a rounded pi such as 3.1416 passes.
 SLACK = 0.01
-# Beyond Pluto, and still far from overflowing a shader's floats.
+# The largest distance in metres. It is beyond Pluto, yet far from overflowing a shader's floats.
 FARTHEST = 1e13
 
 

@@ -16,7 +16,7 @@ from codegen.data.readers.table.workbook import read_workbook
 from codegen.data.readers.tracks import find_tracks
 
 FORMATS = "CSV, TSV, XLSX, GeoJSON, TopoJSON, KML, KMZ, GPX, CZML and TLE"
-#: For text with no byte-order mark. The second is what Excel saves as "CSV" in western languages.
+#: The encodings to try if there is no byte-order mark. Excel saves "CSV" in the second in western languages.
 ENCODINGS = ["utf-8", "windows-1252"]
 #: Formats in which numbers are, or often are, written as text.
 UNTYPED = ("GeoJSON", "TopoJSON", "KML", "KMZ", "GPX")

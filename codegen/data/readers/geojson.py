@@ -43,7 +43,7 @@ def read_json(text: str, choices: Mapping[str, str]) -> Rows:
 
 
 def _is_geojson(item: dict[str, Any]) -> bool:
-    """A feature or a geometry, as opposed to a record that has a column called "geometry" or "type"."""
+    """Whether it is a feature or a geometry, and not a record with a column called "geometry" or "type"."""
     if "geometry" in item:
         return isinstance(item["geometry"], dict | None)
     return str(item.get("type")).lower() in geometry.KINDS and _is_geometry(item)
@@ -121,7 +121,7 @@ def _read_records(items: list[Any], choices: Mapping[str, str]) -> Rows:
 
 
 def _read_czml(packets: list[Any]) -> Rows:
-    """The verifier judges the document. Its entities are listed so that the model can talk about them."""
+    """Lists a document's entities, so that the model can talk about them. The verifier checks it later."""
     rows = Rows("CZML", packets=packets)
     for number, packet in enumerate(packets):
         if isinstance(packet, dict) and packet.get("id") != "document":

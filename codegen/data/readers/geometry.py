@@ -40,7 +40,7 @@ def point(values: Any) -> dict[str, Any]:
 
 
 def clean(geometry: Any, depth: int = 0) -> dict[str, Any]:
-    """A checked copy, less any parts too small to draw. Raises Skip if nothing is left."""
+    """A checked copy without the parts that are too small to draw. Raises Skip if nothing is left."""
     if not isinstance(geometry, dict):
         raise Skip("has no geometry")
     kind = KINDS.get(str(geometry.get("type")).strip().lower())

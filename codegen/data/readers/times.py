@@ -13,7 +13,7 @@ NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})(?![\d.])
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d\d))?", re.I)
 CLOCK_FACE = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([ap])m)?", re.I)
 MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
-# From 1973 to 2286: smaller numbers are counts or years.
+# Unix times are recognised from 1973 to 2286. Smaller numbers are taken for counts or years.
 UNIX_SECONDS = (1e8, 1e10)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 # From 1954 to 2064, as the days that a spreadsheet shows when a date has lost its format.

@@ -69,7 +69,7 @@ def _time_columns(columns: dict[str, list[Any]], choices: Mapping[str, str]) -> 
 
 
 def _are_dates(column: str, serial: float, choices: Mapping[str, str]) -> bool:
-    """A spreadsheet's count of days looks just like seconds since midnight."""
+    """Whether numbers are a spreadsheet's dates. They look like seconds since midnight, so it may ask."""
     question = f"In the column {quoted(column)}, is {serial} a spreadsheet's date?"
     options = {"yes": f"Yes, {read_times(column, [serial], {})[0]}", "no": "No, it is a plain number"}
     return "dat" in column.lower() or choose(choices, f"serial:{column}", question, options) == "yes"

@@ -23,7 +23,7 @@ def read_xml(text: str, rows: Rows | None = None) -> Rows:
 
 
 def _parse(text: str) -> Element:
-    """Tags lose their namespaces, of which each format has had several."""
+    """Parses XML and drops the tags' namespaces, since each format has had several."""
     depth = 0
     events = ElementTree.iterparse(io.StringIO(text), ("start", "end"))
     try:

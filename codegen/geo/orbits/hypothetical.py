@@ -92,7 +92,7 @@ def _with_defaults(given: Spec) -> tuple[str, Spec]:
 
 
 def _length(spec: Spec, key: str, base: float = RADIUS) -> float:
-    """A distance from the Earth's centre. No orbit is 100 km low, so a smaller number must be kilometres."""
+    """Metres from the Earth's centre. No orbit is below 100 km, so a smaller bare number means kilometres."""
     metres = amount(spec[key], key, 0, HIGHEST, METRES)
     return base + (metres if _has_unit(spec[key]) or metres >= LOWEST else metres * 1000)
 

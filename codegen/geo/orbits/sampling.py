@@ -9,7 +9,8 @@ from codegen.geo.context import Context
 from codegen.geo.earth import Array
 from codegen.geo.orbits.satellites import Satellite
 
-#: Radians swept between samples at perigee. Degree 5 Lagrange then errs by metres, a straight line by 600 m.
+#: The radians between samples at perigee. Lagrange interpolation then errs by metres, a straight line by 600
+#: m.
 CURVED_SWEEP, STRAIGHT_SWEEP = 0.2, 0.024
 
 

@@ -53,7 +53,7 @@ def by_code(code: str) -> list[Place]:
 
 
 def by_name(key: str) -> list[Place]:
-    """With the word "airport", any part of a name will do. Without it, a landmark must not become one."""
+    """Airports by name. Part of a name is enough only with a word like "airport", lest landmarks match."""
     words = _words(key)
     if not words:
         return []
@@ -82,7 +82,7 @@ def _codes() -> dict[str, Airport]:
 
 @cache
 def _by_word() -> dict[str, set[Airport]]:
-    """Only airports with an IATA code: the rest are mostly private strips."""
+    """Airports by each word of their names. Those with no IATA code, mostly private strips, are left out."""
     index = defaultdict(set)
     for code, airport in _codes().items():
         if len(code) == 3:

@@ -90,7 +90,7 @@ class Places:
         return list(unique.values())[:limit]
 
     def _candidates(self, name: str, outlined: bool = False) -> list[Place]:
-        """Most prominent first."""
+        """The places that a name may mean, most prominent first."""
         key = normal(name.removesuffix("(team site)"))
         if not outlined and (sites := self._sites.get(key)):
             return [site for site in sites if normal(site.name) == key] or sites
@@ -125,7 +125,7 @@ Test = Callable[[Place], bool]
 
 
 def _typed_coordinates(text: str) -> Place | None:
-    """Latitude first, as maps print them: "48.85, 2.35" or "33.9°S 18.4°E"."""
+    """Reads coordinates with latitude first, as maps print them: "48.85, 2.35" or "33.9°S 18.4°E"."""
     match = COORDINATES.fullmatch(text.strip().upper())
     if not match:
         return None
@@ -194,7 +194,7 @@ def _lookup(name: str, tests: list[Test], outlined: bool) -> list[Place]:
     hits = gazetteer.named(key)
     own, others, coded = (fitting(p for p, way in hits if way == each) for each in ("name", "other", "code"))
     if tests and any(map(_is_well_known_city, own)):
-        # "Luxembourg, LU" is the city.
+        # A qualified name means the city and not its country, as in "Luxembourg, LU".
         own = [place for place in own if place.kind != "country"]
     named = own + [_under_other_name(place, key, own) for place in others]
     if not _may_be_code(name):
@@ -207,12 +207,12 @@ def _lookup(name: str, tests: list[Test], outlined: bool) -> list[Place]:
         return found
     if all(place.prominence < SMALL_TOWN_PROMINENCE for place in named + coded):
         named = fitting(airports.by_name(key)) or named
-    # A code may tie with a well-known city but never beat it: "LA" is not simply Laos.
+    # A code may tie with a well-known city but never beat it, so that "LA" is ambiguous and not Laos.
     return named + [replace(place, prominence=min(place.prominence, _ceiling(named))) for place in coded]
 
 
 def _under_other_name(place: Place, key: str, namesakes: list[Place]) -> Place:
-    """Nicknames and old names yield to a well-known city's own name: "Victoria" is not Hong Kong."""
+    """Ranks a match on a nickname or old name below a city's own name: "Victoria" is not Hong Kong."""
     prominence = place.prominence * OTHER_NAME_WEIGHT
     if not _resembles(place, key):
         regions = [
@@ -236,7 +236,7 @@ def _is_well_known_city(place: Place) -> bool:
 
 
 def _may_be_landmark(name: str, place: Place) -> bool:
-    """Central Park and White House are also small towns, far from the famous ones."""
+    """Whether a name such as Central Park or White House matched only a small town, far from the landmark."""
     is_obscure = place.kind == "city" and place.prominence < NOTABLE_PROMINENCE
     return is_obscure and normal(name) == normal(place.name) and bool(LANDMARK.search(normal(name)))
 

@@ -110,14 +110,14 @@ def _number(value: Any) -> float | None:
 
 
 def _date(value: Any) -> str | None:
-    """As the start of a stored time. A date stands for all its times: "<= 2030-01-31" takes in that day."""
+    """A date as a prefix of stored times. It matches all of them, so "<= 2030-01-31" includes that day."""
     return match[0].replace(" ", "t") if (match := DATE.match(folded(value))) else None
 
 
 def _require_comparable(values: list[Any], column: str, cells: list[Any], is_equality: bool) -> None:
-    """Compared as text, `> "5 km"` or `< "1/2/2030"` would keep the wrong rows and say nothing."""
+    """Refuses a value such as "5 km" or "1/2/2030", which compared as text would keep the wrong rows."""
     filled = [cell for cell in cells if cell is not None]
-    # A column with one word in it can be asked for that word, but is still not in alphabetical order.
+    # Equality is refused only if every cell is a number or time, but ordering is refused if half of them are.
     least = len(filled) if is_equality else len(filled) / 2
     for holds, is_one, is_fit in (
         ("numbers", is_number, lambda value: _number(value) is not None),

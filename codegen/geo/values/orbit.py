@@ -59,7 +59,7 @@ ORBIT = Keys(
     "minElevation elevation",
     "name",
 )
-#: So many satellites get a shorter clock, unless one is given.
+#: More satellites than this get a clock of this length, unless one is given.
 CROWD, CROWD_SECONDS = 300, 2 * 3600
 #: Every number of a script's answer crosses into the sandbox, so there any constellation gets a shorter time.
 SCRIPT_CONSTELLATION_SECONDS = 3 * 3600

@@ -40,9 +40,10 @@ STOP = Keys("A stop", "time " + " ".join(TIME_KEYS), "wait")
 AIRLINER_ALTITUDE, AIRLINER_SPEED, GROUND_SPEED = 11000, 250, 25
 #: Metres along the ground for each metre of climb or descent.
 RAMP = 18
-#: A straight line sags half a metre between samples near the ground, and 30 m between those aloft.
+#: The metres between samples near the ground, where a straight line then sags by half a metre. Above ALOFT
+#: metres only every eighth sample is kept, and the line sags by 30 m.
 LOW_SPACING, ALOFT_STRIDE, ALOFT = 5000, 8, 1000
-#: The geodesic is solved this often; a great circle strays from it by under a metre in between.
+#: The metres between exact points of the geodesic. A great circle strays by under a metre in between.
 NODE_SPACING = 100_000
 
 TYPESCRIPT = """
@@ -191,7 +192,9 @@ class Route:
                 self._context.note("Supplied by the author, not computed: the stops at", stop.place.name)
 
     def _arrivals(self, start: float | None, stop: float | None) -> Array:
-        """Stops with no time of their own are reached at a steady pace between those that have one."""
+        """The time at each stop. One with no time of its own is reached at a steady pace from those that have
+        one.
+        """
         spec, marks, last = self.spec, self._marks, len(self._stops) - 1
         waited = np.cumsum([0, *(each.wait for each in self._stops[:-1])])
         speed = spec.amount("speed", 0, 0.01, 3e8, SPEED)

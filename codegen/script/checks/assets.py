@@ -14,7 +14,7 @@ from codegen.script.syntax import Node, key_name
 
 URL_SLOT = re.compile(r"(?i:.*(url|uri))|image|gltf|(normal|specular)Map")
 LOADERS = re.compile(r"\w+DataSource[.#](load|process)|Resource\.\w+|typeof Resource")
-#: These work on a URL and load nothing.
+#: These functions take a URL but load nothing from it.
 URL_TOOLS = re.compile(r"get[A-Z]\w+|Resource#getDerivedResource.*")
 ENDINGS = "glb|gltf|png|jpe?g|gif|svg|webp|ktx2|(geo|topo)?json|czml|km[lz]|gpx"
 ASSET = re.compile(rf"https?://[^\s?]+(\.({ENDINGS})(\?|$)|\{{z\}})", re.I)
@@ -27,7 +27,7 @@ def check_assets(
 ) -> None:
     followed = [(at, value.node, url) for at, value, slot in texts if (url := _url(flow, value, slot))]
     origins = {node for _, node, _ in followed}
-    # One that cannot be followed to its use, as in inline CZML, is known by its ending.
+    # A URL that cannot be followed to its use, as in inline CZML, is recognised by its file extension.
     loose = [
         (node, node, node.value)
         for node in flow.script.nodes("Literal")

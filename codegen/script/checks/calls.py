@@ -13,7 +13,7 @@ from codegen.script.syntax import CALLS, LOOPS, Node, enclosing, key_name
 from codegen.violations import Rule
 
 PLAIN_DATA = ("number", "string", "boolean", "Array")
-#: With any of these, a script may have freed an id before it uses it again.
+#: A script that calls any of these may have freed an id before it uses the id again.
 FREEING = ("remove", "removeById", "removeAll", "getById")
 
 
@@ -94,7 +94,7 @@ def _for_samples(flow: Flow, call: Node, signature: Signature) -> Signature:
     made = only(flow.values(call.callee.object))
     given = only(flow.values(made.node.arguments[0])) if made and made.node and made.node.arguments else None
     name = given.type.name if given and made and made.node.type == "NewExpression" else ""
-    # Rotation packs plain numbers, and so has nothing to clone.
+    # A type with no `clone`, such as Rotation, takes plain numbers as samples, so it is not narrowed.
     if name != "NumberConstructor" and "clone" not in catalogue.members(name):
         return signature
     sample = NUMBER if name == "NumberConstructor" else Type(title(name))
@@ -117,7 +117,7 @@ def _check_count(flow: Flow, call: Node, signature: Signature, given: int, findi
 
 
 def _check_ids(flow: Flow, findings: Findings) -> None:
-    """A fixed id that is added to the viewer twice, whatever branches are taken."""
+    """Reports a fixed id that is added to the viewer twice, whichever branches the script takes."""
     seen = set()
     for call in flow.script.nodes("CallExpression"):
         if flow.script.text(call.callee) != "viewer.entities.add" or not call.arguments:

@@ -13,7 +13,7 @@ from codegen.script.syntax import Node, key_name
 
 LOCAL_DATE = re.compile(r"to(Date|Time|UTC|Locale\w*)String")
 EXAMPLE = "2025-06-21T12:00:00Z"
-#: Dates written alike in this form are in the same order as their texts.
+#: Two dates in this form, with the same length, can be compared as text.
 UTC_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+Z)?")
 
 
@@ -40,7 +40,7 @@ def check_dates(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Fin
 
 def _iso_parts(text: str, slot: Slot) -> list[str]:
     if slot.name == "iso8601":
-        # The start and stop of an interval. A step may follow them.
+        # The first two parts are an interval's start and stop. A third part would be a step.
         return [*text.split("/"), ""][:2]
     return [text] if slot.name in ("iso8601String", "iso8601Dates[]") else []
 

@@ -113,14 +113,15 @@ class Fitter:
             callback = own_function(given)
             given = self._flow.results.of_function(callback) if callback else ()
         if slot.name == "hierarchy":
-            # Only a plain array is wrapped; what a Property gives is used as it is.
+            # Cesium wraps a plain array in a PolygonHierarchy, but not an array that a Property gives.
             plain = (Type("PolygonHierarchy"),)
         if self._is_new(made, slot.owner, slot.name):
             self.fit(made.arguments[0], given, replace(slot, accepts=plain, required=False))
 
     def _fit_literal(self, at: Node, literal: Value, shape: Shape) -> None:
         entries, exact = self._flow.properties(literal.node)
-        # Keys that are assigned after this use come too late to matter. A nested literal's use is not known.
+        # A key that is assigned after the object is used has no effect, so it is left out. For a nested
+        # literal the place of use is not known, so all its keys count.
         for name, (first, *_) in self._flow.changes.fields[literal.node].items():
             if first.right and (at is literal.node or first.range < at.range):
                 entries = {name: first.left} | entries
@@ -150,7 +151,7 @@ class Fitter:
             return
         # One object spread into several graphics may well hold keys for each.
         is_shared = home is not literal and name in graphic_keys()
-        # The log may instead be speaking of a member of the same name.
+        # The change log's entry may be about a member with this name, so it must mention an option.
         note = hints.removal(name, [shape])
         note = note if re.search("option|parameter", note) else ""
         self._findings.add(

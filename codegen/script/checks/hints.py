@@ -58,7 +58,7 @@ SYNONYMS = {
 }
 NO_SUCH = "Leave it out, or use a documented member."
 IN_SCOPE = "Declare it: only `viewer`, `Cesium`, `geo`, `console`, timers and the built-ins are in scope."
-#: What documentation samples assume to be in scope.
+#: The objects whose members Cesium's samples use as bare variables, such as `scene` and `camera`.
 VIEWER_PARTS = (("viewer", "Viewer"), ("viewer.scene", "Scene"), ("viewer.scene.globe", "Globe"))
 
 
@@ -151,7 +151,7 @@ def signature(owner: str) -> str:
 
 
 def _one_level_down(name: str, shape: Shape) -> list[str]:
-    """Such as "globe.enableLighting" for a Scene."""
+    """Where a member's member has this name, such as "globe.enableLighting" for a Scene."""
 
     def has_it(part: Type) -> bool:
         is_part = part.name not in (shape.name, "Resource") and catalogue.kind(part.name) != "builtin"

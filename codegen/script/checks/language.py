@@ -9,7 +9,8 @@ from codegen.script.flow.expressions import Flow
 from codegen.script.syntax import Node, ancestors
 
 DECLARE_FIRST = "Declare it before it is used."
-# By TypeScript's code. Its other diagnostics are about types, and JavaScript is freer than they allow.
+# The diagnostics that are real faults, by TypeScript's code. The others are about types, where working
+# JavaScript is freer than TypeScript allows.
 DIAGNOSTICS = {
     1005: (rules.SYNTAX, "Close the bracket."),  # in a regular expression
     1308: (rules.SYNTAX, "Mark that function `async`."),
@@ -41,7 +42,7 @@ def check_language(flow: Flow, inference: Inference, findings: Findings) -> None
 
 
 def _is_cesium_class(message: str) -> bool:
-    """Those are reported, with their signatures, by the check of calls."""
+    """Whether a diagnostic is about a Cesium class. `check_calls` reports those, with their signatures."""
     return catalogue.kind(message.split("'")[1]) == "static"
 
 

@@ -24,7 +24,7 @@ GEOMETRY = re.compile("(Multi)?(Point|LineString|Polygon)")
 
 
 def check_geojson(flow: Flow, findings: Findings) -> None:
-    """A geometry written in the script with latitude first. Cesium's typings take any object here."""
+    """Reports inline GeoJSON that has latitude first. Cesium's typings accept any object there."""
     for entry in flow.script.nodes("Property"):
         if key_name(entry) != "coordinates" or entry.parent.type != "ObjectExpression":
             continue
@@ -88,7 +88,7 @@ class Lists:
                     self._quantities.check(at, number, part)
 
     def _pushed_at_once(self, value: Value) -> int:
-        """For a list that starts empty and is filled by one `push` of several numbers; else 0."""
+        """How many numbers a list gets at a time, if it starts empty and has just one `push`; otherwise 0."""
         changes = self._flow.changes.added.get(value.node, ())
         if len(changes) != 1 or value.node.elements != []:
             return 0

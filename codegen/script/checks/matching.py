@@ -7,13 +7,13 @@ from codegen.script.catalogue import Shape, Slot, Type
 from codegen.script.flow.expressions import Flow
 from codegen.script.flow.value import ANY, BOOLEAN, FUNCTION, NUMBER, OBJECT, STRING, VOID, Value, is_number
 
-#: Elsewhere a number does as well as a string.
+#: The names of the places that need a real string. Cesium accepts a number for any other string.
 STRICTLY_TEXT = ("text", "font", "iso8601String", "iso8601", "color", "url", "uri", "image")
 COLOUR_TEXT = re.compile(r"#|(rgb|hsl)a?\(|[a-z ]+$", re.I)
 
 
 def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
-    """An array's elements and an object's keys are left for the caller to go into."""
+    """Whether the value fits. The caller must check an array's elements and an object's keys itself."""
     if value.type in (ANY, VOID):
         return True
     if value.type == OBJECT:
@@ -21,7 +21,7 @@ def accepts(flow: Flow, slot: Slot, value: Value) -> bool:
     if slot.name == "windowPosition" and value.type.name == "Cartesian3":
         return False
     if value.type == STRING and "material" in slot.name.lower() and COLOUR_TEXT.match(beginning(flow, value)):
-        # Cesium would take it for the address of an image.
+        # Cesium would take a colour's name, given as a material, for the address of an image.
         return False
     return any(_matches(wanted, value, slot) for wanted in slot.accepts)
 

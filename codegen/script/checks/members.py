@@ -53,7 +53,7 @@ def _check_operands(flow: Flow, fitter: Fitter, findings: Findings) -> None:
 
 
 def _is_calculation(flow: Flow, node: Node) -> bool:
-    """A `+` may instead be joining text."""
+    """Whether an operation is arithmetic. A `+` counts only if neither side can be text."""
     if node.operator != "+":
         return node.operator in ARITHMETIC
     sides = flow.values(node.left) + flow.values(node.right)
@@ -168,7 +168,7 @@ class _Members:
 
 
 def _has_fallback(node: Node) -> bool:
-    """As in `event.position ?? event.endPosition`, written to suit either kind of object."""
+    """Whether a missing member is expected, as in `event.position ?? event.endPosition`."""
     parent = node.parent
     return parent.operator in ("??", "||") and all(
         side.object or side.left for side in (parent.left, parent.right)

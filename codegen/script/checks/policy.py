@@ -103,7 +103,7 @@ def _check_constructs(flow: Flow, findings: Findings) -> None:
 
 
 def _is_global_this(flow: Flow, node: Node) -> bool:
-    """At the top level, or in a function that is only ever called plainly."""
+    """Whether `this` is the global object: at the top level, or in a function never called as a method."""
     owner = enclosing(node, ("FunctionDeclaration", "FunctionExpression", "ClassBody"))
     if owner is None or owner.type == "ClassBody":
         return owner is None
@@ -130,7 +130,7 @@ def _check_computed(flow: Flow, node: Node, options: Options, findings: Findings
     keys = present(flow.values(node.property))
     if keys and all(map(is_number, keys)):
         return
-    # What indexes an array, and is not known to be anything else, is all but surely a number.
+    # An index into an array is taken to be a number, unless it is known to be something else.
     indexes_array = all(value.type.name == "Array" for value in present(flow.values(node.object)))
     likely = indexes_array and all(is_number(key) or key.type == ANY for key in keys)
     if likely:
@@ -142,7 +142,7 @@ def _check_computed(flow: Flow, node: Node, options: Options, findings: Findings
 def _is_always_true(flow: Flow, loop: Node) -> bool:
     if loop.test is None:
         return True
-    # A counter moves on, and a member may be changed by Cesium.
+    # The condition can still change if the loop updates a counter, or if it reads a member that Cesium sets.
     may_change = (loop.update and loop.test.type != "Literal") or "." in flow.script.text(loop.test)
     return not may_change and bool(constant(flow.values(loop.test)))
 

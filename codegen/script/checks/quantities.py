@@ -36,7 +36,8 @@ ON_THE_GLOBE = re.compile(
     r"Entity\b.*/position|Camera#.*/(destination|target)|.*Graphics\b.*/(positions|hierarchy)\[\]"
     r"|SampledPositionProperty#addSample/position"
 )
-#: Arithmetic often overshoots a little, and harmlessly. A whole number past this is in the wrong unit.
+#: A computed number often passes its range a little, which is harmless. A whole number above this is taken to
+#: be in the wrong unit.
 CLEARLY_OVER = 10
 
 
@@ -88,7 +89,7 @@ class Quantities:
             return
 
     def _is_as_made(self, value: Value) -> bool:
-        """A `new` vector that no call fills in and no assignment moves."""
+        """Whether this is a `new` vector that keeps its first values, since nothing fills or assigns it."""
         if not value.node or value.node.type != "NewExpression":
             return False
         binding = self._flow.scopes.binding.get(value.node.parent.id)
@@ -114,7 +115,7 @@ class Quantities:
 
 
 def _is_no_size(axes: list[list[float]], made: Node, slot: Slot) -> bool:
-    """A box with no depth is still drawn, as a sheet; an ellipsoid is not."""
+    """Whether nothing is drawn at this size. A box with no depth still shows, but an ellipsoid does not."""
     is_short = slot.name == "radii" and 0 < len(axes) == len(made.arguments) < 3
     return is_short or any(len(axis) == 1 and axis[0] < 0 for axis in axes)
 
@@ -125,7 +126,7 @@ def _is_not_unit(axes: list[list[float]]) -> bool:
 
 
 def _demands(number: float, slot: Slot) -> Iterator[tuple[Rule, str, str]]:
-    """Each thing that the number must be and is not, with its rule and a hint."""
+    """Each requirement that the number fails, with its rule and a hint."""
     if units.unit(slot) == "radians" and abs(number) > units.most_radians(slot):
         yield rules.ANGLE_UNIT, "in radians, not degrees", f"Write `Cesium.Math.toRadians({number:.10g})`."
     if slot.owner == "Color.fromBytes" and 0 < number < 1:
@@ -142,7 +143,7 @@ def _demands(number: float, slot: Slot) -> Iterator[tuple[Rule, str, str]]:
 
 
 def _is_deliberate(value: Value, number: float, slot: Slot) -> bool:
-    """Whether this number is worth holding to its range."""
+    """Whether a number out of range is the author's mistake, and not arithmetic that overshoots a little."""
     made = value.node and (value.node.argument or value.node)
     if made and made.type == "Literal":
         return True

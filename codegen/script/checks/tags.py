@@ -15,7 +15,7 @@ Doubt = Literal["tag", "unsure", "mistake"]
 #: Things that scripts make many of, and keep their own data on.
 TAGGED = ("Entity", "Billboard", "Label", "PointPrimitive", "Polyline", "Primitive", "Particle")
 USUAL_TAGS = ("id", "name", "tag", "data", "userData", "metadata")
-#: Read back or not, these are never meant as data.
+#: These names are always meant as Cesium's own members, even if the script reads them back.
 NEVER_TAGS = ("visible", "opacity")
 
 
@@ -46,7 +46,7 @@ class Tags:
         return literal in self._readers(name)
 
     def doubt(self, name: str, shape: Shape, values: Values) -> Doubt:
-        """What to make of giving `shape` a member that it does not have."""
+        """Judges an assignment of a member that `shape` does not have."""
         if shape.kind in ("builtin", "function") or name.startswith("_") or name in self._added:
             return "tag"
         family = shape.name.removesuffix(".ConstructorOptions")
@@ -80,6 +80,6 @@ def graphic_keys() -> frozenset[str]:
 
 
 def _is_used(read: Node) -> bool:
-    """Not merely fed back, as in `layer.opaque = !layer.opaque`."""
+    """Whether a read does more than feed its own assignment, as it does in `a.opaque = !a.opaque`."""
     outer = read.parent if read.parent.type == "AssignmentExpression" else read.parent.parent
     return not (outer and outer.type == "AssignmentExpression" and key_name(outer.left) == key_name(read))

@@ -29,7 +29,7 @@ def check_texts(flow: Flow, texts: list[tuple[Node, Value, Slot]], findings: Fin
             fault := _colour(text, slot) or _style(text, slot) or _name(text, slot, keys)
         ):
             findings.add(rules.INVALID_TEXT, at, *fault)
-        # Where some of a shader is computed, the rest is still written out.
+        # If a shader is partly computed, its source text is checked, which holds the literal parts.
         source = value.constant or (flow.script.text(value.node) if value.node else "")
         if fault := _old_shader(str(source), slot):
             findings.add(rules.REMOVED_API, at, *fault)
@@ -57,7 +57,7 @@ def _style(text: str, slot: Slot) -> Fault:
 
 
 def _name(text: str, slot: Slot, keys: set[str | None]) -> Fault:
-    """`keys` are those of all the script's objects, where its own materials and uniforms are declared."""
+    """Checks a material's or uniform's name. `keys` are all the script's keys, which may declare its own."""
     is_material = slot.owner.startswith("Material.fromType") and slot.name == "type"
     if is_material and text not in _material_types() and "fabric" not in keys:
         return f'There is no material of type "{text[:80]}".', f"Use one of: {', '.join(_material_types())}."

@@ -35,7 +35,7 @@ def unit(slot: Slot) -> str:
 
 
 def most_radians(slot: Slot) -> float:
-    """Beyond this, a constant is taken to be in degrees."""
+    """The largest plausible angle in radians. A larger constant is taken to be in degrees."""
     if slot.owner.startswith("Math."):
         return math.inf
     if slot.name in LATITUDES:

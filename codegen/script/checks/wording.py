@@ -10,7 +10,7 @@ from codegen.script.syntax import CALLS, Node, Script
 
 POSITION = "Use `Cesium.Cartesian3.fromDegrees(longitude, latitude, height)`."
 READ_IT = "Read it with `.getValue(viewer.clock.currentTime)`."
-#: By the type given and the type wanted.
+#: Hints on converting a value, by the type that was given and the type that is wanted.
 CONVERSIONS = {
     ("string", "Color"): "Use `Cesium.Color.fromCssColorString(text)`.",
     ("string", "number"): "Convert it with `Number(text)`.",
@@ -43,7 +43,7 @@ CONVERSIONS = {
 
 
 def place(script: Script, at: Node, slot: Slot) -> str:
-    """As the script spells it, where it does."""
+    """Names the place that a value is given to, in the script's own spelling where there is one."""
     name, parent = slot.name.removesuffix("[]"), at.parent
     if parent.type == "AssignmentExpression":
         return script.quote(parent.left)

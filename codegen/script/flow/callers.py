@@ -51,7 +51,7 @@ class Callers:
         )
 
     def _counts_on(self, use: Node, position: int, parameter: Node) -> bool:
-        """As in `visit(i + 1)` inside `visit(i)`, which adds no type to those that other callers give."""
+        """Whether this is a call such as `visit(i + 1)` in `visit(i)`, which gives `i` no new type."""
         arguments = use.parent.arguments if use.parent.callee is use else []
         if position >= len(arguments) or arguments[position].operator != "+" or not arguments[position].left:
             return False
@@ -99,7 +99,7 @@ class Callers:
             )
             return [elements(receiver), indexes]
         if method in ELEMENT_FIRST and kinds == {"any"} and self._only_arrays_have(method):
-            # Such as a list in loaded JSON.
+            # The receiver has no known type, like a list in loaded JSON, but it must be an array.
             return [UNKNOWN, loosen(typed([NUMBER]))]
         if method == "then" and kinds == {"Promise"}:
             return [awaited(receiver)]
@@ -112,7 +112,7 @@ class Callers:
         return []
 
     def _only_arrays_have(self, method: str) -> bool:
-        """A Map, a Set or the script's own method may give its callback a key in place of an index."""
+        """Whether only an array can have this method here. A Map or Set would give a key, not an index."""
         flow = self._flow
         is_own = method in flow.usage.defined or method in flow.usage.written
         return not is_own and not any(name.name in ("Map", "Set") for name in flow.scopes.free)

@@ -15,18 +15,18 @@ REARRANGERS = ("pop", "shift", "sort", "reverse", "copyWithin")
 
 
 class Changes:
-    """Empty at first. `find` fills it from a flow that takes every literal to stay as written."""
+    """The changes that a script makes. `find` gathers them from a flow that assumes there are none."""
 
     def __init__(self) -> None:
         #: By the expression that made an array or a Map: for each change, the expressions that go in.
         self.added: dict[Node, list[list[Node]]] = defaultdict(list)
         #: Object literals that Object.assign gives other keys and values.
         self.overwritten: set[Node] = set()
-        #: By object literal (None for one that could be any) and key: the assignments.
+        #: The assignments, by object literal and key. The literal is None if it could be any object.
         self.fields: dict[Node, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
 
     def assignments(self, literal: Node, name: str) -> list[Node]:
-        """Those to this key, and those to the same key of an object that could be any."""
+        """The assignments to this key of the literal, or to the same key of an unknown object."""
         return self.fields[literal].get(name, []) + self.fields[None].get(name, [])
 
     @classmethod

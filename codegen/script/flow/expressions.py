@@ -47,12 +47,12 @@ from codegen.v8 import Exhausted
 
 #: Steps followed from one expression. A longer chain is cut, well within Python's recursion limit.
 MAX_STEPS = 40
-#: Several times what the longest ordinary script needs. Only one made to be slow gets here.
+#: This is several times what the longest ordinary script needs, so only a hostile one reaches it.
 MAX_VISITS = 1_000_000
 
 
 def follow(script: Script, inference: Inference) -> "Flow":
-    """Twice, because what an array holds depends on changes that are only found by following it."""
+    """Follows a script twice, because the first pass finds the changes that decide what its arrays hold."""
     scopes, usage = Scopes(script), Usage(script)
     as_written = Flow(script, scopes, usage, inference, Changes())
     return Flow(script, scopes, usage, inference, Changes.find(as_written))
@@ -141,7 +141,7 @@ class Flow:
         return callee.calls or callee.constructs if callee else ()
 
     def _after_tests(self, node: Node, values: Values) -> Values:
-        """A script that tests a value may be keeping a bad one away from here."""
+        """Forgets what is known of a value that the script tests, since the test may keep a bad one out."""
         text = self.script.text(node)
         if text in self.usage.type_tested:
             return self.inferred(node)
@@ -229,7 +229,7 @@ class Flow:
         shapes = catalogue.variants(owner.type.name)
         if shapes and (slot := shapes[0].members.get(name)):
             return typed([VOID] if self._lacks_graphic(owner, slot) else slot.types, node, slot)
-        # Of the types in a union, those that lack the member are not the one that the script expects.
+        # If the owner may be one of several types, a type that lacks the member is ignored.
         is_other = shapes and not owner.certain and not any(shape.open or shape.has(name) for shape in shapes)
         return () if is_other else UNKNOWN
 
@@ -246,7 +246,7 @@ class Flow:
         return loosen(vague(union([present(values), *later]))) if later else values
 
     def _find_field(self, name: str) -> Values:
-        """A member of `this`, if all that it is given is given by assignments."""
+        """What a member of `this` may hold, provided that only assignments give it a value."""
         targets = self.usage.written.get(name, ())
         if name in self.usage.defined or not any(
             target.object.type == "ThisExpression" for target in targets
@@ -268,7 +268,7 @@ class Flow:
         return exact and slot.name not in keys and not may_gain
 
     def _maker(self, owner: Value) -> str:
-        """What a built-in material or stage is known by, since its uniforms depend on that."""
+        """The name under which the catalogue lists the uniforms of this built-in material or stage."""
         if owner.source is None:
             return ""
         if owner.source.owner == "Material.fromType" and owner.node.arguments:
@@ -280,5 +280,7 @@ class Flow:
         )
 
     def _picks_only_entities(self) -> bool:
-        """The `id` of a picked primitive may be anything, and that of a cluster is an array."""
+        """Whether a picked `id` must be an entity. A primitive's may be anything, and a cluster's is an
+        array.
+        """
         return self.usage.read.keys().isdisjoint(("primitives", "groundPrimitives", "clustering"))

@@ -9,7 +9,7 @@ from codegen.script import catalogue
 from codegen.script.catalogue import Slot, Type
 from codegen.script.syntax import FUNCTIONS, Node
 
-# Past these only types are kept, so that no script can make the work explode.
+# Past these limits only types are kept and not constants, so that no script can make the work explode.
 MAX_VALUES = 400
 MAX_ITEMS = 20_000
 MAX_TEXT = 4000
@@ -38,7 +38,7 @@ class Value(NamedTuple):
     items: "Items | None" = None
     #: For an array or Map that changes, what it may hold.
     holds: "Items | None" = None
-    #: It does arrive here, at least once. Otherwise it only might.
+    #: Whether the expression surely has this value at least once, and not just possibly.
     certain: bool = True
 
 
@@ -46,7 +46,7 @@ Values = tuple[Value, ...]
 
 
 class Items(tuple[Values, ...]):
-    """Compared by identity: nested arrays share parts, and walking them all could take exponential time."""
+    """An array's elements. They compare by identity, since walking them could take exponential time."""
 
     __hash__ = object.__hash__
     __eq__ = object.__eq__
@@ -94,7 +94,7 @@ def loosen(values: Values) -> Values:
 
 
 def vague(values: Values) -> Values:
-    """The same, with constants reduced to their types."""
+    """The values, with each constant reduced to its type."""
     return union((v if v.constant is None else Value(v.type, certain=v.certain),) for v in values)
 
 
@@ -171,7 +171,7 @@ def awaited(values: Values) -> Values:
 
 
 def operate(node: Node, symbol: str, left: Values, right: Values) -> Values:
-    """A binary operation. Two sides that both vary may do so in step, so their pairs are not tried."""
+    """The results of a binary operation. If both sides vary they may do so in step, so no pairs are tried."""
     if (
         symbol in COMPARISONS
         and isinstance(a := constant(left), float)

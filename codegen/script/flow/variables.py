@@ -98,10 +98,11 @@ class Variables:
             return values
         if counter := self._counter(binding, values):
             return counter
-        # Assume the first type while reading `n = n + 1`.
+        # An assignment such as `n = n + 1` reads the variable itself, so its first type is assumed meanwhile.
         self._held[binding] = loosen(vague(present(values)))
         given = union([present(values), *(present(self.incoming(target)) for target in later)])
-        # A number that only creeps stays near where it began, which shows its unit unless that is near 0.
+        # A number that changes only by small steps stays near its first value, so that value still shows its
+        # unit, unless it is near 0.
         start, creeps = constant(values), all(target.parent.operator in CREEPING for target in later)
         shows_unit = creeps and isinstance(start, float) and abs(start) > NEAR_ZERO
         return union([values if shows_unit else (), loosen(vague(given))])

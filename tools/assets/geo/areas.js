@@ -30,7 +30,7 @@ const DRAWN_WITHIN = {
   CC: "IOT",
   CX: "IOT",
 };
-/** Where those are that have no towns. @type {Record<string, number[][]>} */
+/** A point on each of those entries that has no town. @type {Record<string, number[][]>} */
 const UNINHABITED = { BV: [[3.4, -54.4]] };
 
 // A country with fewer points than this at 1:50m is taken from the 1:10m map.

@@ -36,7 +36,7 @@ export function catalogue(files) {
   }
   /** @type {import("./refinements.js").Shapes} */
   const shapes = { globalThis: { kind: "builtin", members } };
-  // Reading one shape names more, and a Map's iterator visits what is added.
+  // Reading a shape adds the shapes that it names, and this loop goes on to visit those too.
   for (const [name, type] of reader.named) shapes[name] = reader.shape(name, type);
   for (const [name, key] of reader.keysRead) {
     if (shapes[name]?.kind === "options") shapes[name].undeclared.push(key);
@@ -122,7 +122,7 @@ class Reader {
     return {
       name: symbol.name,
       types,
-      // For units and ranges, so only numbers need it.
+      // The documentation is read for units and ranges, so only numbers need it.
       doc: node && types.includes("number") ? docOf(node, symbol.name) : undefined,
       required: isRequired(symbol, code) || undefined,
       rest: (node && ts.isParameter(node) && Boolean(node.dotDotDotToken)) || undefined,
@@ -133,7 +133,7 @@ class Reader {
 }
 
 /**
- * The typings err both ways, so the code has a say.
+ * Whether an argument or option is required. The typings err both ways, so Cesium's code is read too.
  * @param {ts.Symbol} symbol @param {string} code
  */
 function isRequired({ name, flags, valueDeclaration: node }, code) {
@@ -171,7 +171,7 @@ function receiver(path) {
 }
 
 /**
- * Cesium's interfaces are classes whose members only throw.
+ * Whether a class is abstract. Cesium writes its interfaces as classes whose members only throw.
  * @param {ts.Declaration} node @param {any} type
  */
 function isAbstract(node, type) {

@@ -21,7 +21,7 @@ WKT = re.compile(r"(?:SRID=\d+;)?((?:MULTI)?(?:POINT|LINESTRING|POLYGON)) ?(ZM|Z
 
 
 def degrees(text: str) -> float | None:
-    """A coordinate has no thousands, so a comma in it is a decimal comma."""
+    """Reads an angle. A coordinate has no thousands, so a comma in it is a decimal comma."""
     text = text.replace(",", ".")
     try:
         number = float(text)

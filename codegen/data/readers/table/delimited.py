@@ -12,7 +12,7 @@ from codegen.data.readers.rows import Rows
 from codegen.data.readers.table.geometry_columns import names_places
 from codegen.data.readers.table.records import HEADER_ROWS, read_table
 
-#: The first wins a tie: commas also turn up in titles and decimals.
+#: The first separator wins a tie. The comma is last, because titles and decimals also have commas.
 SEPARATORS = "\t;|,"
 EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 SAMPLE_CHARACTERS = 200_000

@@ -157,7 +157,7 @@ def _coordinate(text: str, axis: str) -> float:
 
 
 def _heights(cells: Cells, coordinates: tuple[str, ...]) -> list[float | None]:
-    """In metres. A column that is plainly the row's height, not, say, "tree_height" or "z_score"."""
+    """The rows' heights in metres, from a column that is plainly that and not "tree_height" or "z_score"."""
     for name, values in cells.items():
         words = column_names.words_in(name)
         unit = next((METRES[word] for word in words if word in METRES), 1)

@@ -71,7 +71,7 @@ def _evident_mark(values: Collection[str]) -> str | None:
 
 
 def decimal_mark(columns: Mapping[str, list[str]], coordinates: Collection[str]) -> str | None:
-    """The table's own, if its numbers agree on one. A coordinate has no thousands, so its mark is decimal."""
+    """The table's decimal mark, if its numbers agree. Coordinates have no thousands, so they decide."""
     marks = {
         mark
         for name in coordinates
@@ -102,7 +102,7 @@ def typed(name: str, values: list[str], decimal: str | None, choices: Mapping[st
 
 
 def _plain_numbers(values: list[str], mark: str) -> list[float] | None:
-    """Most columns hold nothing but bare digits, which a JSON parser reads all at once."""
+    """Reads a column of bare digits all at once with a JSON parser, or gives None if it is not one."""
     lines = "\n".join(values)
     if not BARE[mark].fullmatch(lines) or lines.count("\n") >= len(values) or max(map(len, values)) > 15:
         return None

@@ -53,7 +53,7 @@ def read_table(
 
 
 def _may_be_stored(format: str, decimal: str | None, values: list[str]) -> bool:
-    """Where typed text has decimal commas, 1.234 may still be a number that the file stores as one."""
+    """Whether "1.234" may be a number that the file stores, although its typed text has decimal commas."""
     return format in ("XLSX", "JSON") and decimal == "," and any("." in value for value in values)
 
 
@@ -90,7 +90,7 @@ def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 
 def _ends_with_totals(body: list[Row]) -> bool:
-    """Sums of coordinates can pass for a place. A place called "Total" has other text, or namesakes."""
+    """Whether the last row is totals. A real place called "Total" would have other text, or namesakes."""
     words = [cell for cell in body[-1][1] if cell and not is_number(cell)] if body[1:] else []
     return (
         len(words) == 1

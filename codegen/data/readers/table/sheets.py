@@ -28,7 +28,7 @@ ROW, VALUE, INLINE, SHARED, RUN, TEXT = (
 # Cells that are only formatted count too, and a row of them can reach the last of 16,384 columns.
 MAX_SPANNED_CELLS = 50_000_000
 
-# They are about styles and extensions, which are not read.
+# openpyxl's warnings are about styles and extensions, which are not read.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
@@ -81,7 +81,7 @@ class Sheets:
                     element.clear()
 
     def _cells(self, row: Element) -> tuple[list[str], int]:
-        """Its texts, where one column stands for all past the limit, and how many columns it spans."""
+        """A row's texts, and how many columns it spans. All columns past the limit share one last cell."""
         cells: list[str] = []
         column = 0
         for cell in row:

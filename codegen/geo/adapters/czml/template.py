@@ -46,7 +46,9 @@ class Template:
         return packet
 
     def _compile(self, value: Any, field: str) -> Fill | None:
-        """None if the value is the same for every row. A function that gives None leaves its key out."""
+        """A function of the row, or None if the value is constant. If the function gives None, its key is
+        dropped.
+        """
         if isinstance(value, str):
             return self._string(value, field)
         if isinstance(value, list):
