@@ -17,7 +17,7 @@ ATTEMPT: dict[str, Any] = {
 }
 OPTIONAL = (
     *("conversation", "words", "proposed_intent", "intent", "revises", "approved_by", "approved_at"),
-    *("schema", "artifact", "description", "entity_count", "error"),
+    *("schema", "artifact", "description", "entity_count", "error", "scenario_time"),
 )
 LISTS = {
     "generation.ran": "runs",
@@ -68,6 +68,7 @@ def whole(generation: Listing, events: Iterable[Event]) -> dict[str, Any]:
             document[LISTS[event.type]].append(signed(event))
         else:
             _add_step(document, event)
+    document["scenario_time"] = document["scenario_time"] or generation.created.isoformat()
     return summary(generation) | document | {"attempts": list(attempts.values())}
 
 
@@ -117,6 +118,7 @@ def _add_step(document: dict[str, Any], event: Event) -> None:
         case "generation.finished":
             document["finishes"].append(signed(event))
             document |= {key: data.get(key) for key in ("description", "entity_count", "error")}
+            document["scenario_time"] = data.get("scenario_time") or document["scenario_time"]
             # The last that passed verification, even if it then failed on the globe for good.
             document["artifact"] = data.get("artifact") or document["artifact"]
         case _:

@@ -96,8 +96,8 @@ class _Splitter:
         if len(distinct) == 1 < len(cells):
             return {"repeat": _text(cells[0]), "count": len(cells)}
         # What all cells start and end with, such as the "stations-" of an id, is not part of the column.
-        start = commonprefix(distinct) if distinct[1:] else b""
-        end = commonprefix([cell[len(start) :][::-1] for cell in distinct])[::-1] if distinct[1:] else b""
+        start = _common_start(distinct)
+        end = _common_start([cell[len(start) :][::-1] for cell in distinct])[::-1]
         if start or end:
             cut = slice(len(start), -len(end) or None)
             return self.filled(_literal(start) + b"%b" + _literal(end), [[cell[cut] for cell in cells]])
@@ -144,6 +144,10 @@ def _picks(data: bytes) -> tuple[int, ...]:
     count, numbers = len(data) // 2, bytearray(len(data))
     numbers[0::2], numbers[1::2] = data[:count], data[count:]
     return struct.unpack(f"<{count}H", numbers)
+
+
+def _common_start(cells: list[bytes]) -> bytes:
+    return commonprefix(cells) or b"" if cells[1:] else b""  # noqa: RUF071 (these are not paths)
 
 
 def _literal(text: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Files, tables, sources and artifacts, each stored once: compressed, under the hash of its bytes."""
 
+import hashlib
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -58,6 +59,10 @@ class Content(models.Model):
         return Packed(self.hash, self.size, bytes(self.gzipped), tuple(part.packed for part in stored))
 
     @property
+    def stored_size(self) -> int:
+        return sum(len(each.gzipped) for each in (self.packed, *self.packed.parts))
+
+    @property
     def data(self) -> bytes:
         return self.packed.unpack()
 
@@ -87,6 +92,11 @@ class Part(models.Model):
 
     class Meta:
         default_permissions = ()
+
+
+def hash_of(text: str) -> str:
+    """The hash that `Content.of` would give it."""
+    return hashlib.sha256(_encoded(text)).hexdigest()
 
 
 def text_of(content: Content | None) -> str:

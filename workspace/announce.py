@@ -12,8 +12,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 
 from storage import background
-from workspace import rows
-from workspace.api.outputs import ChangesOut, render
+from workspace import snapshots
+from workspace.api.outgoing import ChangesOut, render
 from workspace.models import Conversation
 
 APPROVALS = "approvals"
@@ -50,6 +50,10 @@ def changed(conversation: Conversation, *, carry: bool) -> None:
     transaction.on_commit(announce, robust=True)
 
 
+def deleted(conversation_id: UUID) -> None:
+    transaction.on_commit(partial(_post, group_of(conversation_id), _json({"type": "deleted"})))
+
+
 def unsaved(conversation: Conversation) -> None:
     """Has pages read the whole conversation again, for a failure that no revision could be stored for."""
     frame = {"type": "changed", "revision": conversation.revision, "reread": True}
@@ -84,9 +88,9 @@ class TextStream:
 
 def _with_changes(frame: dict[str, Any], conversation: Conversation) -> str | None:
     """None if they are too large, or a later change has overtaken them."""
-    if not rows.attach_changes(conversation, conversation.revision - 1):
+    if (snapshot := snapshots.read(conversation, conversation.revision - 1)).is_overtaken:
         return None
-    text = _json({**frame, "changes": render(ChangesOut, conversation)})
+    text = _json({**frame, "changes": render(ChangesOut, snapshot)})
     return text if len(text) <= MAX_CARRIED_LENGTH else None
 
 

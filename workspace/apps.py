@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class WorkspaceConfig(AppConfig):
@@ -10,10 +11,14 @@ class WorkspaceConfig(AppConfig):
         from team import connection_test
         from workspace.connection_test import steps
         from workspace.jobs import generation, reply
-        from workspace.services import approvals, messages, retention
+        from workspace.services.erasure import retention
+        from workspace.services import messages
+        from workspace.services.datasets import unread
+        from workspace.services.generations import approvals
 
         jobs.handlers[approvals.JOB] = jobs.Handler(generation.run, generation.interrupt)
         jobs.handlers[messages.JOB] = jobs.Handler(reply.run, reply.interrupt)
         jobs.chores.append(approvals.expire_unanswered)
         erasure.finders.append(retention.find)
         connection_test.suites.append(steps)
+        post_migrate.connect(unread.read_all, sender=self)

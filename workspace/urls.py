@@ -21,6 +21,7 @@ urlpatterns = [
     path("api/verify/", lookups.verify, name="verify"),
     path("api/examples/", lookups.examples, name="examples"),
     path("api/places/", lookups.places, name="places"),
+    path("api/storage/", lookups.storage, name="storage"),
     path("api/policy/", lookups.policy, name="policy"),
     path("api/audit/generations/<uuid:id>/geo/", lookups.replay_geo, name="replay-geo"),
 ]

@@ -113,21 +113,3 @@ def read_points(name: str, content: bytes, choices: Mapping[str, str], most: int
         each.coords[0] if each and each.geom_type == "Point" else None for each in dataset.geometries
     ]
     return Points(dataset.columns, dataset.records(), positions, dataset.skipped)
-
-
-@dataclass(frozen=True)
-class StoredFile(StoredDataset):
-    """An upload that is stored only as its original bytes."""
-
-    choices: tuple[tuple[str, str], ...]
-
-    def read(self) -> "Dataset":
-        workers.expect(self.size / READ_BYTES_PER_SECOND)
-        return data.read_file(self.name, workers.fetch(self.key), dict(self.choices))
-
-
-StoredFiles = StoredDatasets
-
-
-def describe(file: StoredFile, content: bytes) -> Ingested:
-    return ingest(file.name, content, dict(file.choices))

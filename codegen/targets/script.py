@@ -4,18 +4,22 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from codegen.inputs import Used, files_named
 from codegen.options import MAX_SCRIPT_CHARACTERS, Options
 from codegen.targets.target import Target, Tool
 from codegen.violations import Rule, Verdict
 
 TITLE_COMMENT = re.compile(r"\s*//[ \t]*(?:title:[ \t]*)?(\w[^\r\n]{0,59}?)\.?[ \t]*\r?\n", re.IGNORECASE)
+READS_TIME = re.compile(r"\bDate\b|JulianDate\.now|currentTime|geo\.(orbit|route)")
 
 
 def _verify(text: str, options: Options, *, strict: bool, **_: Any) -> Verdict:
     from codegen.script import verify_script
 
     title = TITLE_COMMENT.match(text)
-    return replace(verify_script(text, options, strict=strict), title=title[1] if title else "")
+    # Its calls to `geo` show more exactly what it uses, but it may never run.
+    used = Used(files=files_named(text), time=bool(READS_TIME.search(text)))
+    return replace(verify_script(text, options, strict=strict), title=title[1] if title else "", used=used)
 
 
 def _rules() -> tuple[Rule, ...]:

@@ -21,7 +21,8 @@ MAY_ENTER = {
     r"/globe/hosted/": NOBODY,
     r"/api/audit/export": EVERYONE,
     r"/($|shared/|account/|globe/)": EVERYONE,
-    r"/api/(conversations|generations|verify|examples|places|policy|schema|docs|account|tokens)/": EVERYONE,
+    r"/api/(conversations|generations|verify|examples|places|policy|schema|docs)/": EVERYONE,
+    r"/api/(account|tokens|storage)/": EVERYONE,
     r"/(review|api/audit/generations)/$": EVERYONE,
     r"/(approvals|api/approvals|review|api/audit|admin/audit)/": REVIEWERS,
     r"/api/skills/": EDITORS,
@@ -46,6 +47,7 @@ def ids(people):
     source = {"kind": "script", "source": POINT, "words": "A secret plan"}
     return {
         "conversation": conversation,
+        "upload": member.upload(conversation, "plan.csv", "A secret plan\nx\n").json()["upload"]["id"],
         "generation": member.call(f"conversations/{conversation}/sources", **source)["id"],
         "token": member.call(f"conversations/{member.call('conversations')['id']}/share")["share_url"].split(
             "/"
@@ -57,6 +59,7 @@ def ids(people):
 def filled(url, ids):
     subject = ids["conversation" if url.startswith(("/c/", "/api/conversations/")) else "generation"]
     values = {"id": subject, "token": ids["token"], "extension": "csv", "seq": 1, "name": "cesiumjs-camera"}
+    values["upload"] = ids["upload"]
     values["pk"] = ids["key"] if "tokens" in url else 999
     return re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], 999)), url).replace("\\", "")
 

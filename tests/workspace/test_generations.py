@@ -139,8 +139,8 @@ def test_a_reviewer_must_approve_under_that_policy(people, member, model, set_po
 def test_an_unanswered_approval_expires(member, server):
     id = propose(member)
     server.shell(
-        "from workspace.models import Generation as G; from django.utils.timezone import now\n"
-        f"G.objects.filter(pk={id!r}).update(expires=now())"
+        "from workspace.models import Request as R; from django.utils.timezone import now\n"
+        f"R.objects.filter(generations={id!r}).update(expires=now())"
     )
     wait_for(lambda: member.read(f"generations/{id}")["status"] == "expired")
     assert member.post(f"/api/generations/{id}/approve/").status_code == 409

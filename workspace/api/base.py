@@ -4,16 +4,13 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from workspace.api import inputs
+from workspace.api import incoming
 
 
 class Resource(GenericViewSet):
@@ -29,10 +26,10 @@ class Resource(GenericViewSet):
         return self.request.query_params.get("share", "")
 
     def body(self, serializer: type[Serializer]) -> dict[str, Any]:
-        return inputs.validated(serializer, self.request.data)
+        return incoming.validated(serializer, self.request.data)
 
     def query(self, serializer: type[Serializer]) -> dict[str, Any]:
-        return inputs.validated(serializer, self.request.query_params.dict())
+        return incoming.validated(serializer, self.request.query_params.dict())
 
     def page_of(self, rows: Any) -> Response:
         return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
@@ -47,16 +44,3 @@ def post(request: type[Serializer] | None, responses: Any, **schema: Any) -> Cal
 def get(query: type[Serializer], responses: Any) -> Callable[[Any], Any]:
     describe = extend_schema(parameters=[query], responses=responses)
     return lambda method: describe(action(detail=True)(method))
-
-
-def geo_answer(answer: str) -> HttpResponse:
-    """`answer` is JSON already, and may be too large to parse again."""
-    return HttpResponse(f'{{"answer":{answer}}}', "application/json")
-
-
-def text_file(text: str | bytes, name: str, suffix: str, *, download: bool) -> HttpResponse:
-    """Always plain text, so that no browser runs a user's script or page on our origin."""
-    disposition = content_disposition_header(
-        download, f"{slugify(name, allow_unicode=True) or 'globe'}{suffix}"
-    )
-    return HttpResponse(text, "text/plain; charset=utf-8", headers={"Content-Disposition": disposition})

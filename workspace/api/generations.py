@@ -1,5 +1,4 @@
-from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound, PermissionDenied
@@ -7,13 +6,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.models import MAY_REVIEW
-from workspace.api import inputs
-from workspace.api.base import Resource, geo_answer, get, post, text_file
-from workspace.api.outputs import GenerationDetailOut, GenerationOut, render
+from storage.transactions import writing
+from workspace.api import downloads, incoming
+from workspace.api.base import Resource, get, post
+from workspace.api.outgoing import GenerationDetailOut, GenerationOut, render
 from workspace.models import Generation
-from workspace.services import access, approvals, conversations, generations, geography, messages, outcomes
-
-SUFFIXES = {"script": ".js", "czml": ".czml"}
+from workspace.services import access, conversations, messages
+from workspace.services.generations import approvals, lifecycle, run_reports
+from workspace.services.layers import answers, inputs
 
 
 class Generations(Resource):
@@ -30,37 +30,37 @@ class Generations(Resource):
         """Your generations, latest first."""
         return self.page_of(access.generations(self.user).reverse())
 
-    @extend_schema(request=inputs.NewGeneration, responses={201: GenerationOut})
-    @transaction.atomic
+    @extend_schema(request=incoming.NewGeneration, responses={201: GenerationOut})
+    @writing()
     def create(self, request: Request) -> Response:
         """Propose an intent. Nothing is spent until it is approved."""
-        body = self.body(inputs.NewGeneration)
+        body = self.body(incoming.NewGeneration)
         id = body.pop("conversation", None)
         conversation = access.conversation(self.user, id) if id else conversations.create(self.user)
         message = messages.send(conversation, text=body.pop("intent"), origin="rest", **body)
         return Response(render(GenerationOut, message.generation), 201)
 
-    @extend_schema(parameters=[inputs.ShareQuery], responses=GenerationDetailOut)
+    @extend_schema(parameters=[incoming.ShareQuery], responses=GenerationDetailOut)
     def retrieve(self, request: Request, id: str) -> Response:
         """Its state and its latest output, which is safe to use only once `status` is `verified`."""
         return Response(render(GenerationDetailOut, self.readable()))
 
-    @post(inputs.Approval, GenerationOut)
+    @post(incoming.Approval, GenerationOut)
     def approve(self, request: Request, id: str) -> Response:
         """Start it. Read it until `status` is no longer `running`."""
         generation = access.generation_to_decide(self.user, id)
-        return _out(approvals.approve(generation, self.user, **self.body(inputs.Approval)))
+        return _out(approvals.approve(generation, self.user, **self.body(incoming.Approval)))
 
-    @post(inputs.Rejection, GenerationOut)
+    @post(incoming.Rejection, GenerationOut)
     def reject(self, request: Request, id: str) -> Response:
         """Refuse it."""
         generation = access.generation_to_decide(self.user, id)
-        return _out(approvals.reject(generation, self.user, **self.body(inputs.Rejection)))
+        return _out(approvals.reject(generation, self.user, **self.body(incoming.Rejection)))
 
     @post(None, GenerationOut)
     def stop(self, request: Request, id: str) -> Response:
         """End it now."""
-        return _out(generations.stop(self.own()))
+        return _out(lifecycle.stop(self.own()))
 
     @post(None, GenerationOut)
     def retry(self, request: Request, id: str) -> Response:
@@ -72,32 +72,33 @@ class Generations(Resource):
         """Ask for a new version without the error that this one met on the globe."""
         return _out(approvals.fix(self.own()))
 
-    @post(inputs.Rating, GenerationOut)
+    @post(incoming.Rating, GenerationOut)
     def rate(self, request: Request, id: str) -> Response:
         """Thumbs up or down, for the review queue."""
-        return _out(generations.rate(self.own(), **self.body(inputs.Rating)))
+        return _out(lifecycle.rate(self.own(), **self.body(incoming.Rating)))
 
-    @post(inputs.Outcome, GenerationOut)
+    @post(incoming.Report, GenerationOut)
     def outcome(self, request: Request, id: str) -> Response:
         """Report what happened on the globe. An early error starts a repair if attempts are left."""
-        return _out(outcomes.report(self.own(), **self.body(inputs.Outcome)))
+        return _out(run_reports.report(self.own(), **self.body(incoming.Report)))
 
-    @post(inputs.GeoCall, {200: dict}, parameters=[inputs.ShareQuery])
+    @post(incoming.GeoCall, {200: dict}, parameters=[incoming.ShareQuery])
     def geo(self, request: Request, id: str) -> HttpResponse:
         """Answer one of its script's `geo` calls."""
         generation = self.readable()
-        keep = generation.conversation.owner_id == self.user.pk
-        answer = geography.answer(generation, keep=keep, **self.body(inputs.GeoCall))
-        return geo_answer(answer)
+        is_owner = generation.conversation.owner_id == self.user.pk
+        answer = answers.answer(generation, is_owner=is_owner, **self.body(incoming.GeoCall))
+        return downloads.geo_answer(request, answer)
 
-    @get(inputs.ArtifactQuery, {(200, "text/plain"): str})
-    def artifact(self, request: Request, id: str) -> HttpResponse:
+    @get(incoming.ArtifactQuery, {(200, "text/plain"): str})
+    def artifact(self, request: Request, id: str) -> HttpResponseBase:
         """The verified script, or plain CZML with its computed values filled in."""
         generation = self.readable()
-        if generation.status != Generation.Status.VERIFIED or not (artifact := generation.artifact):
+        if generation.status != Generation.Status.VERIFIED or not (version := generation.version):
             raise NotFound("This generation has no verified result.")
-        download = self.query(inputs.ArtifactQuery)["download"]
-        return text_file(artifact.data, generation.name, SUFFIXES[generation.kind], download=download)
+        download = self.query(incoming.ArtifactQuery)["download"]
+        name = downloads.file_name(generation.layer.name, generation.target.suffixes[0])
+        return downloads.stored(request, version.artifact_id, name, download=download)
 
 
 class ApprovalOut(GenerationOut):
@@ -106,7 +107,7 @@ class ApprovalOut(GenerationOut):
     given = s.SerializerMethodField(help_text="What else the generator is told: files and pasted satellites.")
 
     def get_given(self, generation: Generation) -> list[str]:
-        return geography.data_for_generator(generation)
+        return inputs.told_to_generator(generation)
 
 
 class Approvals(Resource):

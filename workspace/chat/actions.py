@@ -9,14 +9,15 @@ from codegen.model import ToolCall
 from team import policy
 from workspace.chat import arguments, history
 from workspace.errors import Invalid
-from workspace.models import Conversation, Generation
-from workspace.services import generations, geography, scenes
+from workspace.models import Conversation, Version
+from workspace.services.generations import lifecycle
+from workspace.services.layers import inputs, scenes
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ToolResult:
     #: For the model.
-    result: str
+    text: str
     #: For the user. A generation has a card instead.
     notice: str = ""
     #: For open pages to apply to their globe.
@@ -24,22 +25,27 @@ class Outcome:
     needs_reply: bool = False
 
 
-def propose_script(conversation: Conversation, values: arguments.Generate, call: ToolCall) -> Outcome:
-    return _propose("script", conversation, values, call)
+def propose(kind: str, conversation: Conversation, values: arguments.Generate, call: ToolCall) -> ToolResult:
+    lifecycle.propose(
+        conversation,
+        kind=kind,
+        intent=values.intent,
+        words=history.last_words(conversation).text,
+        revises=_shown(conversation, values.revises).generation if values.revises else None,
+        origin="chat",
+        call=asdict(call),
+    )
+    return ToolResult("Waiting for approval.")
 
 
-def propose_czml(conversation: Conversation, values: arguments.Generate, call: ToolCall) -> Outcome:
-    return _propose("czml", conversation, values, call)
-
-
-def fly_to(conversation: Conversation, values: arguments.FlyTo, call: ToolCall) -> Outcome:
+def fly_to(conversation: Conversation, values: arguments.FlyTo, call: ToolCall) -> ToolResult:
     """The model's own coordinates count only for a place that the gazetteer does not know."""
     args = values.model_dump(exclude={"place"}, exclude_none=True)
     given = values.longitude is not None and values.latitude is not None
     notice = f"Flew to {values.place or 'the position'}, at coordinates that the model supplied."
     try:
         if values.place:
-            place = geography.gazetteer().locate(values.place).to_json()
+            place = inputs.gazetteer().locate(values.place).to_json()
             args |= {
                 key: place[key]
                 for key in ("longitude", "latitude", "height", "rectangle")
@@ -54,7 +60,7 @@ def fly_to(conversation: Conversation, values: arguments.FlyTo, call: ToolCall) 
     return _on_globe("flyTo", args, notice)
 
 
-def set_clock(conversation: Conversation, values: arguments.SetClock, call: ToolCall) -> Outcome:
+def set_clock(conversation: Conversation, values: arguments.SetClock, call: ToolCall) -> ToolResult:
     args = values.model_dump(mode="json", exclude_none=True)
     if not args:
         raise Invalid("Give playing, multiplier or time.")
@@ -66,12 +72,12 @@ def set_clock(conversation: Conversation, values: arguments.SetClock, call: Tool
     return _on_globe("setClock", args, f"The clock is {', '.join(words[key] for key in args)}.")
 
 
-def set_lighting(conversation: Conversation, values: arguments.SetLighting, call: ToolCall) -> Outcome:
+def set_lighting(conversation: Conversation, values: arguments.SetLighting, call: ToolCall) -> ToolResult:
     notice = f"Day and night shading is {'on' if values.enabled else 'off'}."
     return _on_globe("setLighting", values.model_dump(), notice)
 
 
-def set_base_map(conversation: Conversation, values: arguments.SetBaseMap, call: ToolCall) -> Outcome:
+def set_base_map(conversation: Conversation, values: arguments.SetBaseMap, call: ToolCall) -> ToolResult:
     names = history.base_map_names(policy.current())
     name = next((name for name in names if name.casefold() == values.name.casefold()), None)
     if not name:
@@ -79,50 +85,36 @@ def set_base_map(conversation: Conversation, values: arguments.SetBaseMap, call:
     return _on_globe("setBaseMap", {"name": name}, f"The base map is {name}.")
 
 
-def list_entities(conversation: Conversation, values: arguments.ListEntities, call: ToolCall) -> Outcome:
-    chosen = (
-        [_layer(conversation, values.layer)]
-        if values.layer
-        else [v for v, _ in scenes.versions(conversation)]
-    )
+def list_entities(conversation: Conversation, values: arguments.ListEntities, call: ToolCall) -> ToolResult:
+    chosen = [_shown(conversation, values.layer)] if values.layer else scenes.versions(conversation)
     reported = history.browser_context(conversation).get("entities", {})
-    listing = [{"layer": v.name, **reported.get(str(v.layer), {"count": v.entity_count})} for v in chosen]
-    return Outcome(
+    listing = [
+        {"layer": each.layer.name, **reported.get(str(each.layer_id), {"count": each.entity_count})}
+        for each in chosen
+    ]
+    return ToolResult(
         json.dumps(listing, ensure_ascii=False), "Looked at what is on the globe.", needs_reply=True
     )
 
 
-def set_layer(conversation: Conversation, values: arguments.SetLayer, call: ToolCall) -> Outcome:
-    version = _layer(conversation, values.layer)
+def set_layer(conversation: Conversation, values: arguments.SetLayer, call: ToolCall) -> ToolResult:
+    layer = _shown(conversation, values.layer).layer
     if values.action == "zoom":
-        return _on_globe("zoomTo", {"layer": str(version.layer)}, f"Zoomed to “{version.name}”.")
-    scenes.apply(conversation, op=values.action, layer=version.layer)
+        return _on_globe("zoomTo", {"layer": str(layer.id)}, f"Zoomed to “{layer.name}”.")
+    scenes.apply(conversation, op=values.action, layer=layer.id)
     verb = {"show": "Showed", "hide": "Hid", "remove": "Removed"}[values.action]
-    return Outcome("Done.", f"{verb} “{version.name}”.")
+    return ToolResult("Done.", f"{verb} “{layer.name}”.")
 
 
-def _propose(kind: str, conversation: Conversation, values: arguments.Generate, call: ToolCall) -> Outcome:
-    generations.propose(
-        conversation,
-        kind=kind,
-        intent=values.intent,
-        words=history.last_words(conversation).text,
-        revises=_layer(conversation, values.revises) if values.revises else None,
-        origin="chat",
-        call=asdict(call),
-    )
-    return Outcome("Waiting for approval.")
+def _on_globe(name: str, args: dict[str, Any], notice: str) -> ToolResult:
+    return ToolResult(notice, notice, {"name": name, "args": args})
 
 
-def _on_globe(name: str, args: dict[str, Any], notice: str) -> Outcome:
-    return Outcome(notice, notice, {"name": name, "args": args})
-
-
-def _layer(conversation: Conversation, reference: str) -> Generation:
+def _shown(conversation: Conversation, reference: str) -> Version:
     """The version shown of the layer with this id or name."""
-    shown = [version for version, _ in scenes.versions(conversation)]
-    found = [v for v in shown if reference in (history.short_id(v), str(v.layer), v.name)]
+    shown = scenes.versions(conversation)
+    found = [v for v in shown if reference in (history.short_id(v.layer_id), str(v.layer_id), v.layer.name)]
     if len(found) != 1:
-        ids = ", ".join(map(history.short_id, shown)) or "none"
+        ids = ", ".join(history.short_id(each.layer_id) for each in shown) or "none"
         raise Invalid(f"No single layer is called {reference[:80]!r}. The layers' ids are: {ids}.")
     return found[0]

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -12,8 +14,8 @@ from django.utils.text import Truncator
 from codegen import model
 from team import policy
 from workspace.models import Conversation, Generation, Message
-from workspace.rows import UPLOADS
-from workspace.services import geography, scenes
+from workspace.services.datasets import catalogue
+from workspace.services.layers import scenes
 
 Role = Message.Role
 
@@ -22,12 +24,13 @@ HISTORY_ROWS = 24
 EARLIER_TEXT_LENGTH = 1000
 TOOL_RESULT_LENGTH = 4000
 LAYERS_SHOWN = 30
+MINUTE = "%Y-%m-%dT%H:%MZ"
 
 
 def prompt(conversation: Conversation, model_name: str) -> list[model.Message]:
     current = last_words(conversation)
     rows = conversation.messages.exclude(role=Role.ASSISTANT, state__in=["streaming", "failed", "stopped"])
-    rows = rows.select_related("generation").defer("context", "transcript")
+    rows = rows.select_related("generation__layer", "generation__version").defer("context", "transcript")
     since = list(rows.filter(id__gt=current.id))
     reasoned = next((row for row in reversed(since) if row.model == model_name), None)
     rejected = conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision")
@@ -90,8 +93,8 @@ def replies_since_user(conversation: Conversation) -> int:
     return replies.filter(id__gt=last_words(conversation).id).count()
 
 
-def short_id(version: Generation) -> str:
-    return version.layer.hex[:6]
+def short_id(layer: UUID) -> str:
+    return layer.hex[:6]
 
 
 def base_map_names(rules: policy.Policy) -> list[str]:
@@ -100,18 +103,21 @@ def base_map_names(rules: policy.Policy) -> list[str]:
 
 def _scene(conversation: Conversation, context: dict[str, Any]) -> dict[str, Any]:
     layers = [
-        {"id": short_id(version), "name": version.name, "kind": version.kind}
-        | ({} if visible else {"hidden": True})
-        for version, visible in scenes.versions(conversation)[-LAYERS_SHOWN:]
+        {"id": short_id(shown.layer_id), "name": shown.layer.name, "kind": shown.generation.kind}
+        | ({} if shown.layer.visible else {"hidden": True})
+        for shown in scenes.versions(conversation)[-LAYERS_SHOWN:]
     ]
     selected = context.get("selected")
+    now, pinned = timezone.now(), conversation.scenario_time
     scene = {
-        "now": timezone.now().strftime("%Y-%m-%dT%H:%MZ"),
+        "now": now.strftime(MINUTE),
+        # What the generators take for now. It costs tokens, so it is left out while it is about the same.
+        "scenarioTime": pinned and abs(now - pinned) > timedelta(hours=1) and pinned.strftime(MINUTE),
         "layers": layers,
         "camera": {key: round(value or 0, 3) for key, value in (context.get("camera") or {}).items()},
         "clock": context.get("clock"),
         "selected": selected and {**selected, "layer": (selected.get("layer") or "")[:6]},
-        "files": [_cut(summary) for summary in geography.summaries(UPLOADS.all(conversation.id))],
+        "files": [_cut(summary) for summary in catalogue.summaries(catalogue.current(conversation.id))],
         "baseMaps": base_map_names(policy.current()),
     }
     return {key: value for key, value in scene.items() if value}
@@ -149,13 +155,13 @@ def _result(notice: Message) -> model.Message:
 def _event(generation: Generation) -> model.Message:
     return {
         "role": "user",
-        "content": f"<event>{generation.kind} “{generation.name}”: {_status(generation)}</event>",
+        "content": f"<event>{generation.kind} “{generation.layer.name}”: {_status(generation)}</event>",
     }
 
 
 def _status(generation: Generation) -> str:
     """Read afresh each time, so the model learns what came of a call without a call of its own."""
-    run, layer = generation.run, short_id(generation)
+    run, layer = generation.run, short_id(generation.layer_id)
     if generation.status == Generation.Status.REJECTED:
         return (
             f"The request was rejected and nothing was generated. Reason: {generation.error or 'none given'}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -9,13 +10,14 @@ from pydantic import ValidationError
 from rest_framework.exceptions import APIException
 
 from codegen.model import ToolCall
+from codegen.targets import TARGETS
 from team import policy
 from workspace.chat import actions, arguments
-from workspace.chat.actions import Outcome
+from workspace.chat.actions import ToolResult
 from workspace.errors import Invalid
 from workspace.models import Conversation, Message
-from workspace.services import generations
 from workspace.services.changes import note_in, post
+from workspace.services.generations import lifecycle
 
 
 class WrongArguments(Invalid):
@@ -26,20 +28,14 @@ class WrongArguments(Invalid):
 class Tool:
     description: str
     arguments: type[arguments.Arguments]
-    act: Callable[[Conversation, Any, ToolCall], Outcome]
+    act: Callable[[Conversation, Any, ToolCall], ToolResult]
 
 
 TOOLS = {
-    "executeCesiumCode": Tool(
-        "Write and run a CesiumJS script: interaction, camera work, imagery, tiles, effects, static shapes.",
-        arguments.Generate,
-        actions.propose_script,
-    ),
-    "generateCzml": Tool(
-        "Write CZML: anything that moves in time, orbits, routes, places, borders, uploaded data.",
-        arguments.Generate,
-        actions.propose_czml,
-    ),
+    **{
+        target.tool.name: Tool(target.tool.description, arguments.Generate, partial(actions.propose, kind))
+        for kind, target in TARGETS.items()
+    },
     "flyTo": Tool("Move the camera. Angles are degrees.", arguments.FlyTo, actions.fly_to),
     "setClock": Tool("Play, pause, set the speed or the time.", arguments.SetClock, actions.set_clock),
     "setLighting": Tool("Day and night shading.", arguments.SetLighting, actions.set_lighting),
@@ -50,28 +46,28 @@ TOOLS = {
 
 
 def enabled(rules: policy.Policy) -> list[str]:
-    return [name for name in TOOLS if generations.is_enabled(name, rules)]
+    return [name for name in TOOLS if lifecycle.is_enabled(name, rules)]
 
 
 def definitions(rules: policy.Policy) -> list[dict[str, Any]]:
     return [DEFINITIONS[name] for name in enabled(rules)]
 
 
-def carry_out(conversation: Conversation, call: ToolCall) -> Outcome:
+def carry_out(conversation: Conversation, call: ToolCall) -> ToolResult:
     """Runs a call inside the change under way. A refusal goes back to the model, which can do better."""
     try:
         with transaction.atomic():
-            outcome = _act(conversation, call)
-        note_in(conversation, "tool.ran", name=call.name, arguments=call.arguments, result=outcome.result)
+            result = _act(conversation, call)
+        note_in(conversation, "tool.ran", name=call.name, arguments=call.arguments, result=result.text)
     except APIException as error:
-        outcome = Outcome(f"Refused: {error.detail}", _refusal_notice(call, error), needs_reply=True)
+        result = ToolResult(f"Refused: {error.detail}", _refusal_notice(call, error), needs_reply=True)
         note_in(
             conversation, "tool.refused", name=call.name, arguments=call.arguments, reason=str(error.detail)
         )
-    if outcome.notice:
-        answered = {**asdict(call), "result": outcome.result}
-        post(conversation, Message.Role.NOTICE, outcome.notice, call=answered, action=outcome.action)
-    return outcome
+    if result.notice:
+        answered = {**asdict(call), "result": result.text}
+        post(conversation, Message.Role.NOTICE, result.notice, call=answered, action=result.action)
+    return result
 
 
 def checked(call: ToolCall) -> arguments.Arguments:
@@ -84,7 +80,7 @@ def checked(call: ToolCall) -> arguments.Arguments:
         raise WrongArguments(f"Its arguments are wrong: {'; '.join(faults)}.") from None
 
 
-def _act(conversation: Conversation, call: ToolCall) -> Outcome:
+def _act(conversation: Conversation, call: ToolCall) -> ToolResult:
     if call.name in TOOLS and call.name not in enabled(policy.current()):
         raise Invalid("That tool is disabled.")
     values = checked(call)

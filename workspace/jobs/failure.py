@@ -8,8 +8,8 @@ from storage import disk
 from storage.threads import now_or_later
 from workspace import announce
 from workspace.models import Item
-from workspace.services import generations
 from workspace.services.changes import Superseded
+from workspace.services.generations import lifecycle
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ def explain(error: Exception) -> str:
         logger.error("A job failed because the disk is full.")
         return disk.FULL
     logger.error("A job failed.", exc_info=error)
-    return generations.UNEXPECTED
+    return lifecycle.UNEXPECTED
 
 
 async def report(item: Item, error: str, write: Callable[[], None]) -> None:

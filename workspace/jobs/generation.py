@@ -19,9 +19,11 @@ from team import connections, policy
 from workspace import announce, monitoring
 from workspace.jobs import failure
 from workspace.models import Conversation, Generation
-from workspace.services import generations, geography
 from workspace.services.changes import Superseded, changing_as_job, enter_stage, load_job, note
-from workspace.services.texts import Output
+from workspace.services.datasets import catalogue
+from workspace.services.generations import lifecycle
+from workspace.services.generations.outputs import Output
+from workspace.services.layers import inputs, scenes
 
 
 async def run(job: UUID) -> None:
@@ -33,13 +35,13 @@ async def run(job: UUID) -> None:
     workers.requester.set(lambda: generation.conversation.owner_id)
     recorder = Recorder(generation)
     try:
-        request = await in_database(_request, generation)
-        if request["model"]:
-            result = await generate(generation.intent, sink=recorder, **request)
-            output = await asyncio.to_thread(_output, result)
+        given, arguments = await in_database(_prepare, generation)
+        if arguments["model"]:
+            result = await generate(generation.request.intent, sink=recorder, **arguments)
+            output = await asyncio.to_thread(_output, result, given)
             await in_database(_end, recorder, output, result.error, milliseconds_since(start))
         else:
-            await in_database(_fail, recorder, generations.NO_MODEL)
+            await in_database(_fail, recorder, lifecycle.NO_MODEL)
     except Superseded:
         pass
     except Exception as error:
@@ -50,8 +52,8 @@ async def run(job: UUID) -> None:
 def interrupt(job: UUID) -> None:
     if generation := load_job(Generation, job):
         with suppress(Superseded), changing_as_job(generation):
-            calls.close_attempt(generation.id, generations.INTERRUPTED)
-            generations.finish(generation, Generation.Status.ERROR, error=generations.INTERRUPTED)
+            calls.close_attempt(generation.id, lifecycle.INTERRUPTED)
+            lifecycle.finish(generation, Generation.Status.ERROR, error=lifecycle.INTERRUPTED)
 
 
 class Recorder(Sink):
@@ -127,36 +129,36 @@ def _progress(type: str, data: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _request(generation: Generation) -> dict[str, Any]:
-    """The arguments for `generate`, from the skills and settings as they are now."""
-    run, conversation, uploads = generation.run, generation.conversation, geography.uploads_for(generation)
-    return {
+def _prepare(generation: Generation) -> tuple[inputs.Inputs, dict[str, Any]]:
+    """Its inputs, and the arguments for `generate`, from the skills and settings as they are now."""
+    run, given = generation.run, inputs.for_generation(generation)
+    return given, {
         "kind": generation.kind,
-        "model": connections.model_for("generation", conversation.owner),
+        "model": connections.model_for("generation", generation.conversation.owner),
         "library": library.current(),
-        "schema": schemas.current() if generation.kind == "czml" else None,
+        "schema": schemas.current() if generation.target.uses_schema else None,
         "options": policy.current().options,
         "max_attempts": generation.max_attempts,
-        "geo": geography.geo_of(generation, uploads),
+        "geo": given.geo(),
         "base": text_of(generation.revises.source) if generation.revises else "",
-        "context": "\n\n".join(geography.summaries(uploads)),
+        "context": "\n\n".join(catalogue.summaries(given.datasets)),
         "repair": run and Repair(text_of(generation.source), run["error"], run["line"], generation.attempt),
     }
 
 
-def _output(result: Result) -> Output | None:
-    return Output.of(result.source, result.verdict) if result.verdict else None
+def _output(result: Result, given: inputs.Inputs) -> Output | None:
+    return Output.of(result.source, result.verdict, given) if result.verdict else None
 
 
 def _end(recorder: Recorder, output: Output | None, error: str, ms: float) -> None:
     generation = recorder.generation
-    with recorder.changing():
-        if output:
-            generations.conclude(generation, output, error=error, ms=ms)
-        else:
-            generations.finish(generation, Generation.Status.ERROR, error=error, ms=ms)
+    with recorder.changing() as conversation:
+        if not output:
+            lifecycle.finish(generation, Generation.Status.ERROR, error=error, ms=ms)
+        elif version := lifecycle.conclude(generation, output, error=error, ms=ms):
+            scenes.place(conversation, version)
 
 
 def _fail(recorder: Recorder, error: str) -> None:
     with recorder.changing():
-        generations.finish(recorder.generation, Generation.Status.ERROR, error=error)
+        lifecycle.finish(recorder.generation, Generation.Status.ERROR, error=error)

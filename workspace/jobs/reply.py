@@ -17,12 +17,21 @@ from codegen.pipeline import milliseconds_since
 from storage.threads import in_database, now_or_later
 from storage.transactions import writing
 from team import connections, policy
-from workspace import announce, monitoring, rows
+from workspace import announce, monitoring
 from workspace.chat import history, tools
 from workspace.jobs import failure
 from workspace.models import Message
-from workspace.services import generations, messages
-from workspace.services.changes import Superseded, changing_as_job, changing_item, enter_stage, load_job, post
+from workspace.services import messages
+from workspace.services.changes import (
+    Superseded,
+    changing_as_job,
+    changing_item,
+    enter_stage,
+    load_job,
+    locked,
+    post,
+)
+from workspace.services.generations import lifecycle
 
 State = Message.State
 
@@ -53,7 +62,7 @@ async def run(job: UUID) -> None:
 def interrupt(job: UUID) -> None:
     if message := load_job(Message, job):
         with suppress(Superseded), changing_as_job(message) as conversation:
-            messages.end_reply(message, State.FAILED, generations.INTERRUPTED)
+            messages.end_reply(message, State.FAILED, lifecycle.INTERRUPTED)
             model = connections.model_for("chat", conversation.owner)
             calls.close_chat(
                 conversation.id, message.created, conversation.owner, model.name if model else ""
@@ -119,16 +128,16 @@ class RecordedCall(Listener):
 def _request(message: Message) -> tuple[Model, Call]:
     model = connections.model_for("chat", message.conversation.owner)
     if not model:
-        raise ModelError(generations.NO_MODEL)
+        raise ModelError(lifecycle.NO_MODEL)
     offered = tools.definitions(policy.current())
     prompt = history.prompt(message.conversation, model.name)
     return model, Call(prompt, MAX_REPLY_TOKENS, tools=offered or None)
 
 
 def _record(message: Message, type: str, data: dict[str, Any]) -> None:
-    """If the reply was erased while it ran, what it cost is recorded and its words are not."""
+    """If the reply was deleted while it ran, what it cost is recorded and its words are not."""
     with writing():
-        rows.LOCKED_CONVERSATION.first(message.conversation_id)
+        locked(message.conversation_id).first()
         is_erased = not Message.objects.filter(pk=message.pk).exists()
         actor = message.conversation.owner
         record_all([(type, data)], actor=actor, conversation=message.conversation_id, facts_only=is_erased)
@@ -140,10 +149,10 @@ def _end(message: Message, model: Model, call: Call, reply: Reply) -> None:
     kept = {"model": model.name, "transcript": history.transcript(call, reply)} if reply.reasoning else {}
     with changing_as_job(message) as conversation:
         messages.end_reply(message, State.DONE, reply.text, **kept)
-        outcomes = [tools.carry_out(conversation, each) for each in reply.tool_calls]
+        results = [tools.carry_out(conversation, each) for each in reply.tool_calls]
         if reply.truncated:
             post(conversation, Message.Role.NOTICE, TOO_LONG if reply.finish_reason == "length" else FILTERED)
-        if not any(outcome.needs_reply for outcome in outcomes):
+        if not any(result.needs_reply for result in results):
             return
         if history.replies_since_user(conversation) < MAX_ROUNDS:
             messages.start_reply(conversation)

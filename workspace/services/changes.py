@@ -8,22 +8,27 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
 
 from audit.record import record
 from storage import jobs
-from storage.prepared import create, update
 from storage.transactions import writing
-from team.sessions import USER
-from workspace import announce, monitoring, rows
+from workspace import announce, monitoring
 from workspace.models import Conversation, Generation, Item, Message
 
 ItemT = TypeVar("ItemT", bound=Item)
 
-CHANGEABLE = [f.name for f in Conversation._meta.fields if f.name not in ("id", "owner", "created", "view")]
+CHANGEABLE = ("title", "archived", "scenario_time", "can_undo", "can_redo", "share_token")
 
 
 class Superseded(Exception):
-    """The row is no longer this job's to write: it was stopped, erased or given up for dead."""
+    """The row is no longer this job's to write: it was stopped, deleted or given up for dead."""
+
+
+def locked(conversation_id: UUID) -> QuerySet[Conversation]:
+    """Locks the conversation when it is read. On SQLite, the transaction itself is the lock."""
+    found = Conversation.objects.filter(id=conversation_id).order_by()
+    return found.select_for_update(of=["self"]).select_related("owner")
 
 
 @contextmanager
@@ -33,11 +38,12 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
     `carry` is False for a change that the announcement cannot hold, so that clients read it.
     """
     with writing():
-        conversation = rows.LOCKED_CONVERSATION.get(conversation_id)
-        conversation.owner = USER.get(conversation.owner_id)
+        conversation = locked(conversation_id).get()
+        before = {name: getattr(conversation, name) for name in CHANGEABLE}
         conversation.revision += 1
         yield conversation
-        update(conversation, CHANGEABLE)
+        changed = [name for name, value in before.items() if getattr(conversation, name) != value]
+        conversation.save(update_fields=["revision", "updated", *changed])
     announce.changed(conversation, carry=carry)
 
 
@@ -45,7 +51,7 @@ def changing(conversation_id: UUID, *, carry: bool = True) -> Iterator[Conversat
 def changing_item(item: ItemT) -> Iterator[Conversation]:
     """As `changing`, and `item` is read again under the lock."""
     with changing(item.conversation_id) as conversation:
-        rows.reload(item)
+        item.refresh_from_db(from_queryset=item.whole())
         item.conversation = conversation
         yield conversation
 
@@ -56,7 +62,7 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
     job = item.job
     try:
         with changing(item.conversation_id) as conversation:
-            if not rows.HELD_BY_JOB[type(item)].tuples(job):
+            if not (job and type(item)._default_manager.filter(job=job).exists()):
                 raise Superseded
             item.conversation = conversation
             yield conversation
@@ -69,16 +75,20 @@ def changing_as_job(item: Item) -> Iterator[Conversation]:
 
 
 def enter_stage(item: Item, stage: str) -> None:
-    """For the job that holds `item`. A stage is only for show, so failing to store it costs no reply."""
+    """For the job that holds `item`. A stage is only shown, so the job goes on if it cannot be stored."""
     item.stage = stage
     with suppress(Superseded, DatabaseError), changing_as_job(item) as conversation:
         item.update(conversation, stage=stage)
 
 
 def post(conversation: Conversation, role: str, text: str = "", **fields: Any) -> Message:
-    return create(
-        Message(conversation=conversation, revision=conversation.revision, role=role, text=text, **fields)
-    )
+    return conversation.messages.create(revision=conversation.revision, role=role, text=text, **fields)
+
+
+def post_removal(conversation: Conversation, text: str) -> None:
+    """Says that rows have been deleted. Changes cannot carry that, so clients read the conversation again."""
+    conversation.messages.exclude(model="").update(model="", transcript="")
+    post(conversation, Message.Role.NOTICE, text, action={"name": "erased", "args": {}})
 
 
 def note(generation: Generation, type: str, *, actor: User | None = None, **data: Any) -> None:
@@ -93,10 +103,7 @@ def note_in(conversation: Conversation, type: str, **data: Any) -> None:
 
 
 def load_job(model: type[ItemT], job: UUID) -> ItemT | None:
-    if item := rows.OF_JOB[model].first(job):
-        item.conversation = rows.CONVERSATION.get(item.conversation_id)
-        item.conversation.owner = USER.get(item.conversation.owner_id)
-    return item
+    return model.whole().select_related("conversation__owner").filter(job=job).first()
 
 
 def end_job(item: Item) -> dict[str, Any]:

@@ -1,23 +1,26 @@
-"""Starting, finding, renaming, sharing and exporting conversations."""
+"""Starting, finding, editing, sharing, exporting and deleting conversations."""
 
 import json
 import secrets
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.record import record
-from storage.prepared import update
+from storage import jobs
+from storage.models import drop_unused
 from storage.transactions import writing
-from workspace import rows
+from workspace import announce
 from workspace.globe.export import standalone_page
 from workspace.globe.scene_json import Stored
-from workspace.models import Conversation, Generation, Message
-from workspace.services import scenes
-from workspace.services.changes import changing, note_in
-
-SNAPSHOT_TRIES = 3
+from workspace.models import Conversation, Generation, Layer, Message, Version
+from workspace.services import messages, quota
+from workspace.services.changes import changing, locked, note_in
+from workspace.services.generations import lifecycle
+from workspace.services.layers import rebuilds, scenes
 
 
 def create(owner: User, *, title: str = "") -> Conversation:
@@ -26,31 +29,22 @@ def create(owner: User, *, title: str = "") -> Conversation:
 
 def find(owner: User, *, search: str = "", archived: bool = False) -> QuerySet[Conversation]:
     """Each word must be in the title, in a message or in a layer's name."""
-    found = Conversation.objects.filter(owner=owner, archived=archived).defer("scene", "view")
+    found = Conversation.objects.filter(owner=owner, archived=archived).defer("view")
     for word in search.split()[:10]:
         said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=word)
-        named = Generation.objects.filter(conversation=OuterRef("pk"), name__icontains=word)
+        named = Layer.objects.filter(conversation=OuterRef("pk"), name__icontains=word)
         found = found.filter(Q(title__icontains=word) | Exists(said) | Exists(named))
     return found
 
 
-def with_changes(conversation: Conversation, since: int) -> Conversation:
-    """The conversation with the rows that changed after a revision, all as they stood at one moment."""
-    # Read without a lock, so again if it moved meanwhile. If it never rests, the next announcement mends it.
-    for tries_left in reversed(range(SNAPSHOT_TRIES)):
-        if rows.attach_changes(conversation, since) or not tries_left:
-            break
-        conversation = rows.CONVERSATION.get(conversation.id)
-    return conversation
-
-
-def edit(conversation: Conversation, **fields: Any) -> None:
-    """Sets the title, the archived flag or the saved view."""
+def edit(conversation: Conversation, *, scenario_time: datetime | None = None, **fields: Any) -> None:
+    """Sets the scenario time, the title, the archived flag or the saved view."""
+    if scenario_time:
+        rebuilds.set_time(conversation, scenario_time)
     if "view" in fields:
         # It is saved whenever the camera rests, and other tabs keep their own, so nothing is announced.
-        conversation.view = fields.pop("view")
         with writing():
-            update(conversation, ["view"])
+            Conversation.objects.filter(id=conversation.id).update(view=fields.pop("view"))
     if fields:
         with changing(conversation.id) as conversation:
             for name, value in fields.items():
@@ -67,18 +61,48 @@ def share(conversation: Conversation, *, enabled: bool) -> Conversation:
     return conversation
 
 
+def delete(conversation: Conversation) -> None:
+    """For its owner. The record keeps what it has of the conversation, and forks keep their copies."""
+    with writing():
+        locked(conversation.id).get()
+        content = list(quota.content_in(id=conversation.id))
+        note_in(conversation, "conversation.deleted")
+        remove(conversation.id)
+        drop_unused(content)
+
+
+def remove(conversation_id: UUID) -> None:
+    """Ends what is under way in a conversation, and deletes its rows. Call it in a transaction."""
+    if not (conversation := locked(conversation_id).first()):
+        return
+    # Or the record would show them as under way for ever.
+    for generation in conversation.generations.filter(status__in=Generation.UNFINISHED):
+        lifecycle.halt(generation)
+    if reply := messages.reply_under_way(conversation):
+        jobs.end(reply.job, cancel=True)
+    conversation.delete()
+    announce.deleted(conversation_id)
+
+
 def export(conversation: Conversation, user: User) -> bytes:
     """The scene as one page that runs on stock CesiumJS."""
     layers = [
-        {"name": v.name, "kind": v.kind, "source": Stored(v.artifact_id or ""), "geo": _answers(v)}
-        for v, shown in scenes.versions(conversation)
-        if shown
+        {
+            "name": shown.layer.name,
+            "kind": shown.generation.kind,
+            "opacity": shown.layer.opacity,
+            "now": shown.scenario_time.isoformat(),
+            "source": Stored(shown.artifact_id),
+            "geo": _answers(shown),
+        }
+        for shown in scenes.versions(conversation)
+        if shown.layer.visible
     ]
     record("conversation.exported", actor=user, conversation=conversation.id)
     return standalone_page(conversation.title, layers, conversation.view)
 
 
-def _answers(version: Generation) -> list[dict[str, Any]]:
+def _answers(version: Version) -> list[dict[str, Any]]:
     return [
         {"function": call.function, "args": json.loads(call.args), "answer": Stored(call.answer_id)}
         for call in version.computed.order_by("id")

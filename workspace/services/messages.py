@@ -7,8 +7,9 @@ from storage import jobs
 from team import connections, limits
 from workspace.errors import Conflict
 from workspace.models import Conversation, Generation, Message
-from workspace.services import generations, scenes
 from workspace.services.changes import changing, end_job, note_in, post
+from workspace.services.generations import lifecycle
+from workspace.services.layers import scenes
 
 JOB = "reply"
 
@@ -27,16 +28,16 @@ def send(
     with changing(conversation.id) as conversation:
         if client_id and (sent := conversation.messages.filter(client_id=client_id).first()):
             return sent
-        base = scenes.version_to_revise(conversation, revises) if revises else None
+        base = scenes.generation_to_revise(conversation, revises) if revises else None
         kind = kind or (base.kind if base else "")
         if not kind:
             _require_free_chat(conversation)
         limits.admit(conversation.owner)
         message = post(conversation, Message.Role.USER, text, client_id=client_id, context=context)
-        conversation.title = conversation.title or generations.headline(text)
+        conversation.title = conversation.title or lifecycle.headline(text)
         note_in(conversation, "chat.message", text=text)
         if kind:
-            proposal = generations.propose(
+            proposal = lifecycle.propose(
                 conversation, kind=kind, intent=text, words=text, revises=base, origin=origin
             )
             # For the caller only: the stored message has no card of its own.
@@ -64,7 +65,7 @@ def stop_all(conversation: Conversation) -> None:
             end_reply(reply, Message.State.STOPPED, reply.text)
             note_in(conversation, "chat.stopped")
         for generation in conversation.generations.filter(status=Generation.Status.RUNNING):
-            generations.halt(generation)
+            lifecycle.halt(generation)
 
 
 def reply_under_way(conversation: Conversation) -> Message | None:
@@ -81,6 +82,6 @@ def end_reply(reply: Message, state: str, text: str, **fields: Any) -> None:
 
 def _require_free_chat(conversation: Conversation) -> None:
     if not connections.configured():
-        raise Conflict(generations.NO_MODEL)
+        raise Conflict(lifecycle.NO_MODEL)
     if reply_under_way(conversation):
         raise Conflict("A reply is still being written. Wait for it, or stop it.")

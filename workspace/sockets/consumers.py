@@ -7,12 +7,15 @@ from django.http import Http404
 from django.urls import path
 
 from audit.models import MAY_REVIEW
-from workspace import announce, rows
-from workspace.api import inputs
-from workspace.api.inputs import validated
-from workspace.api.outputs import GenerationOut, MessageOut, render
+from workspace import announce, snapshots
+from workspace.api import incoming
+from workspace.api.incoming import validated
+from workspace.api.outgoing import GenerationOut, MessageOut, render
+from workspace.errors import Invalid
 from workspace.models import Conversation, Generation
-from workspace.services import access, approvals, conversations, generations, messages, outcomes, scenes
+from workspace.services import access, conversations, messages
+from workspace.services.generations import approvals, lifecycle, run_reports
+from workspace.services.layers import scenes
 from workspace.sockets.base import SessionConsumer
 
 
@@ -24,7 +27,7 @@ class ConversationConsumer(SessionConsumer):
         return announce.group_of(self.conversation(user).id)
 
     def state(self) -> dict[str, Any]:
-        return {"revision": rows.revision(self.scope["url_route"]["kwargs"]["id"])}
+        return {"revision": snapshots.revision(self.scope["url_route"]["kwargs"]["id"])}
 
     def act(self, user: User, action: str, body: dict[str, Any]) -> Any:
         if action in ("approve", "reject", "outcome") or (
@@ -34,11 +37,14 @@ class ConversationConsumer(SessionConsumer):
         conversation = self.conversation(user)
         match action:
             case "message":
-                return render(MessageOut, messages.send(conversation, **validated(inputs.NewMessage, body)))
+                return render(MessageOut, messages.send(conversation, **validated(incoming.NewMessage, body)))
             case "scene":
-                return scenes.change(conversation, **validated(inputs.SceneChange, body))
+                return scenes.change(conversation, **validated(incoming.SceneChange, body))
             case "edit":
-                return conversations.edit(conversation, **validated(inputs.ConversationEdit, body))
+                # Rebuilding layers would hold up the thread that every socket's actions share.
+                if "scenario_time" in body:
+                    raise Invalid("Change the scenario time over REST.")
+                return conversations.edit(conversation, **validated(incoming.ConversationEdit, body))
             case "stop":
                 return messages.stop_all(conversation)
             case "retry":
@@ -57,13 +63,13 @@ def _on_generation(user: User, action: str, body: dict[str, Any]) -> Generation:
     generation = access.generation(user, str(body.get("generation")))
     match action:
         case "approve":
-            return approvals.approve(generation, user, **validated(inputs.Approval, body))
+            return approvals.approve(generation, user, **validated(incoming.Approval, body))
         case "reject":
-            return approvals.reject(generation, user, **validated(inputs.Rejection, body))
+            return approvals.reject(generation, user, **validated(incoming.Rejection, body))
         case "outcome":
-            return outcomes.report(generation, **validated(inputs.Outcome, body))
+            return run_reports.report(generation, **validated(incoming.Report, body))
         case "stop":
-            return generations.stop(generation)
+            return lifecycle.stop(generation)
     return approvals.retry(generation)
 
 

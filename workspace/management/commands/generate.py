@@ -13,14 +13,12 @@ from audit.management.terminal import REFUSED, WRONG_USAGE, printable
 from codegen import llm, targets, workers
 from codegen.violations import Violation
 from storage import jobs
-from storage.models import text_of
 from storage.threads import in_database
-from workspace.api import inputs
+from workspace.api import incoming
 from workspace.errors import exception_handler
 from workspace.models import Generation
-from workspace.services import approvals, conversations, messages
-
-Status = Generation.Status
+from workspace.services import conversations, messages
+from workspace.services.generations import approvals
 
 
 class Command(BaseCommand):
@@ -71,15 +69,16 @@ class Command(BaseCommand):
 
     def _print(self, generation: Generation, error: str | None) -> None:
         findings = [Violation(**found) for found in generation.violations + generation.warnings]
-        for line in filter(None, [error, *findings, *generation.notes]):
+        version = generation.version
+        for line in filter(None, [error, *findings, *(version.notes if version else ())]):
             print(printable(str(line)), file=sys.stderr)
-        if generation.artifact:
-            self.stdout.write(generation.artifact.text)
+        if version:
+            self.stdout.write(version.artifact.text)
 
 
 @transaction.atomic
 def _propose(user: User, kind: str, intent: str) -> Generation:
-    body = inputs.validated(inputs.NewMessage, {"text": intent, "kind": kind})
+    body = incoming.validated(incoming.NewMessage, {"text": intent, "kind": kind})
     message = messages.send(conversations.create(user), origin="command", **body)
     assert message.generation
     return message.generation
@@ -98,19 +97,17 @@ async def _run(generation: Generation, user: User) -> None:
 
 
 def _result(generation: Generation, refusal: str) -> dict[str, Any]:
-    verified = generation.status == Status.VERIFIED
-    artifact = text_of(generation.artifact) if verified else None
+    version, target = generation.version, generation.target
+    artifact = version and version.artifact.text
     return {
         "id": generation.id and str(generation.id),
-        "verified": verified,
+        "verified": bool(version),
         "attempts": generation.attempt,
-        **(
-            {"code": artifact} if generation.kind == "script" else {"czml": artifact and json.loads(artifact)}
-        ),
-        "description": generation.description,
-        "entity_count": generation.entity_count,
-        "error": None if verified else refusal or generation.error or f"It was {generation.status}.",
+        target.result_key: json.loads(artifact) if artifact and target.is_json else artifact,
+        "description": version.description if version else "",
+        "entity_count": version and version.entity_count,
+        "error": None if version else refusal or generation.error or f"It was {generation.status}.",
         "violations": generation.violations,
         "warnings": generation.warnings,
-        "notes": generation.notes,
+        "notes": version.notes if version else [],
     }

@@ -11,7 +11,8 @@ from codegen import workers
 from codegen.data.errors import MAX_BYTES
 from codegen.targets import TARGETS
 from codegen.violations import Verdict, Violation, unchecked
-from workspace.services import geography, sources
+from workspace.services.generations import sources
+from workspace.services.layers import inputs
 
 KIND_OF_SUFFIX = {suffix: kind for kind, target in TARGETS.items() for suffix in target.suffixes}
 
@@ -49,7 +50,7 @@ class Command(BaseCommand):
 
 def check(kind: str, text: str, *, strict: bool) -> Verdict:
     try:
-        return sources.verify(kind=kind, source=text, geo=geography.gazetteer(), strict=strict)
+        return sources.verify(kind=kind, source=text, geo=inputs.gazetteer(), strict=strict)
     except workers.JobFailed as failure:
         return Verdict(violations=(unchecked(failure),))
 
@@ -57,7 +58,8 @@ def check(kind: str, text: str, *, strict: bool) -> Verdict:
 def read_source(path: Path) -> tuple[str, str]:
     kind = KIND_OF_SUFFIX.get(path.suffix.lower())
     if kind is None:
-        hint = "Give a .js, .czml or .json file."
+        *others, last = KIND_OF_SUFFIX
+        hint = f"Give a {', '.join(others)} or {last} file."
         raise Unreadable(f"{path} is not a script or a CZML file.", hint, WRONG_USAGE)
     try:
         with path.open("rb") as file:

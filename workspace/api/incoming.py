@@ -1,7 +1,9 @@
 """What callers may send, over REST and over the socket."""
 
 import json
+import math
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers as s
@@ -10,13 +12,15 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 from audit.redaction import redact
 from codegen import targets
 from codegen.options import MAX_INTENT_LENGTH
-from workspace.api.outputs import instance_of
-from workspace.services import outcomes, scenes
+from workspace.api.outgoing import instance_of
+from workspace.services.generations import run_reports
+from workspace.services.layers import scenes
 
 MAX_VIEW_LENGTH = 10_000
 MAX_GEO_ARGS_LENGTH = 500_000
 MAX_THUMBNAIL_LENGTH = 300_000
 LARGEST_COUNT = 2**31 - 1
+SCENARIO_YEARS = range(1000, 3000)
 
 
 def validated(serializer: type[s.Serializer], data: Any) -> dict[str, Any]:
@@ -100,6 +104,14 @@ class ConversationEdit(s.Serializer):
     title = s.CharField(required=False, max_length=200)
     archived = s.BooleanField(required=False)
     view = BoundedJSON(MAX_VIEW_LENGTH, dict, required=False)
+    scenario_time = s.DateTimeField(
+        required=False, default_timezone=UTC, help_text="Rebuilds the layers that depend on the time."
+    )
+
+    def validate_scenario_time(self, time: datetime) -> datetime:
+        if time.year not in SCENARIO_YEARS:
+            raise s.ValidationError(f"Expected a year from {SCENARIO_YEARS[0]} to {SCENARIO_YEARS[-1]}.")
+        return time.replace(second=0, microsecond=0)
 
 
 class Camera(s.Serializer):
@@ -153,6 +165,17 @@ class SceneChange(s.Serializer):
     op = s.ChoiceField(scenes.OPERATIONS)
     layer = s.UUIDField(required=False, allow_null=True)
     version = s.UUIDField(required=False, allow_null=True, help_text="The version to restore.")
+    name = Typed(required=False, max_length=200, help_text="For rename.")
+    index = s.IntegerField(required=False, min_value=0, help_text="For move: its new place, from the bottom.")
+    opacity = s.FloatField(required=False, min_value=0, max_value=1)
+
+    def validate_name(self, name: str) -> str:
+        return " ".join(name.split())
+
+    def validate_opacity(self, opacity: float) -> float:
+        if math.isnan(opacity):
+            raise s.ValidationError("Expected a number from 0 to 1.")
+        return opacity
 
 
 class Source(s.Serializer):
@@ -163,6 +186,7 @@ class Source(s.Serializer):
 class SourceToVerify(Source):
     strict = s.BooleanField(default=False, help_text="Apply the rules for generated output.")
     conversation = s.UUIDField(required=False, allow_null=True, help_text="Whose uploads it may use.")
+    revises = s.UUIDField(required=False, allow_null=True, help_text="The layer whose inputs it has.")
 
 
 class NewSource(Source):
@@ -177,6 +201,11 @@ class NewSource(Source):
 class NewUpload(s.Serializer):
     file = s.FileField(max_length=255)
     choices = s.JSONField(default=dict, help_text="Answers to the reader's questions, by key.")
+    same_name = s.ChoiceField(
+        ["keep", "replace"],
+        default="keep",
+        help_text="What to do if the conversation has a file of its name.",
+    )
 
     def validate_choices(self, choices: Any) -> dict[str, str]:
         return s.DictField(child=s.CharField(max_length=500, trim_whitespace=False)).run_validation(choices)
@@ -195,14 +224,14 @@ class Rating(s.Serializer):
     comment = s.CharField(default="", allow_blank=True, max_length=5000)
 
 
-class Outcome(s.Serializer):
+class Report(s.Serializer):
     build = s.IntegerField()
     ok = s.BooleanField()
     entity_count = s.IntegerField(default=None, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
     ms = s.FloatField(default=0, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
     error = Reported(2000)
     line = s.IntegerField(default=None, allow_null=True, min_value=0, max_value=LARGEST_COUNT)
-    cause = s.ChoiceField(outcomes.CAUSES, default=None, allow_blank=True, allow_null=True)
+    cause = s.ChoiceField(run_reports.CAUSES, default=None, allow_blank=True, allow_null=True)
     late = s.BooleanField(default=False)
     thumbnail = Thumbnail()
 

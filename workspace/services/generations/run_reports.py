@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Unpack
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,46 +10,49 @@ from rest_framework.exceptions import APIException
 
 from storage import jobs
 from team import limits, policy
-from workspace.models import Generation
-from workspace.services import approvals, generations, scenes
+from workspace.errors import TooLarge
+from workspace.models import Generation, RunReport
 from workspace.services.changes import changing_item, note
+from workspace.services.generations import approvals, lifecycle
+from workspace.services.layers import scenes
 
 Status = Generation.Status
 
 # No rewrite mends these, so they are explained to the user and the layer stays in the scene.
 OUTSIDE_CAUSES = ("network", "ion")
 CAUSES = ("script", "render", "limit", *OUTSIDE_CAUSES)
-# A layer that has worked for this long is past its approval, however early in a later visit it fails.
+# A failure counts as late once a version has worked for this long, even at the start of a later visit.
 SETTLED_AFTER = timedelta(minutes=1)
 NEEDS_REVIEWER = "A reviewer must approve its repair."
 
 
 def report(
-    generation: Generation, *, build: int, late: bool, thumbnail: str, ms: float, **run: Any
+    generation: Generation, *, build: int, thumbnail: str, ms: float, **run: Unpack[RunReport]
 ) -> Generation:
-    """`run` holds ok, entity_count, error, line and cause. Reports that add nothing new are dropped."""
+    """Reports that add nothing new are dropped."""
     with changing_item(generation) as conversation:
-        if generation.status != Status.VERIFIED or build != generation.build:
+        version, layer = generation.version, generation.layer
+        if generation.status != Status.VERIFIED or not version or build != version.build:
             return generation
         now = timezone.now()
-        late = not run["ok"] and (late or now - (generation.ran_at or now) > SETTLED_AFTER)
-        at_fault = (
-            not run["ok"] and run["cause"] not in OUTSIDE_CAUSES and scenes.shows(conversation, generation)
-        )
+        late = run.pop("late") or now - (version.ran_at or now) > SETTLED_AFTER
+        late = late and not run["ok"]
+        at_fault = not run["ok"] and run["cause"] not in OUTSIDE_CAUSES and layer.shown_id == version.id
         if at_fault and late and run["cause"] != "script":
-            conversation.scene = scenes.with_visibility(conversation.scene, generation.layer, False)
-        if not _is_news(generation.run, run):
+            layer.change(visible=False)
+        if not _is_news(version.run, run):
             return generation
         obstacle = _obstacle_to_repair(generation, run["error"]) if at_fault and not late else None
-        generation.update(conversation, run={**run, "late": late}, ran_at=generation.ran_at or now)
+        version.change(run={**run, "late": late}, ran_at=version.ran_at or now)
+        generation.update(conversation)
         note(generation, "generation.ran", actor=conversation.owner, ms=ms, thumbnail=thumbnail, **run)
         if at_fault and not late:
-            scenes.withdraw(conversation, generation)
+            scenes.withdraw(conversation, {version.id: version.displaced})
             _repair_or_fail(generation, run, obstacle)
     return generation
 
 
-def _is_news(known: dict[str, Any] | None, run: dict[str, Any]) -> bool:
+def _is_news(known: RunReport | None, run: RunReport) -> bool:
     if known and run["ok"]:
         # Loading in another tab shows that a download or a frame works now, but not that a callback does.
         return not known["ok"] and known["cause"] != "script"
@@ -63,20 +66,20 @@ def _obstacle_to_repair(generation: Generation, error: str) -> str | None:
         return "The repair met the same error."
     if generation.attempt >= generation.max_attempts:
         return "No attempts are left to repair it."
-    if not generations.is_enabled(generations.TOOL_OF_KIND[generation.kind], policy.current()):
+    if not lifecycle.is_enabled(generation.target.tool.name, policy.current()):
         return "Its tool has been disabled, so it was not repaired."
     try:
         approvals.admit(generation.conversation.owner)
-    except limits.LimitExceeded as limit:
+    except (limits.LimitExceeded, TooLarge) as limit:
         return f"It was not repaired. {limit}"
     # The error is the browser's own text, and could say anything to the generator.
     return NEEDS_REVIEWER if policy.current().reviewer_approval else None
 
 
-def _repair_or_fail(generation: Generation, run: dict[str, Any], obstacle: str | None) -> None:
+def _repair_or_fail(generation: Generation, run: RunReport, obstacle: str | None) -> None:
     error = run["error"]
     if obstacle:
-        generations.finish(
+        lifecycle.finish(
             generation, Status.FAILED, error=f"It failed on the globe: {error.rstrip('.')}. {obstacle}"
         )
         if obstacle == NEEDS_REVIEWER:

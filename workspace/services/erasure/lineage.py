@@ -4,24 +4,21 @@ It reads the record as well as the rows, since a conversation on the way may hav
 """
 
 import hashlib
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from uuid import UUID
 
 from audit.erasure import Scope
 from audit.models import Event
-from codegen.geo.spec import plain
-from workspace.models import Generation, Upload
+from codegen.inputs import files_named, name_meant
+from workspace.models import DatasetVersion, Generation, Version
 
 #: From this event on, a fork holds nothing of that person's.
 CLEANED = "audit.fork_cleaned"
 #: Events that show the whole scene or the summaries of all its files, whatever they are about.
 QUOTING = ("attempt.started", "chat.replied", "generation.ran")
-#: A script's own calls are on the record. These find a file's name where nothing has run yet.
-FILE_IN_SOURCE = re.compile(r"""(?:"\$?(?i:each|file)"\s*:|geo\.(?:data|tracks)\()\s*(["'`])(.{1,255}?)\1""")
 
 
 @dataclass
@@ -30,7 +27,8 @@ class Fork:
 
     id: UUID
     generations: set[UUID] = field(default_factory=set)
-    uploads: set[UUID] = field(default_factory=set)
+    #: The ids of dataset versions.
+    files: set[int] = field(default_factory=set)
     file_names: set[str] = field(default_factory=set)
     #: The numbers of its events that quote any of those.
     events: set[int] = field(default_factory=set)
@@ -80,7 +78,7 @@ class _Tracer:
         events = Event.objects.filter(conversation_id=self.fork.id).order_by("seq")
         cleanings = (each.seq for each in events.filter(type=CLEANED) if each.data["user_id"] == user_id)
         self.fork.cleaned_at = next(cleanings, None)
-        self._sort_uploads(forked)
+        self._sort_files(forked)
         #: The person's files that a name still means, since a later file of the same name takes its place.
         self.names = set(self.fork.file_names)
         self.copies: set[UUID] = set()
@@ -95,15 +93,17 @@ class _Tracer:
             self._read(event)
         self._sort_generations()
 
-    def _sort_uploads(self, forked: Event) -> None:
+    def _sort_files(self, forked: Event) -> None:
         # The files were copied just before that event, whose time is cut to the millisecond.
         copied_by = forked.at + timedelta(milliseconds=1)
-        for upload in Upload.objects.filter(conversation=self.fork.id):
-            if upload.created < copied_by and upload.content_id not in self.parent.others:
-                self.fork.uploads.add(upload.id)
-                self.fork.file_names.add(upload.name)
+        for file in DatasetVersion.objects.filter(dataset__conversation=self.fork.id).select_related(
+            "dataset"
+        ):
+            if file.created < copied_by and file.original_id not in self.parent.others:
+                self.fork.files.add(file.id)
+                self.fork.file_names.add(file.dataset.name)
             else:
-                self.fork.others.add(upload.content_id)
+                self.fork.others.add(file.original_id)
 
     def _read(self, event: Event) -> None:
         if event.type in QUOTING and event.content:
@@ -120,17 +120,17 @@ class _Tracer:
                 self.revisions.append((id, UUID(revised)))
         elif event.type == "attempt.judged" and (source := event.data.get("source")):
             self.sources[id].add(hashlib.sha256(source.encode()).hexdigest())
-            self._note_use(id, [name for _, name in FILE_IN_SOURCE.findall(source)])
+            self._note_use(id, files_named(source))
         elif event.type == "generation.computed" and event.inline["function"] in ("data", "tracks"):
             self._note_use(id, event.inline.get("args", [])[:1])
 
-    def _note_use(self, id: UUID, wanted: list[str]) -> None:
-        spellings = {plain(each) for name in self.names for each in (name, name.rpartition(".")[0] or name)}
-        if id not in self.copies and not spellings.isdisjoint(map(plain, wanted)):
+    def _note_use(self, id: UUID, wanted: Iterable[str]) -> None:
+        if id not in self.copies and any(name_meant(each, [name]) for each in wanted for name in self.names):
             self.fork.generations.add(id)
 
     def _sort_generations(self) -> None:
         theirs = self.fork.generations
+        theirs.update(Version.objects.filter(datasets__in=self.fork.files).values_list("id", flat=True))
         theirs |= {id for id in self.copies if self.sources[id].isdisjoint(self.parent.others)}
         for id, revised in self.revisions:
             if revised in theirs:

@@ -1,46 +1,40 @@
 """The gate between an intent and the tokens that it would spend."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied
 
 from storage import jobs
-from storage.prepared import Prepared
 from team import connections, limits, policy
 from workspace import announce
 from workspace.errors import Conflict
-from workspace.models import Generation
-from workspace.services import generations, messages, scenes
+from workspace.models import Generation, RunReport
+from workspace.services import messages, quota
 from workspace.services.changes import changing_item, note
+from workspace.services.generations import lifecycle
+from workspace.services.layers import scenes
 
 Status = Generation.Status
 
 JOB = "generation"
 EXPIRED = "Nobody approved this in time. Retry to ask again."
 
-RUNNING = Prepared(
-    Generation.objects.filter(status=Status.RUNNING).order_by().values_list("id"), "conversation__owner"
-)
-UNANSWERED = Prepared(Generation.objects.filter(status=Status.PROPOSED).order_by(), "expires__lte")
-
 
 def approve(generation: Generation, user: User, *, intent: str = "") -> Generation:
     """Starts the generation, once. `intent` replaces the proposed one."""
-    with changing_item(generation):
+    with changing_item(generation) as conversation:
         rules = policy.current()
         _require_decider(generation, user, rules)
-        if rules.reviewer_approval and user.pk == generation.conversation.owner_id:
+        if rules.reviewer_approval and user.pk == conversation.owner_id:
             raise PermissionDenied("A reviewer other than you must approve this request.")
-        if not generation.conversation.owner.is_active:
+        if not conversation.owner.is_active:
             raise Conflict("Whoever asked for this is suspended, so it cannot be approved.")
         is_unseen = _rebase(generation) and rules.reviewer_approval
         if not is_unseen:
-            admit(generation.conversation.owner)
-            _start(generation, user, rules, intent or generation.intent)
-    # Out here, so that the new base is saved, and the queue shows it.
+            admit(conversation.owner)
+            _start(generation, user, rules, intent or generation.request.intent)
+    # It is raised after the transaction, so that the new base is saved and the queue shows it.
     if is_unseen:
         raise Conflict("The layer has been edited since this was asked. Read its new source, then approve.")
     return generation
@@ -50,9 +44,9 @@ def reject(generation: Generation, user: User, *, reason: str = "") -> Generatio
     """If the chat model proposed it, the chat model hears of the refusal and answers."""
     with changing_item(generation) as conversation:
         _require_decider(generation, user, policy.current())
-        generation.update(conversation, decided_by=_other_than_owner(user, generation))
-        generations.finish(generation, Status.REJECTED, error=reason, actor=user)
-        is_heard = generation.origin == "chat" and conversation.owner.is_active
+        generation.request.change(decided_by=_other_than_owner(user, generation))
+        lifecycle.finish(generation, Status.REJECTED, error=reason, actor=user)
+        is_heard = generation.request.origin == "chat" and conversation.owner.is_active
         if is_heard and not messages.reply_under_way(conversation):
             messages.start_reply(conversation)
     return generation
@@ -61,18 +55,13 @@ def reject(generation: Generation, user: User, *, reason: str = "") -> Generatio
 def retry(generation: Generation) -> Generation:
     """Asks again for what ended with no result."""
     with changing_item(generation):
-        # Its page shows it as ended, though its job has yet to store that.
+        # A full disk kept its job from storing this failure, though its page shows it.
         if error := generation.unsaved_errors.get(generation.job):
-            generations.finish(generation, Status.ERROR, error=error)
-        if not generation.uses_model or generation.status in (
-            Status.PROPOSED,
-            Status.RUNNING,
-            Status.VERIFIED,
-        ):
+            lifecycle.finish(generation, Status.ERROR, error=error)
+        if not generation.uses_model or generation.status in (*Generation.UNFINISHED, Status.VERIFIED):
             raise Conflict("Only a model's generation that ended with no result can be retried.")
-        return _follow(
-            generation, intent=generation.intent, revises=generation.revises, origin=generation.origin
-        )
+        request = generation.request
+        return _follow(generation, intent=request.intent, revises=generation.revises, origin=request.origin)
 
 
 def fix(generation: Generation) -> Generation:
@@ -84,7 +73,7 @@ def fix(generation: Generation) -> Generation:
         return propose_fix(generation, run)
 
 
-def propose_fix(generation: Generation, run: dict[str, Any]) -> Generation:
+def propose_fix(generation: Generation, run: RunReport) -> Generation:
     """The browser's error is part of the intent, where whoever approves it can read it."""
     place = f" at line {run['line']}" if run["line"] else ""
     intent = f"Keep what this layer does, and fix the error that it raised{place}: {run['error']}"
@@ -94,8 +83,8 @@ def propose_fix(generation: Generation, run: dict[str, Any]) -> Generation:
 def waiting_for(reviewer: User) -> QuerySet[Generation]:
     if not policy.current().reviewer_approval:
         return Generation.objects.none()
-    waiting = Generation.objects.filter(
-        status=Status.PROPOSED, expires__gt=timezone.now(), conversation__owner__is_active=True
+    waiting = Generation.whole().filter(
+        status=Status.PROPOSED, request__expires__gt=timezone.now(), conversation__owner__is_active=True
     )
     return waiting.exclude(conversation__owner=reviewer).select_related(
         "conversation__owner", "revises__source"
@@ -103,10 +92,18 @@ def waiting_for(reviewer: User) -> QuerySet[Generation]:
 
 
 def expire_unanswered() -> None:
-    for generation in UNANSWERED.all(timezone.now()):
+    overdue = Generation.objects.filter(status=Status.PROPOSED, request__expires__lte=timezone.now())
+    for generation in overdue.order_by():
         with changing_item(generation):
             if generation.status == Status.PROPOSED:
-                generations.finish(generation, Status.EXPIRED, error=EXPIRED)
+                lifecycle.finish(generation, Status.EXPIRED, error=EXPIRED)
+
+
+def admit(requester: User) -> None:
+    """Call it before recording anything: it locks the user, and the record's lock must be taken last."""
+    running = Generation.objects.filter(status=Status.RUNNING, conversation__owner=requester)
+    limits.admit(requester, running=running.count)
+    quota.require_room(requester)
 
 
 def _require_decider(generation: Generation, user: User, rules: policy.Policy) -> None:
@@ -114,30 +111,22 @@ def _require_decider(generation: Generation, user: User, rules: policy.Policy) -
         raise NotFound
     if generation.status != Status.PROPOSED:
         raise Conflict(f"This request is no longer waiting for approval: it is {generation.status}.")
-    if generation.expires and generation.expires <= timezone.now():
+    if (expires := generation.request.expires) and expires <= timezone.now():
         raise Conflict(EXPIRED)
 
 
-def admit(requester: User) -> None:
-    """Locks the user, so it comes before anything that is recorded, which locks the chain."""
-    limits.admit(requester, running=lambda: len(RUNNING.tuples(requester.pk)))
-
-
 def _start(generation: Generation, approver: User, rules: policy.Policy, intent: str) -> None:
-    conversation = generation.conversation
-    generations.require_generator(generation.kind, rules)
-    decided_by = _other_than_owner(approver, generation)
-    proposed_intent = generation.intent if decided_by and intent != generation.intent else ""
-    if intent != generation.intent:
+    conversation, request = generation.conversation, generation.request
+    lifecycle.require_generator(generation.kind, rules)
+    if decided_by := _other_than_owner(approver, generation):
+        request.change(
+            decided_by=decided_by, proposed_intent=request.intent if intent != request.intent else ""
+        )
+    if intent != request.intent:
         _adopt_edit(generation, intent)
+    attempts = rules.options.max_attempts
     generation.update(
-        conversation,
-        status=Status.RUNNING,
-        stage="matching",
-        decided_by=decided_by,
-        proposed_intent=proposed_intent,
-        max_attempts=rules.options.max_attempts,
-        job=jobs.start(JOB),
+        conversation, status=Status.RUNNING, stage="matching", max_attempts=attempts, job=jobs.start(JOB)
     )
     model = connections.model_for("generation", conversation.owner)
     note(generation, "generation.approved", actor=approver, intent=intent, model=model.name if model else "")
@@ -153,28 +142,30 @@ def _rebase(generation: Generation) -> bool:
 
     Returns whether that is another version, which may hold text that no reviewer has read.
     """
-    conversation = generation.conversation
+    conversation, layer = generation.conversation, generation.layer
     if not generation.revises_id:
         return False
-    if conversation.generations.filter(layer=generation.layer, status=Status.RUNNING).exists():
+    if layer.generations.filter(status=Status.RUNNING).exists():
         raise Conflict("Another change to this layer is running. Approve this one when it has finished.")
-    if generation.origin == "fix" or not scenes.entry_of(conversation, generation.layer):
+    if generation.request.origin == "fix":
         return False
-    shown = scenes.version_to_revise(conversation, generation.layer)
-    if shown.id == generation.revises_id:
+    layer.refresh_from_db(fields=["shown"])
+    if layer.shown_id in (None, generation.revises_id):
         return False
-    generations.require_rewritable(shown, policy.current())
+    base, shown = generation.revises, scenes.generation_to_revise(conversation, layer.id)
+    lifecycle.require_rewritable(shown, policy.current())
     generation.update(conversation, revises=shown)
     announce.queue_changed()
-    return not shown.uses_model
+    return not shown.uses_model and not (base and base.source_id == shown.source_id)
 
 
 def _adopt_edit(generation: Generation, intent: str) -> None:
     """Lines that the approver added are a person's own words, and may hold a TLE."""
-    proposed = generation.intent.splitlines()
-    words = "\n".join([generation.words, *(line for line in intent.splitlines() if line not in proposed)])
-    name = generation.name if generation.revises_id else generations.headline(intent)
-    generation.update(generation.conversation, intent=intent, words=words, name=name)
+    request, proposed = generation.request, generation.request.intent.splitlines()
+    added = (line for line in intent.splitlines() if line not in proposed)
+    request.change(intent=intent, words="\n".join([request.words, *added]))
+    if not generation.revises_id:
+        generation.layer.change(name=lifecycle.headline(intent))
 
 
 def _follow(generation: Generation, *, intent: str, revises: Generation | None, origin: str) -> Generation:
@@ -183,12 +174,12 @@ def _follow(generation: Generation, *, intent: str, revises: Generation | None, 
     if generation.successor:
         return conversation.generations.get(pk=generation.successor)
     admit(conversation.owner)
-    successor = generations.propose(
+    successor = lifecycle.propose(
         conversation,
         kind=generation.kind,
         intent=intent,
-        words=generation.words,
-        name=generation.name,
+        words=generation.request.words,
+        name=generation.layer.name,
         revises=revises,
         origin=origin,
     )
