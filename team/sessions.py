@@ -9,12 +9,8 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.http import HttpRequest
 
-from storage.prepared import Prepared
-
 #: The channel group of all sockets.
 EVERYONE = "everyone"
-
-USER = Prepared(User.objects.all(), "id")
 
 
 def session_user(session_key: str | None) -> User | None:

@@ -11,9 +11,9 @@ class WorkspaceConfig(AppConfig):
         from team import connection_test
         from workspace.connection_test import steps
         from workspace.jobs import generation, reply
-        from workspace.services.erasure import retention
         from workspace.services import messages
         from workspace.services.datasets import unread
+        from workspace.services.erasure import retention
         from workspace.services.generations import approvals
 
         jobs.handlers[approvals.JOB] = jobs.Handler(generation.run, generation.interrupt)
