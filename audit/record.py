@@ -42,6 +42,8 @@ def record_all(
     `facts_only` leaves out their content, for work that was erased while it ran.
     """
     entries = redact([(type, attachments.inline(data)) for type, data in events])
+    # This is read before the chain is locked, since every other writer waits while it is.
+    actor_name = people.name_of(actor) if actor else ""
     with writing(savepoint=False):
         lock_record()
         stored = Listing.objects.filter(id=generation).first() if generation else None
@@ -51,7 +53,7 @@ def record_all(
             chain.current_head(),
             timezone.now(),
             actor_id=actor.pk if actor else None,
-            actor_name=people.name_of(actor) if actor else "",
+            actor_name=actor_name,
             generation_id=UUID(str(generation)) if generation else None,
             conversation_id=UUID(str(conversation)) if conversation else None,
             facts_only=facts_only or is_late,

@@ -66,10 +66,12 @@ class Tab:
     def __init__(self, http: aiohttp.ClientSession, rereads: bool) -> None:
         self.http, self.rereads, self.revision = http, rereads, 0
 
-    async def open(self) -> "Tab":
+    async def create(self) -> "Tab":
         self.id = (await self.fetch("POST", "conversations/"))["id"]
-        self.socket = await self.http.ws_connect(f"/ws/conversations/{self.id}/")
         return self
+
+    async def connect(self) -> None:
+        self.socket = await self.http.ws_connect(f"/ws/conversations/{self.id}/")
 
     async def fetch(self, method: str, path: str, **body):
         async with self.http.request(method, f"/api/{path}", json=body or None) as response:
@@ -152,7 +154,10 @@ async def watch(servers: list[Server], run: Run) -> None:
 
 async def drive(servers: list[Server], keys: list[str], run: Run, options: argparse.Namespace) -> None:
     sessions = [session(servers[n % len(servers)], key) for n, key in enumerate(keys)]
-    tabs = [await Tab(sessions[n % len(keys)], options.reread).open() for n in range(options.sockets)]
+    tabs = [await Tab(sessions[n % len(keys)], options.reread).create() for n in range(options.sockets)]
+    # The sockets open last, because the server closes one whose pings go unread for half a minute.
+    for tab in tabs:
+        await tab.connect()
     run.ends = time.monotonic() + options.minutes * 60
     work = [tab.generate(run) if n < len(keys) else tab.idle(run) for n, tab in enumerate(tabs)]
     before = processor_seconds(servers)
