@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
-# The build steps, and the folders that they bundle.
+# Assets are built again when a file changes in the build steps or in a folder that they bundle.
 ASSET_SOURCES = (
     "codegen/script",
     "codegen/geo",

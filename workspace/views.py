@@ -27,7 +27,8 @@ def shared(request: HttpRequest, token: str) -> HttpResponse:
 @permission_required(MAY_REVIEW, raise_exception=True)
 @ensure_csrf_cookie
 def approvals(request: HttpRequest) -> HttpResponse:
-    return render(request, "workspace/approvals.html")
+    boot = {"targets": [_described(target) for target in TARGETS.values()]}
+    return render(request, "workspace/approvals.html", {"boot": boot})
 
 
 @ensure_csrf_cookie

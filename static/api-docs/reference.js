@@ -1,7 +1,9 @@
 // The API reference, drawn from the OpenAPI schema. Swagger UI would fail the checks of contrast and
 // keyboard use that every other page passes.
 import { api } from "../common/api.js";
-import { byId, el, fill, withCode } from "../common/dom.js";
+import { withCodeSpans } from "../common/code-spans.js";
+import { byId } from "../common/dom.js";
+import { html, render, when } from "../vendor/lit-html.js";
 
 /** @typedef {Record<string, any>} Schema */
 /** @typedef {{ name: string, schema: Schema, required?: boolean, description?: string }} Field */
@@ -12,9 +14,15 @@ const TONES = { get: "info", post: "success", put: "warning", patch: "warning", 
 const MAX_DEPTH = 2;
 
 const specification = await api("GET", byId("a", "schema").href).catch((error) => {
-  fill(byId("div", "reference"), el("p", { class: "notice danger" }, error.message));
+  show(html`<p class="notice danger">${error.message}</p>`);
   throw error;
 });
+
+/** Puts content in the place of the spinner. @param {unknown} content */
+function show(content) {
+  byId("div", "reference").replaceChildren();
+  render(content, byId("div", "reference"));
+}
 
 /**
  * Follows references. A choice, as between a value and a blank, is shown as its first option.
@@ -57,30 +65,23 @@ function fieldsOf(schema, prefix = "", depth = 0) {
 function table(title, fields) {
   const rows = fields.map((field) => {
     const schema = resolve(field.schema);
-    return el(
-      "tr",
-      {},
-      el(
-        "th",
-        { scope: "row" },
-        el("code", {}, field.name),
-        field.required && el("small", { class: "muted" }, " required"),
-      ),
-      el("td", { class: "muted" }, typeName(schema)),
-      el("td", {}, ...withCode(field.description ?? (schema.enum ? "" : (schema.description ?? "")))),
-    );
+    return html`<tr>
+      <th scope="row">
+        <code>${field.name}</code>${when(field.required, () => html`<small class="muted"> required</small>`)}
+      </th>
+      <td class="muted">${typeName(schema)}</td>
+      <td>${withCodeSpans(field.description ?? (schema.enum ? "" : (schema.description ?? "")))}</td>
+    </tr>`;
   });
-  return el(
-    "div",
-    {},
-    el("h3", {}, title),
-    rows.length > 0 && el("table", { class: "table" }, el("tbody", {}, ...rows)),
-  );
+  return html`<div>
+    <h3>${title}</h3>
+    ${when(rows.length, () => html`<table class="table"><tbody>${rows}</tbody></table>`)}
+  </div>`;
 }
 
 /**
  * @param {string} title
- * @param {Schema} body A request's or a response's.
+ * @param {Schema} body The body of a request or of a response.
  * @param {boolean} isRequest
  */
 function bodyTable(title, { content = {} }, isRequest) {
@@ -92,22 +93,19 @@ function bodyTable(title, { content = {} }, isRequest) {
 /** @param {Endpoint} endpoint */
 function entry({ path, method, operation: { description = "", parameters, requestBody, responses } }) {
   const [purpose, ...more] = description.split("\n\n");
-  const summary = el(
-    "summary",
-    {},
-    el("span", { class: `badge ${TONES[method]}` }, method.toUpperCase()),
-    el("strong", { class: "mono" }, path),
-    el("span", { class: "muted" }, ...withCode(purpose)),
-  );
-  const details = el(
-    "div",
-    { class: "stack" },
-    ...more.map((/** @type {string} */ text) => el("p", {}, ...withCode(text))),
-    parameters && table("Parameters", parameters),
-    requestBody && bodyTable("Request", requestBody, true),
-    ...Object.entries(responses).map(([status, response]) => bodyTable(`Answer ${status}`, response, false)),
-  );
-  return el("details", { class: "endpoint" }, summary, details);
+  return html`<details class="endpoint">
+    <summary>
+      <span class="badge ${TONES[method]}">${method.toUpperCase()}</span>
+      <strong class="mono">${path}</strong>
+      <span class="muted">${withCodeSpans(purpose)}</span>
+    </summary>
+    <div class="stack">
+      ${more.map((/** @type {string} */ text) => html`<p>${withCodeSpans(text)}</p>`)}
+      ${when(parameters, () => table("Parameters", parameters))}
+      ${when(requestBody, () => bodyTable("Request", requestBody, true))}
+      ${Object.entries(responses).map(([status, response]) => bodyTable(`Answer ${status}`, response, false))}
+    </div>
+  </details>`;
 }
 
 /** @type {Endpoint[]} */
@@ -115,12 +113,11 @@ const endpoints = Object.entries(specification.paths).flatMap(([path, operations
   Object.entries(operations).map(([method, operation]) => ({ path, method, operation })),
 );
 const resources = Map.groupBy(endpoints, ({ path }) => path.replace("/api", "").split("/")[1]);
-const sections = [...resources].map(([name, group]) =>
-  el(
-    "section",
-    { class: "resource" },
-    el("h2", {}, name),
-    el("div", { class: "card flush" }, ...group.map(entry)),
-  ),
+const sections = [...resources].map(
+  ([name, group]) =>
+    html`<section class="resource">
+      <h2>${name}</h2>
+      <div class="card flush">${group.map(entry)}</div>
+    </section>`,
 );
-fill(byId("div", "reference"), ...sections);
+show(sections);

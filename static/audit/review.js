@@ -1,4 +1,5 @@
-// Shortcuts, tidy filter URLs and scrolling to violations. The review pages also work without them.
+// Adds keyboard shortcuts to the review pages, keeps empty filters out of their addresses, and scrolls each
+// source to its first violation. The pages also work without this script.
 
 const comment = document.querySelector("textarea[name=comment]");
 const filters = document.querySelector("form[role=search]");
@@ -11,7 +12,7 @@ function moveThroughRows(step) {
 }
 
 /**
- * Returns whether the key is a shortcut here.
+ * Does what a key is the shortcut for, and returns whether it is one on this page.
  * @param {string} key
  */
 function act(key) {
@@ -39,7 +40,7 @@ document.addEventListener("keydown", (event) => {
   }
   const typing = target instanceof Element && target.matches("input:not([type=radio]), select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  // After a verdict's key, another changes the verdict, and any other character begins the comment.
+  // Once a verdict is chosen, the keys 1 to 3 change it, and any other character begins the comment.
   const isComment = event.key.length === 1 && !/[1-3 ]/.test(event.key);
   if (isComment && target instanceof Element && target.matches("[name=verdict]")) {
     if (comment instanceof HTMLElement) comment.focus();

@@ -27,7 +27,7 @@ export async function api(method, path, body) {
 }
 
 /**
- * As `api`, for an answer that is wanted as text.
+ * Calls the server as `api` does, and gives the answer as text.
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
@@ -46,7 +46,7 @@ export async function apiText(method, path, body) {
   throw new ApiError(message, response.status, refusal);
 }
 
-/** From the cookie, not the page, because logging in again in another tab changes it. */
+/** The token is read from the cookie, not the page, because logging in again in another tab changes it. */
 export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 }

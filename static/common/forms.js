@@ -1,4 +1,4 @@
-// For every form that is sent to the server.
+// Gives every form that is sent to the server a current CSRF token, and ignores a double click on its button.
 import { csrfToken } from "./api.js";
 
 const DOUBLE_CLICK_MS = 1000;

@@ -1,4 +1,4 @@
-/** Keeps the skill editor's preview, and the problems in its examples, up with the typing. */
+/** Updates the skill editor's preview, and the problems in its examples, as the user types. */
 
 import { apiText } from "../common/api.js";
 
@@ -21,7 +21,7 @@ async function refresh() {
   }
 }
 
-/** @param {number} line From 1. */
+/** @param {number} line The first line is 1. */
 function select(line) {
   const lines = body.value.split("\n");
   const start = lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);

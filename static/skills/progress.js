@@ -7,7 +7,7 @@ const INTERVAL_MS = 1500;
 const run = /** @type {HTMLElement} */ (document.getElementById("run"));
 
 async function follow() {
-  // A restarting server is asked again.
+  // A failed request is ignored and made again, since the server may be restarting.
   const html = await apiText("GET", location.href).catch(() => "");
   if (html) {
     const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("run");

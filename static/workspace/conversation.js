@@ -1,25 +1,31 @@
 import { api } from "../common/api.js";
 import { apiUrl, boot, readOnly } from "./boot.js";
+import { forgetDrafts } from "./drafts.js";
 import { Emitter } from "./emitter.js";
 import { policy } from "./policy.js";
 import { Socket } from "./socket.js";
 import { serial } from "./timing.js";
-import { readLive } from "./widgets/link-banner.js";
+import { readLive } from "./widgets/connection-banner.js";
 
-/** @import { Generation, Message, State } from "./types.js" */
-/** @typedef {Partial<State> & { messages: Message[], generations: Generation[] }} Changes */
+/** @import { Generation, Message, Snapshot, State } from "./types.js" */
+/** @typedef {Partial<State> & Pick<Snapshot, "messages" | "generations">} Changes */
 
 const PING_MS = 20_000;
-// Longer requests go over HTTP, which explains a refusal where the socket would close.
+// A longer request goes over HTTP, because the socket would close where HTTP explains the refusal.
 const MAX_FRAME_LENGTH = 100_000;
-// An announcement comes close behind the reply to the action that caused it, unless it is lost.
+// An action's announcement that has not come this long after the reply is taken to be lost.
 const ANNOUNCEMENT_MS = 500;
 
 /**
  * The page's copy of one conversation. The server's is the truth: the socket brings each change, and this
  * reads whatever it has missed. A new conversation is stored only once something happens in it.
  *
- * @extends {Emitter<{ change: void, stream: string | number, action: NonNullable<Message["action"]> }>}
+ * @extends {Emitter<{
+ *   change: void,
+ *   stream: string | number,
+ *   action: NonNullable<Message["action"]>,
+ *   deleted: void,
+ * }>}
  */
 export class Conversation extends Emitter {
   id = boot.conversation;
@@ -33,7 +39,8 @@ export class Conversation extends Emitter {
     share_url: null,
     can_undo: false,
     can_redo: false,
-    scene: [],
+    scenario_time: null,
+    layers: [],
     uploads: [],
   };
   /** @type {Map<number, Message>} */
@@ -48,7 +55,7 @@ export class Conversation extends Emitter {
   #socket;
   /** @type {Promise<void> | undefined} */
   #creation;
-  /** Whether the last read left a banner, which only another read takes down. */
+  /** Whether the server refused the last read. The banner that says so stays until a read succeeds. */
   #wasRefused = false;
   /** Whether the next read must start from the beginning. */
   #isStale = false;
@@ -69,7 +76,7 @@ export class Conversation extends Emitter {
 
   start() {
     policy.on("change", () => this.loaded && this.emit("change"));
-    // Only a socket is told of a new policy.
+    // The server announces a new policy only over a socket, so a page without one asks from time to time.
     setInterval(() => this.#socket?.open || document.hidden || policy.refresh(), PING_MS);
     if (!this.id) return this.emit("change");
     this.refresh();
@@ -106,7 +113,7 @@ export class Conversation extends Emitter {
   }
 
   /**
-   * Takes one of the socket's actions, or its REST twin while the socket is down.
+   * Sends an action over the socket, or to the matching REST endpoint while the socket is down.
    * @param {"message" | "approve" | "reject" | "stop" | "retry" | "scene" | "outcome" | "edit"} action
    * @param {{ generation?: string } & Record<string, unknown>} [body]
    */
@@ -128,9 +135,9 @@ export class Conversation extends Emitter {
     );
   }
 
-  /** @param {string} layer */
-  entry(layer) {
-    return this.state.scene.find((entry) => entry.layer === layer);
+  /** @param {string} id */
+  layer(id) {
+    return this.state.layers.find((layer) => layer.id === id);
   }
 
   get running() {
@@ -148,13 +155,14 @@ export class Conversation extends Emitter {
     return result;
   }
 
-  /** @param {number} revision */
+  /** Waits until this copy has that revision. @param {number} revision */
   async #reach(revision) {
     if (this.state.revision >= revision) return;
     await Promise.race([this.#nextMerge.promise, new Promise((done) => setTimeout(done, ANNOUNCEMENT_MS))]);
     if (this.state.revision < revision) await this.refresh();
   }
 
+  /** Creates the conversation on the server, if it is new. */
   async #store() {
     if (this.id) return;
     this.#creation ??= api("POST", apiUrl("conversations"), {})
@@ -175,6 +183,7 @@ export class Conversation extends Emitter {
         wasClosed = false;
         if (frame.type === "delta") this.#append(frame);
         else if (frame.type === "changed") this.#catchUp(frame);
+        else if (frame.type === "deleted") this.emit("deleted");
       },
       closed: () => {
         wasClosed = true;
@@ -206,7 +215,7 @@ export class Conversation extends Emitter {
     this.emit("stream", id);
   }
 
-  /** Reads it all again, which is the only way to learn that rows have gone. */
+  /** Reads the whole conversation again, which is the only way to learn that rows have been deleted. */
   #reread() {
     this.#isStale = true;
     this.refresh();
@@ -218,6 +227,7 @@ export class Conversation extends Emitter {
    */
   #merge({ messages, generations, ...state }, isWhole = false) {
     const arrived = this.loaded ? messages.filter(({ id }) => !this.messages.has(id)) : [];
+    const known = isWhole ? [...this.generations.keys()] : [];
     if (isWhole) for (const rows of [this.messages, this.generations]) rows.clear();
     this.state = { ...this.state, ...state };
     this.loaded = true;
@@ -226,6 +236,7 @@ export class Conversation extends Emitter {
       this.generations.set(generation.id, generation);
       if (generation.status !== "running") this.streams.delete(generation.id);
     }
+    forgetDrafts(known.filter((id) => !this.generations.has(id)));
     this.#nextMerge.resolve();
     this.#nextMerge = Promise.withResolvers();
     this.emit("change");

@@ -18,6 +18,16 @@ export function saveDraft(name, text) {
   try {
     if (text) localStorage.setItem(keyOf(name), text);
   } catch {
-    // Too long for the browser's storage. It is still in its box on the page.
+    // The text is too long for the browser's storage, but it is still in its box on the page.
+  }
+}
+
+/**
+ * Forgets all that was typed for conversations or generations that have been deleted.
+ * @param {string[]} ids The name of such a draft ends with the id.
+ */
+export function forgetDrafts(ids) {
+  for (const key of ids.length ? Object.keys(localStorage) : []) {
+    if (key.startsWith(keyOf("")) && ids.some((id) => key.endsWith(id))) localStorage.removeItem(key);
   }
 }

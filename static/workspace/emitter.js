@@ -1,5 +1,5 @@
 /**
- * Events with typed details.
+ * Emits named events, each with a detail of its own type.
  * @template {Record<string, unknown>} Details
  */
 export class Emitter {

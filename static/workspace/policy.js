@@ -1,11 +1,11 @@
 // The team's policy, which an admin may change while this page is open.
 import { api } from "../common/api.js";
-import { byId } from "../common/dom.js";
 import { boot } from "./boot.js";
 import { Emitter } from "./emitter.js";
+import { targetOf } from "./targets.js";
 import { serial } from "./timing.js";
 
-/** "change" carries the policy as it was. @extends {Emitter<{ change: import("./types.js").Policy }>} */
+/** The "change" event carries the previous policy. @extends {Emitter<{ change: import("./types.js").Policy }>} */
 class LivePolicy extends Emitter {
   now = boot.policy;
 
@@ -15,8 +15,10 @@ class LivePolicy extends Emitter {
     const before = this.now;
     if (JSON.stringify(latest) === JSON.stringify(before)) return;
     this.now = latest;
-    // The stylesheet shows each element that has `data-needs` by this.
-    byId("div", "workspace").dataset.has = [latest.model ? "model" : "no-model", ...latest.tools].join(" ");
+    // An element with `data-needs` is shown only while the team has a model, no model, or the tool that it names.
+    const offered = [latest.model ? "model" : "no-model", ...latest.tools];
+    for (const element of document.querySelectorAll("[data-needs]"))
+      element.toggleAttribute("hidden", !offered.includes(element.getAttribute("data-needs")));
     this.emit("change", before);
   });
 }
@@ -27,5 +29,5 @@ addEventListener("focus", policy.refresh);
 
 /** Whether the page can ask a model for this kind of layer. @param {string} kind */
 export function canGenerate(kind) {
-  return policy.now.tools.includes(kind === "script" ? "executeCesiumCode" : "generateCzml");
+  return policy.now.tools.includes(targetOf(kind).tool);
 }

@@ -31,8 +31,8 @@ export class Socket {
   }
 
   /**
-   * Resolves to the reply frame. Only while `open`. With no reply the connection counts as dead,
-   * as after a laptop's sleep.
+   * Sends a request, which needs the socket to be `open`, and resolves to the reply frame. If no reply
+   * comes, as after a laptop's sleep, the connection is dropped and made again.
    * @param {string} action
    * @param {object} [body]
    */
@@ -57,7 +57,7 @@ export class Socket {
 
   /** @param {any} frame */
   #receive(frame) {
-    // A refusal opens the socket too, so only a frame shows that it works.
+    // The server opens a socket even to refuse it, so only a frame shows that the connection works.
     this.#failures = 0;
     const reply = this.#waiting.get(frame.ref);
     if (!reply) this.#listener.frame(frame);
@@ -74,7 +74,7 @@ export class Socket {
     for (const reply of this.#waiting.values()) reply.reject(new ApiError(UNREACHABLE));
     this.#listener.closed();
     if (code === NOT_FOUND) return;
-    // Also when logged out, since the user may log in again in another tab.
+    // The socket reconnects even after a logout, since the user may log in again in another tab.
     // The jitter spreads a team's reconnections after a restart.
     const delay = Math.min(500 * 2 ** this.#failures++, MAX_RETRY_MS);
     setTimeout(() => this.#connect(), delay * (0.5 + Math.random() / 2));

@@ -1,15 +1,27 @@
 // The JSON that the workspace's pages get from the server.
 
-export type Kind = "script" | "czml";
+/** A kind of layer that the server can generate and verify. */
+export interface Target {
+  kind: string;
+  label: string;
+  /** The chat tool that generates it, as the policy names it. */
+  tool: string;
+  suffixes: string[];
+  language: Language;
+}
 
+export type Language = "js" | "json";
+
+/** The approval queue's page is given only `targets`. */
 export interface Boot {
   user: { name: string };
   conversation: string | null;
-  /** Set in the read-only view. */
+  /** The token of the shared link, in the read-only view. */
   share: string | null;
   policy: Policy;
   frame_url: string;
   max_upload_bytes: number;
+  targets: Target[];
 }
 
 export interface Policy {
@@ -33,7 +45,7 @@ export interface Findings {
   warnings: Violation[];
 }
 
-/** What happened on the globe. */
+/** What happened when a generation ran on the globe. */
 export interface Run {
   ok: boolean;
   entity_count: number | null;
@@ -44,7 +56,7 @@ export interface Run {
 
 export interface Generation extends Findings {
   id: string;
-  kind: Kind;
+  kind: string;
   origin: string;
   uses_model: boolean;
   intent: string;
@@ -65,6 +77,10 @@ export interface Generation extends Findings {
   rating: string;
   successor: string | null;
   words: string;
+  /** The "now" that this version was made for. It is null until the version is verified. */
+  scenario_time: string | null;
+  /** The files that this version was made from, each as it was then. */
+  datasets: { id: string; name: string; version: number }[];
   expires: string;
   created: string;
 }
@@ -87,10 +103,22 @@ export interface Message {
   action: { name: string; args: any } | null;
 }
 
-export interface SceneEntry {
-  layer: string;
+export interface Layer {
+  id: string;
+  name: string;
+  kind: string;
+  /** The id of the generation that it shows. */
   version: string;
   visible: boolean;
+  /** From 0 to 1. */
+  opacity: number;
+  /** Whether it still shows an earlier version of a file that has been replaced. */
+  outdated: boolean;
+}
+
+export interface ConsoleLine {
+  level: string;
+  text: string;
 }
 
 export interface Upload {
@@ -100,6 +128,32 @@ export interface Upload {
   rows: number;
   skipped: string[];
   skipped_count: number;
+  /** In bytes. */
+  size: number;
+  version: number;
+  /** Why an old file can no longer be read, or "". */
+  error: string;
+  /** The names of the layers that use it. */
+  layers: string[];
+}
+
+export interface Uploaded {
+  upload: Upload;
+  generation: Generation | null;
+  rebuilt: Generation[];
+}
+
+/** What the server asks about a file that can be read in more than one way. */
+export interface Question {
+  key: string;
+  text: string;
+  options: { value: string; label: string }[];
+}
+
+/** In bytes. A quota of null is no limit. */
+export interface StorageUse {
+  used: number;
+  quota: number | null;
 }
 
 export interface Summary {
@@ -118,13 +172,20 @@ export interface State {
   share_url: string | null;
   can_undo: boolean;
   can_redo: boolean;
-  scene: SceneEntry[];
+  scenario_time: string | null;
+  /** The bottom layer comes first. */
+  layers: Layer[];
   uploads: Upload[];
+}
+
+export interface Snapshot extends State {
+  messages: Message[];
+  generations: Generation[];
 }
 
 export interface Example {
   title: string;
-  kind: Kind;
+  kind: string;
   source: string;
   skill: string;
 }

@@ -171,3 +171,20 @@ def test_conversations_are_searched_renamed_and_archived(open_as, model):
     rows.get_by_role("link").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Coastal lights")
     expect(workspace.log).to_contain_text("lighthouses of Brittany")
+
+
+def test_a_deleted_conversation_takes_its_tabs_and_drafts_with_it(open_as):
+    first = open_as()
+    first.say("volcanoes of Iceland", "Script")
+    first.card.get_by_role("textbox").fill("geysers of Iceland")
+    first.box.fill("half a thought")
+    second = open_as(path=first.path)
+    second.expect_card("Waiting for approval")
+
+    second.press("Conversations")
+    second.press("Delete", second.page.get_by_role("listitem").filter(has_text="volcanoes of Iceland"))
+    second.press("Delete", second.page.get_by_role("dialog", name="Delete"))
+    for tab in (first, second):
+        expect(tab.page.locator("#toasts")).to_contain_text("“volcanoes of Iceland” has been deleted.")
+        assert tab.path == "/"
+    assert first.page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('draft:'))") == []

@@ -1,6 +1,7 @@
-import { byId, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
 import { loadDraft, saveDraft } from "../drafts.js";
 import { canGenerate, policy } from "../policy.js";
+import { targetOf } from "../targets.js";
 import { onPress } from "../widgets/buttons.js";
 import { showPanel } from "../widgets/panels.js";
 import { messageOf } from "../widgets/toast.js";
@@ -15,7 +16,7 @@ export class Composer {
   #send = byId("button", "send");
   #workspace;
   #draftName;
-  /** Stays the same for the same text, so that sending it again after a failure cannot post it twice. */
+  /** The id changes only with the text, so that sending the text again after a failure cannot post it twice. */
   #clientId = newId();
   /** @type {{ layer: string, name: string } | null} */
   #revising = null;
@@ -36,7 +37,10 @@ export class Composer {
     onPress(this.#send, () => this.#submit()).disabled = false;
     onPress(byId("button", "find-examples"), () => this.#send.click());
     this.#form.onchange = () => this.#saveDraft();
-    policy.on("change", () => this.#choose(this.#kind));
+    policy.on("change", () => {
+      this.#choose(this.#kind);
+      this.#showRevising(this.#revising);
+    });
     onPress(byId("button", "stop"), () => conversation.act("stop").then(() => this.#box.focus()));
     onPress(byId("button", "stop-revising"), () => this.revise(null));
     for (const starter of byId("div", "welcome").querySelectorAll("button")) {
@@ -47,7 +51,7 @@ export class Composer {
 
   /** Makes the next message a change to this layer. @param {{ layer: string, name: string } | null} target */
   revise(target) {
-    this.#showRevising(target && { layer: target.layer, name: target.name });
+    this.#showRevising(target);
     this.#saveDraft();
     if (target) showPanel("chat");
     this.#box.focus();
@@ -57,29 +61,30 @@ export class Composer {
   #showRevising(target) {
     this.#revising = target;
     byId("div", "revising").hidden = !target;
-    byId("fieldset", "kinds").hidden = Boolean(target);
-    fill(byId("strong", "revising-name"), target?.name);
+    byId("fieldset", "kinds").hidden = Boolean(target) || !policy.now.model;
+    byId("strong", "revising-name").textContent = target?.name ?? "";
   }
 
   get #kind() {
     return String(new FormData(this.#form).get("kind"));
   }
 
-  /** A generator that the policy does not offer gives way to the chat. @param {string} kind */
+  /** Sets the switch to this kind, or to Chat if the policy does not offer it. @param {string} kind */
   #choose(kind) {
-    const chosen = kind && canGenerate(kind) ? kind : "";
-    for (const choice of byId("fieldset", "kinds").querySelectorAll("input")) choice.checked = choice.value === chosen;
+    const chosen = kind && targetOf(kind) && canGenerate(kind) ? kind : "";
+    for (const choice of byId("fieldset", "kinds").querySelectorAll("input"))
+      choice.checked = choice.value === chosen;
   }
 
   async #submit() {
     const text = this.#box.value;
     if (!text.trim()) return;
     const problem = byId("p", "composer-problem");
-    fill(problem);
+    problem.textContent = "";
     try {
       await this.#deliver(text, this.#clientId, () => this.#clear(text));
     } catch (error) {
-      fill(problem, `Not sent. ${messageOf(error)}`);
+      problem.textContent = `Not sent. ${messageOf(error)}`;
     }
   }
 
@@ -102,7 +107,7 @@ export class Composer {
     scroller.scrollTop = scroller.scrollHeight;
   }
 
-  /** Whatever was typed while the message was on its way stays. @param {string} sent */
+  /** Removes the sent text, and keeps whatever was typed while it was on its way. @param {string} sent */
   #clear(sent) {
     if (this.#box.value.startsWith(sent)) this.#setText(this.#box.value.slice(sent.length));
   }
@@ -124,7 +129,7 @@ export class Composer {
     const draft = JSON.parse(loadDraft(this.#draftName) ?? "null");
     this.#showRevising(draft?.revising ?? null);
     if (draft?.kind) this.#choose(draft.kind);
-    // The box takes typing before this script has loaded.
+    // The user may have typed in the box before this script loaded.
     if (this.#box.value) return this.#setText([draft?.text, this.#box.value].filter(Boolean).join("\n"));
     this.#box.value = draft?.text ?? "";
     this.#clientId = draft?.clientId ?? this.#clientId;
@@ -133,17 +138,20 @@ export class Composer {
   #update() {
     const { conversation } = this.#workspace;
     byId("button", "stop").hidden = !conversation.replying && !conversation.running.length;
+    // A new conversation has just been stored, so its draft moves to its id.
     if (conversation.id && conversation.id !== this.#draftName) {
       saveDraft(this.#draftName, null);
       this.#draftName = conversation.id;
       this.#saveDraft();
     }
+    const revised = this.#revising && conversation.layer(this.#revising.layer);
+    if (revised) this.#showRevising({ layer: revised.id, name: revised.name });
     // The message may have arrived although its acknowledgement never did.
     const arrived = [...conversation.messages.values()].some(({ client_id }) => client_id === this.#clientId);
     if (arrived && !this.#send.ariaBusy) {
       this.#showRevising(null);
       this.#setText("");
-      fill(byId("p", "composer-problem"));
+      byId("p", "composer-problem").textContent = "";
     }
   }
 }

@@ -1,18 +1,18 @@
 // One request's card in the chat, from its approval to its result.
-import { el } from "../../common/dom.js";
+import { guard, html, ifDefined, live, nothing, when } from "../../vendor/lit-html.js";
 import { readOnly } from "../boot.js";
 import { loadDraft, saveDraft } from "../drafts.js";
 import { canGenerate, policy } from "../policy.js";
 import { approvalForm } from "../widgets/approval-form.js";
 import { kindBadge, noModelBadge } from "../widgets/badges.js";
 import { button, iconButton, iconLink } from "../widgets/buttons.js";
-import { disclosure, runProblem, violationList } from "../widgets/findings.js";
-import { count, entities, progress } from "../wording.js";
+import { disclosure, findingList, runProblem, violationList } from "../widgets/findings.js";
+import { count, entities, facts, progress } from "../wording.js";
 import { ratingButtons } from "./rating.js";
 
-/** @import { Child } from "../../common/dom.js" */
 /** @import { Generation, Workspace } from "../types.js" */
-/** @typedef {{ text: string, tone: string, icon?: string }} Headline With no icon, it has a spinner. */
+/** @typedef {{ text: string, tone: string, icon?: string }} Headline A headline with no icon has a spinner. */
+/** @typedef {(workspace: Workspace, generation: Generation) => unknown} Body */
 
 /** @type {Record<string, Headline>} */
 const ENDINGS = {
@@ -23,13 +23,17 @@ const ENDINGS = {
   expired: { text: "Expired", tone: "neutral", icon: "clock" },
 };
 
+/** @type {Partial<Record<Generation["status"], Body>>} */
+const BODIES = { proposed: proposal, running: work, verified: result };
+
 /**
+ * The card is rendered again only when what it shows has changed, which keeps a long chat quick.
  * @param {Workspace} workspace
  * @param {Generation} generation
  */
 export function generationCard(workspace, generation) {
   const headline = headlineOf(workspace, generation);
-  return { data: [generation, headline, canGenerate(generation.kind)], render: () => card(workspace, generation, headline) };
+  return guard([generation, headline.text, policy.now], () => card(workspace, generation, headline));
 }
 
 /**
@@ -46,6 +50,8 @@ function headlineOf({ scene }, generation) {
   if (status === "running") return { text: progress(generation), tone: "info" };
   if (status === "rejected" && generation.decided_by)
     return { ...ENDINGS.rejected, text: `Rejected by ${generation.decided_by}` };
+  if (status === "failed" && generation.origin === "rebuild")
+    return { ...ENDINGS.failed, text: "Could not be rebuilt" };
   if (status !== "verified") return ENDINGS[status];
   if (run?.ok) return { text: "Ran on the globe", tone: "success", icon: "circle-check" };
   if (run) return { text: "Problem on the globe", tone: "warning", icon: "triangle-alert" };
@@ -59,92 +65,75 @@ function headlineOf({ scene }, generation) {
  * @param {Headline} headline
  */
 function card(workspace, generation, { text, tone, icon }) {
-  const { status, layer, id } = generation;
-  const header = el(
-    "header",
-    { class: "row" },
-    el(
-      "strong",
-      { class: "headline grow", "data-icon": icon },
-      !icon && el("span", { class: "spinner" }),
-      text,
-    ),
-    !generation.uses_model && noModelBadge(),
-    layer !== id && el("span", { class: "badge" }, "Revision"),
-    kindBadge(generation.kind),
-  );
-  const body =
-    { proposed: proposal, running: work, verified: result }[/** @type {string} */ (status)] ?? ending;
-  const attributes = {
-    class: `generation stack tight ${tone}`,
-    "data-status": status,
-    "aria-label": generation.name,
-  };
-  return el("article", attributes, header, decision(generation), ...body(workspace, generation));
+  const { status, name, kind } = generation;
+  return html`<article class="generation stack tight ${tone}" data-status=${status} aria-label=${name}>
+    <header class="row">
+      <strong class="headline grow" data-icon=${ifDefined(icon)}>
+        ${when(!icon, () => html`<span class="spinner"></span>`)}${text}
+      </strong>
+      ${originBadges(generation)}${kindBadge(kind)}
+    </header>
+    ${decision(generation)}${(BODIES[status] ?? ending)(workspace, generation)}
+  </article>`;
 }
 
-/** Which reviewer approved the request, and in what words. @param {Generation} generation */
+/** @param {Generation} generation */
+function originBadges({ id, layer, origin, uses_model }) {
+  if (origin === "rebuild")
+    return html`<span class="badge" title="Made again from the same source, with no model call">Rebuild</span>`;
+  return [when(!uses_model, noModelBadge), when(layer !== id, () => html`<span class="badge">Revision</span>`)];
+}
+
+/** Says which reviewer approved the request, and whether they rewrote it. @param {Generation} generation */
 function decision({ status, decided_by: reviewer, proposed_intent }) {
-  if (!reviewer || status === "rejected") return null;
-  if (proposed_intent) {
-    const asked = el("p", { class: "verbatim" }, `It was: “${proposed_intent}”`);
-    return el("div", { class: "notice info small" }, el("p", {}, `${reviewer} rewrote this request, and approved it.`), asked);
-  }
-  return el("p", { class: "small muted" }, `Approved by ${reviewer}.`);
+  if (!reviewer || status === "rejected") return nothing;
+  if (!proposed_intent) return remark(`Approved by ${reviewer}.`);
+  return html`<div class="notice info small">
+    <p>${reviewer} rewrote this request, and approved it.</p>
+    <p class="verbatim">It was: “${proposed_intent}”</p>
+  </div>`;
 }
-
-/** @typedef {(workspace: Workspace, generation: Generation) => Child[]} Body */
 
 /** @type {Body} */
-function proposal({ conversation }, { id, intent }) {
-  if (readOnly) return [intentText(intent)];
+function proposal({ conversation }, generation) {
+  const { id, intent } = generation;
+  if (readOnly) return purpose(generation);
   if (policy.now.reviewer_approval) {
-    const withdraw = button("Withdraw", () => conversation.act("stop", { generation: id }));
-    const why = el(
-      "p",
-      { class: "small muted" },
-      "It starts as soon as one of your team’s reviewers approves it.",
-    );
-    return [intentText(intent), why, el("div", {}, withdraw)];
+    return html`${purpose(generation)}
+      ${remark("It starts as soon as one of your team’s reviewers approves it.")}
+      <div>${button("Withdraw", () => conversation.act("stop", { generation: id }))}</div>`;
   }
   const forget = () => saveDraft(id, null);
-  const form = approvalForm(loadDraft(id) ?? intent, {
+  return approvalForm(loadDraft(id) ?? intent, {
     approve: (edited) => conversation.act("approve", { generation: id, intent: edited }).then(forget),
     reject: () => conversation.act("reject", { generation: id }).then(forget),
     edited: (edited) => saveDraft(id, edited),
   });
-  return [form];
 }
 
 /** @type {Body} */
-function work({ conversation }, { id, intent, run, error, violations }) {
+function work({ conversation }, generation) {
+  const { id, run, error, violations } = generation;
   const stop = button("Stop", () => conversation.act("stop", { generation: id }), { icon: "circle-stop" });
-  const output = el("pre", { class: "code", "data-stream": id }, conversation.streams.get(id));
-  return [
-    intentText(intent),
-    run && !run.ok && runProblem(run),
-    violations.length > 0 && el("p", { class: "small muted" }, "The last attempt was refused:"),
-    violationList(violations, "danger"),
-    error && el("p", { class: "notice warning small" }, error),
-    el("div", { class: "stream", "aria-hidden": "true" }, output),
-    !readOnly && el("div", {}, stop),
-  ];
+  return html`${purpose(generation)} ${when(run?.ok === false && run, (failed) => runProblem(failed))}
+    ${when(violations.length, () => remark("The last attempt was refused:"))}
+    ${violationList(violations, "danger")}
+    ${when(error, () => html`<p class="notice warning small">${error}</p>`)}
+    <div class="stream" aria-hidden="true">
+      <pre class="code" data-stream=${id} .textContent=${live(conversation.streams.get(id) ?? "")}></pre>
+    </div>
+    ${when(!readOnly, () => html`<div>${stop}</div>`)}`;
 }
 
 /** @type {Body} */
 function result(workspace, generation) {
-  const { run, notes, warnings, attempt } = generation;
-  const facts = [entities(generation), attempt > 1 && `corrected in ${attempt} attempts`].filter(Boolean);
-  return [
-    intentText(generation.intent),
-    generation.origin === "example" && el("p", { class: "small muted" }, `Example: ${generation.name}`),
-    generation.description && el("p", { class: "small muted" }, generation.description),
-    notes.length > 0 && el("ul", { class: "findings info" }, ...notes.map((note) => el("li", {}, note))),
-    run && !run.ok && runProblem(run),
-    warnings.length > 0 &&
-      disclosure("warnings", count(warnings.length, "warning"), violationList(warnings, "warning")),
-    footer(workspace, generation, el("span", { class: "small muted" }, facts.join(" · "))),
-  ];
+  const { origin, name, description, run, notes, warnings, attempt } = generation;
+  const summary = facts(entities(generation), attempt > 1 && `corrected in ${attempt} attempts`);
+  return html`${purpose(generation)} ${when(origin === "example", () => remark(`Example: ${name}`))}
+    ${when(origin !== "rebuild" && description, remark)} ${findingList(notes, "info")}
+    ${when(run?.ok === false && run, (failed) => runProblem(failed))}
+    ${when(warnings.length, (number) => disclosure(count(number, "warning"), violationList(warnings, "warning")))}
+    ${footer(workspace, generation, html`<span class="small muted">${summary}</span>`)}`;
 }
 
 /** @type {Body} */
@@ -153,33 +142,38 @@ function ending(workspace, generation) {
   const retry = () => workspace.conversation.act("retry", { generation: id });
   const label = status === "rejected" ? "Ask again" : "Retry";
   const canRetry = !readOnly && uses_model && !successor && canGenerate(generation.kind);
-  return [
-    intentText(generation.intent),
-    error && el("p", { class: `notice small ${ENDINGS[status].tone}` }, error),
-    violationList(generation.violations, "danger"),
-    footer(workspace, generation, canRetry && button(label, retry, { icon: "rotate-ccw" })),
-  ];
+  return html`${purpose(generation)}
+    ${when(error, () => html`<p class="notice small ${ENDINGS[status].tone}">${error}</p>`)}
+    ${violationList(generation.violations, "danger")}
+    ${footer(workspace, generation, canRetry ? button(label, retry, { icon: "rotate-ccw" }) : nothing)}`;
 }
 
-/** @param {string} intent */
-function intentText(intent) {
-  return el("p", { class: "verbatim" }, intent);
+/**
+ * Shows what was asked for. Nobody asks for a rebuild, so its card names the layer and the cause.
+ * @param {Generation} generation
+ */
+function purpose({ origin, name, intent }) {
+  if (origin !== "rebuild") return html`<p class="verbatim">${intent}</p>`;
+  return html`<div><strong>${name}</strong>${remark(intent)}</div>`;
+}
+
+/** @param {string} text */
+function remark(text) {
+  return html`<p class="small muted">${text}</p>`;
 }
 
 /**
  * @param {Workspace} workspace
  * @param {Generation} generation
- * @param {Child} lead
+ * @param {unknown} lead What stands before the buttons.
  */
 function footer({ conversation, source }, generation, lead) {
   const hasOutput = ["verified", "failed"].includes(generation.status);
   const record = { href: `/review/${generation.id}/`, target: "_blank" };
-  return el(
-    "footer",
-    { class: "actions" },
-    el("div", { class: "grow" }, lead),
-    ...(hasOutput && !readOnly ? ratingButtons(conversation, generation) : []),
-    hasOutput && iconButton("code", "View source", () => source.open(generation)),
-    !readOnly && iconLink("external-link", "Open its record", record),
-  );
+  return html`<footer class="actions">
+    <div class="grow">${lead}</div>
+    ${when(hasOutput && !readOnly, () => ratingButtons(conversation, generation))}
+    ${when(hasOutput, () => iconButton("code", "View source", () => source.open(generation)))}
+    ${when(!readOnly, () => iconLink("external-link", "Open its record", record))}
+  </footer>`;
 }

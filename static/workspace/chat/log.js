@@ -1,8 +1,9 @@
 // The chat's title, messages and cards.
-import { byId, el } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
+import { guard, html, live, ref, repeat, when } from "../../vendor/lit-html.js";
 import { readOnly } from "../boot.js";
 import { button } from "../widgets/buttons.js";
-import { keyedList } from "../widgets/keyed-list.js";
+import { renderKeepingFocus } from "../widgets/focus.js";
 import { UNTITLED } from "../wording.js";
 import { generationCard } from "./generation-card.js";
 
@@ -15,14 +16,18 @@ const NEAR_END_PX = 48;
 export function setUpLog(workspace) {
   const { conversation, scene } = workspace;
   const log = byId("div", "log");
-  const draw = keyedList(log);
   const redrawn = followEnd(byId("div", "chat-scroll"), log);
 
   function update() {
     const messages = [...conversation.messages.values()].sort((a, b) => a.id - b.id);
     const lastSaid = messages.findLast(({ role }) => role !== "notice");
     const shown = messages.filter(({ text, generation, state }) => text || generation || state !== "done");
-    draw(shown.map((message) => rowOf(workspace, message, message === lastSaid)));
+    const rows = repeat(
+      shown,
+      ({ id }) => id,
+      (message) => row(workspace, message, message === lastSaid),
+    );
+    renderKeepingFocus(rows, log);
     byId("div", "welcome").hidden = !conversation.loaded || messages.length > 0;
     showTitle(conversation.state);
     redrawn();
@@ -30,6 +35,7 @@ export function setUpLog(workspace) {
 
   conversation.on("change", update);
   scene.on("change", update);
+  // Streamed text goes straight into its element, so that its cost does not grow with the chat.
   conversation.on("stream", (id) => {
     const stream = log.querySelector(`[data-stream="${id}"]`);
     if (stream) stream.textContent = conversation.streams.get(id) ?? "";
@@ -47,17 +53,12 @@ function showTitle({ title, archived }) {
  * @param {Workspace} workspace
  * @param {Message} message
  * @param {boolean} isLast
- * @returns {import("../widgets/keyed-list.js").Row}
  */
-function rowOf(workspace, message, isLast) {
+function row(workspace, message, isLast) {
   const generation = workspace.conversation.generations.get(message.generation ?? "");
-  if (generation) return { key: message.id, ...generationCard(workspace, generation) };
+  if (generation) return generationCard(workspace, generation);
   const canRetry = isLast && !readOnly && ["failed", "stopped"].includes(message.state);
-  return {
-    key: message.id,
-    data: [message, canRetry],
-    render: () => messageNode(workspace.conversation, message, canRetry),
-  };
+  return guard([message, canRetry], () => messageRow(workspace.conversation, message, canRetry));
 }
 
 /**
@@ -65,45 +66,42 @@ function rowOf(workspace, message, isLast) {
  * @param {Message} message
  * @param {boolean} canRetry
  */
-function messageNode(conversation, { id, role, state, stage, text, html }, canRetry) {
-  if (role === "user") return el("p", { class: "said verbatim" }, text);
-  if (role === "notice") return el("p", { class: "aside small muted" }, text);
-  if (state === "done") {
-    // The server's Markdown renderer escapes raw HTML and refuses images and script links.
-    const answer = Object.assign(el("div", { class: "answer" }), { innerHTML: html });
-    for (const link of answer.querySelectorAll("a"))
-      Object.assign(link, { target: "_blank", rel: "noreferrer" });
-    for (const block of answer.querySelectorAll("pre")) block.className = "code";
-    return answer;
-  }
+function messageRow(conversation, { id, role, state, stage, text, html: markup }, canRetry) {
+  if (role === "user") return html`<p class="said verbatim">${text}</p>`;
+  if (role === "notice") return html`<p class="aside small muted">${text}</p>`;
+  // The server's Markdown renderer escapes raw HTML and refuses images and script links.
+  if (state === "done") return html`<div class="answer" .innerHTML=${markup} ${ref(styleAnswer)}></div>`;
   if (state === "streaming") {
-    const stream = el("span", { class: "verbatim", "data-stream": id }, conversation.streams.get(id) ?? text);
-    const thinking = stage === "thinking" && el("span", { class: "muted" }, "Thinking");
-    return el("p", { class: "answer", "aria-busy": "true" }, stream, thinking, el("span", { class: "spinner" }));
+    return html`<p class="answer" aria-busy="true">
+      <span class="verbatim" data-stream=${id} .textContent=${live(conversation.streams.get(id) ?? text)}></span>
+      ${when(stage === "thinking", () => html`<span class="muted">Thinking</span>`)}
+      <span class="spinner"></span>
+    </p>`;
   }
-  const retry =
-    canRetry &&
-    el(
-      "div",
-      {},
-      button("Retry", () => conversation.act("retry"), { icon: "rotate-ccw" }),
-    );
-  if (state === "failed") return el("div", { class: "notice danger stack tight" }, el("p", {}, text), retry);
-  const partial = text && el("p", { class: "verbatim" }, text);
-  return el(
-    "div",
-    { class: "answer stack tight" },
-    partial,
-    el("p", { class: "small muted" }, "Stopped."),
-    retry,
+  const retry = when(
+    canRetry,
+    () => html`<div>${button("Retry", () => conversation.act("retry"), { icon: "rotate-ccw" })}</div>`,
   );
+  if (state === "failed") return html`<div class="notice danger stack tight"><p>${text}</p>${retry}</div>`;
+  return html`<div class="answer stack tight">
+    ${when(text, () => html`<p class="verbatim">${text}</p>`)}
+    <p class="small muted">Stopped.</p>
+    ${retry}
+  </div>`;
+}
+
+/** Makes an answer's links open in a new tab, and gives its code the page's style. @param {Element} [answer] */
+function styleAnswer(answer) {
+  for (const link of answer?.querySelectorAll("a") ?? [])
+    Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  for (const block of answer?.querySelectorAll("pre") ?? []) block.className = "code";
 }
 
 /**
  * Keeps the newest content in view, unless the user has scrolled up to read.
  * @param {HTMLElement} scroller
  * @param {HTMLElement} content
- * @returns {() => void} To be called after each change to the content.
+ * @returns {() => void} A function to call after each change to the content.
  */
 function followEnd(scroller, content) {
   let following = true;

@@ -1,6 +1,5 @@
-import { el } from "../../common/dom.js";
-import { ask } from "../widgets/ask.js";
 import { iconButton } from "../widgets/buttons.js";
+import { ask, commentBox } from "../widgets/dialogs.js";
 import { toast } from "../widgets/toast.js";
 
 const RATINGS = [
@@ -14,13 +13,13 @@ const RATINGS = [
  */
 export function ratingButtons(conversation, generation) {
   return RATINGS.map(({ rating, label, question }) => {
-    const box = el("textarea", { name: "answer", rows: 3, maxlength: 5000 });
     async function rate() {
-      const comment = await ask(label, el("label", { class: "field" }, question, box), "Send to reviewers");
+      const box = commentBox({ key: `${generation.id}/${rating}`, label: question, maxLength: 5000 });
+      const comment = await ask(label, box, "Send to reviewers");
       if (comment === null) return;
       await conversation.post(generation.id, "rate", { rating, comment });
       toast("Thank you. Your rating is in the review queue.");
     }
-    return iconButton(`thumbs-${rating}`, label, rate, { "aria-pressed": `${generation.rating === rating}` });
+    return iconButton(`thumbs-${rating}`, label, rate, { pressed: generation.rating === rating });
   });
 }

@@ -1,4 +1,4 @@
-// CodeMirror, set up for scripts and CZML. This module is fetched when first needed.
+// CodeMirror, set up for the languages of the targets. This module is fetched when first needed.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { javascript } from "@codemirror/lang-javascript";
 import { json } from "@codemirror/lang-json";
@@ -10,17 +10,17 @@ import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import stringify from "json-stringify-pretty-compact";
 import { HIGHLIGHTING, THEME } from "./theme.js";
 
-/** @import { Kind, Violation } from "../types.js" */
+/** @import { Language, Violation } from "../types.js" */
 
-const LANGUAGES = { script: javascript(), czml: json() };
+const LANGUAGES = { js: javascript(), json: json() };
 
 /**
- * Models write CZML on one line, which can be neither read nor compared.
- * @param {Kind} kind
+ * Lays out JSON that is all on one line, as models write it, so that it can be read and compared.
+ * @param {Language} language
  * @param {string} source
  */
-export function readable(kind, source) {
-  if (kind !== "czml" || source.trim().includes("\n")) return source.replace(/\r\n?/g, "\n");
+export function readable(language, source) {
+  if (language !== "json" || source.trim().includes("\n")) return source.replace(/\r\n?/g, "\n");
   try {
     return stringify(JSON.parse(source), { maxLength: 90 });
   } catch {
@@ -48,7 +48,7 @@ export class Editor {
       indentOnInput(),
       bracketMatching(),
       syntaxHighlighting(HIGHLIGHTING),
-      placeholder("Paste a CesiumJS script or a CZML document"),
+      placeholder("Paste the source of a new layer"),
       keymap.of([
         { key: "Mod-Enter", run: () => (listener.run(), true) },
         ...defaultKeymap,
@@ -65,24 +65,24 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  /** @param {{ text: string, kind: Kind, readOnly: boolean, original?: string }} content */
-  show({ text, kind, readOnly, original }) {
+  /** @param {{ text: string, language: Language, readOnly: boolean, original?: string }} content */
+  show({ text, language, readOnly, original }) {
     const comparison =
       original === undefined
         ? []
         : unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 2 } });
     const extensions = [
       this.#common,
-      this.#language.of(LANGUAGES[kind]),
+      this.#language.of(LANGUAGES[language]),
       EditorState.readOnly.of(readOnly),
       comparison,
     ];
     this.#view.setState(EditorState.create({ doc: text, extensions }));
   }
 
-  /** @param {Kind} kind */
-  setKind(kind) {
-    this.#view.dispatch({ effects: this.#language.reconfigure(LANGUAGES[kind]) });
+  /** @param {Language} language */
+  setLanguage(language) {
+    this.#view.dispatch({ effects: this.#language.reconfigure(LANGUAGES[language]) });
   }
 
   /** @param {import("../types.js").Findings} findings */
@@ -107,7 +107,7 @@ export class Editor {
 }
 
 /**
- * From a violation's column to the end of its line. One about the whole text has no line.
+ * The range runs from a violation's column to the end of its line. A violation about the whole text has no line.
  * @param {EditorState} state
  * @param {Violation} violation
  */

@@ -1,70 +1,119 @@
-import { el } from "../../common/dom.js";
+// One layer's card in the list of layers.
+import { byId } from "../../common/dom.js";
+import { html, nothing, repeat, when } from "../../vendor/lit-html.js";
 import { apiUrl, readOnly } from "../boot.js";
 import { canGenerate } from "../policy.js";
+import { targetOf } from "../targets.js";
+import { busyLine } from "../widgets/badges.js";
 import { button, iconButton, iconLink } from "../widgets/buttons.js";
-import { canBeFixed, runProblem } from "../widgets/findings.js";
-import { entities, KIND_NAMES, progress } from "../wording.js";
+import { canBeFixed, disclosure, runProblem } from "../widgets/findings.js";
+import { toastError } from "../widgets/toast.js";
+import { entities, facts, listed, percent, progress } from "../wording.js";
+import { dragCard } from "./dragging.js";
+import { opacitySlider } from "./opacity.js";
 
-/** @import { Composer } from "../chat/composer.js" */
-/** @import { Generation, SceneEntry, Workspace } from "../types.js" */
+/** @import { ConsoleLine, Generation, Layer, Workspace } from "../types.js" */
+/**
+ * @typedef {Workspace & {
+ *   composer: import("../chat/composer.js").Composer | null,
+ *   names: import("./names.js").LayerNames,
+ * }} Panel
+ */
+
+/**
+ * @param {Panel} panel
+ * @param {Layer} layer
+ * @param {{ index: number, length: number }} place The layer's index from the bottom, and the number of layers.
+ */
+export function layerCard(panel, layer, { index, length }) {
+  const { conversation, scene, names } = panel;
+  const generation = scene.generationOf(layer);
+  const revision = conversation.running.find((running) => running.layer === layer.id);
+  const activity = revision ? progress(revision) : scene.isLoading(generation) && "Loading";
+  const problem = scene.problemOf(generation);
+  const canMove = !readOnly && length > 1;
+
+  /** @param {number} places Down the list; up is negative. */
+  function move(places) {
+    byId("p", "layer-moved").textContent = `${layer.name} is now layer ${length - index + places} of ${length}.`;
+    scene.move(layer.id, index - places).catch(toastError);
+    document.activeElement?.closest(".layer")?.scrollIntoView({ block: "nearest" });
+  }
+  /** @param {PointerEvent} event */
+  const drag = (event) => dragCard(event, move);
+  const moveButtons = () => [
+    iconButton("chevron-up", "Move up", () => move(-1), { disabled: index === length - 1 }),
+    iconButton("chevron-down", "Move down", () => move(1), { disabled: index === 0 }),
+  ];
+  const adjustments = () =>
+    html`<div class="actions">${opacitySlider(scene, layer)}${when(canMove, moveButtons)}</div>`;
+
+  return html`<li class="layer stack tight ${layer.visible ? "" : "off"}" aria-label=${layer.name}>
+    <div>
+      <div class="layer-heading" @pointerdown=${canMove ? drag : nothing}>
+        ${when(canMove, () => html`<span class="grip" data-icon="grip-vertical" title="Drag to reorder"></span>`)}
+        ${names.heading(layer)}
+      </div>
+      <p class="small muted">${summary(panel, layer, generation)}</p>
+    </div>
+    ${when(layer.outdated, () => outdatedNotice(panel, generation))} ${when(activity, busyLine)}
+    ${when(problem, (run) => runProblem(run, canBeFixed(run) && remedy(panel, generation)))}
+    ${consoleOutput(scene.consoleOf(layer.id))}
+    ${when(!readOnly, adjustments)} ${actions(panel, layer, generation)}
+  </li>`;
+}
+
+/** The card of a layer that is still being written or repaired. @param {Generation} generation */
+export function pendingCard(generation) {
+  return html`<li class="layer pending stack tight">
+    <h3>${generation.name}</h3>
+    ${busyLine(progress(generation))}
+    ${when(generation.run, ({ error }) => html`<p class="small mono error-text">${error}</p>`)}
+  </li>`;
+}
 
 /**
  * @param {Workspace} workspace
- * @param {Composer | null} composer
- * @param {SceneEntry} entry
+ * @param {Layer} layer
+ * @param {Generation} generation
  */
-export function layerCard(workspace, composer, entry) {
-  const { conversation, scene } = workspace;
-  const generation = scene.generationOf(entry);
-  const versions = conversation.versions(entry.layer);
-  const version = versions.length > 1 && `version ${versions.indexOf(generation) + 1} of ${versions.length}`;
-  const parts = [
-    KIND_NAMES[generation.kind],
+function summary({ conversation }, { id, kind, opacity }, generation) {
+  const versions = conversation.versions(id);
+  return facts(
+    targetOf(kind).label,
     entities(generation),
-    version,
-    !generation.uses_model && "no model",
-  ];
-  const facts = parts.filter(Boolean).join(" · ");
-  const revision = conversation.running.find(({ layer }) => layer === entry.layer);
-  const activity = revision ? progress(revision) : scene.isLoading(generation) && "Loading";
-  const problem = scene.problemOf(generation);
-
-  const render = () =>
-    el(
-      "li",
-      { class: `layer stack tight ${entry.visible ? "" : "off"}`, "aria-label": generation.name },
-      el(
-        "div",
-        {},
-        el("h3", { title: generation.name }, generation.name),
-        el("p", { class: "small muted" }, facts),
-      ),
-      activity && activityLine(activity),
-      problem && runProblem(problem, canBeFixed(problem) && remedy(workspace, generation)),
-      scene.consoleOf(entry.layer),
-      actions(workspace, composer, entry, generation),
-    );
-  return { data: [entry, generation, facts, activity, problem, canGenerate(generation.kind)], render };
+    versions.length > 1 && `version ${versions.indexOf(generation) + 1} of ${versions.length}`,
+    generation.origin === "rebuild" ? "rebuilt" : !generation.uses_model && "no model",
+    readOnly && opacity < 1 && `${percent(opacity)} opacity`,
+  );
 }
 
-/** A layer that is still being written or repaired. @param {Generation} generation */
-export function pendingCard(generation) {
-  const { name, run } = generation;
-  const activity = progress(generation);
-  const render = () =>
-    el(
-      "li",
-      { class: "layer pending stack tight" },
-      el("h3", {}, name),
-      activityLine(activity),
-      run && el("p", { class: "small mono error-text" }, run.error),
-    );
-  return { data: [name, activity, run], render };
+/**
+ * @param {Workspace} workspace
+ * @param {Generation} generation
+ */
+function outdatedNotice({ conversation }, { datasets }) {
+  const { uploads } = conversation.state;
+  const replaced = datasets
+    .filter(({ id, version }) => uploads.some((now) => now.id === id && now.version !== version))
+    .map(({ name, version }) => `version ${version} of ${name}`);
+  return html`<p class="notice warning small">
+    <strong>Outdated.</strong> It still shows ${listed(replaced) || "an earlier version of a file"}.
+  </p>`;
 }
 
-/** @param {string} text */
-function activityLine(text) {
-  return el("p", { class: "headline small" }, el("span", { class: "spinner" }), text);
+/** @param {ConsoleLine[]} lines */
+function consoleOutput(lines) {
+  if (!lines.length) return nothing;
+  const rows = repeat(
+    lines,
+    (line) => line,
+    ({ level, text }) => html`<div data-level=${level}>${text}</div>`,
+  );
+  return disclosure(
+    "Console",
+    html`<pre class="code console" tabindex="0" role="group" aria-label="Console output">${rows}</pre>`,
+  );
 }
 
 /**
@@ -81,24 +130,20 @@ function remedy({ conversation, source }, generation) {
 }
 
 /**
- * @param {Workspace} workspace
- * @param {Composer | null} composer
- * @param {SceneEntry} entry
+ * @param {Panel} panel
+ * @param {Layer} layer
  * @param {Generation} generation
  */
-function actions({ conversation, scene, viewpoint, source }, composer, { layer, visible }, generation) {
-  const download = { href: apiUrl(`generations/${generation.id}/artifact`, { download: "1" }), download: "" };
-  const toggle = () => scene.show(layer, !visible);
-  return el(
-    "div",
-    { class: "actions" },
-    iconButton(visible ? "eye" : "eye-off", visible ? "Hide" : "Show", toggle, { "data-part": "toggle" }),
-    iconButton("locate-fixed", "Zoom to", () => viewpoint.do("zoomTo", { layer })),
-    iconButton("code", "Source and versions", () => source.open(generation)),
-    composer &&
-      canGenerate(generation.kind) &&
-      iconButton("message-square", "Ask for a change", () => composer.revise(generation)),
-    iconLink("download", `Download as ${generation.kind === "script" ? ".js" : ".czml"}`, download),
-    !readOnly && iconButton("trash-2", "Remove", () => conversation.act("scene", { op: "remove", layer })),
-  );
+function actions({ conversation, scene, viewpoint, source, composer }, { id, name, kind, visible }, generation) {
+  const download = { href: apiUrl(`generations/${generation.id}/artifact`, { download: "1" }), download: true };
+  const revise = () => composer?.revise({ layer: id, name });
+  const remove = () => conversation.act("scene", { op: "remove", layer: id });
+  return html`<div class="actions">
+    ${iconButton(visible ? "eye" : "eye-off", visible ? "Hide" : "Show", () => scene.show(id, !visible))}
+    ${iconButton("locate-fixed", "Zoom to", () => viewpoint.do("zoomTo", { layer: id }))}
+    ${iconButton("code", "Source and versions", () => source.open(generation))}
+    ${when(composer && canGenerate(kind), () => iconButton("message-square", "Ask for a change", revise))}
+    ${iconLink("download", `Download as ${targetOf(kind).suffixes[0]}`, download)}
+    ${when(!readOnly, () => iconButton("trash-2", "Remove", remove))}
+  </div>`;
 }

@@ -1,11 +1,13 @@
 // The list of layers, with undo and redo.
 import { byId } from "../../common/dom.js";
+import { repeat } from "../../vendor/lit-html.js";
 import { readOnly } from "../boot.js";
 import { onPress } from "../widgets/buttons.js";
-import { keyedList } from "../widgets/keyed-list.js";
+import { renderKeepingFocus } from "../widgets/focus.js";
 import { layerCard, pendingCard } from "./layer-card.js";
+import { LayerNames } from "./names.js";
 
-const HAS_ITS_OWN_UNDO = "input:not([type=radio]), textarea, dialog, #editor";
+const HAS_ITS_OWN_UNDO = "input:not([type=radio], [type=range]), textarea, dialog, #editor";
 
 /**
  * @param {import("../types.js").Workspace} workspace
@@ -13,21 +15,30 @@ const HAS_ITS_OWN_UNDO = "input:not([type=radio]), textarea, dialog, #editor";
  */
 export function setUpLayers(workspace, composer) {
   const { conversation, scene } = workspace;
-  const draw = keyedList(byId("ul", "layer-list"));
+  const panel = { ...workspace, composer, names: new LayerNames(scene, update) };
 
   function update() {
-    const pending = conversation.running.filter(({ layer }) => !conversation.entry(layer));
+    const pending = conversation.running.filter(({ layer }) => !conversation.layer(layer));
+    // The layer that is drawn over the others is listed above them.
     const rows = [
-      ...scene.entries.map((entry) => ({ key: entry.layer, ...layerCard(workspace, composer, entry) })),
-      ...pending.map((generation) => ({ key: generation.id, ...pendingCard(generation) })),
-    ];
-    // The newest layer is drawn over the others, so it is listed above them.
-    draw(rows.reverse());
+      ...scene.layers.map((layer, index, { length }) => ({
+        key: layer.id,
+        card: layerCard(panel, layer, { index, length }),
+      })),
+      ...pending.map((generation) => ({ key: `pending ${generation.id}`, card: pendingCard(generation) })),
+    ].reverse();
+    const cards = repeat(
+      rows,
+      ({ key }) => key,
+      ({ card }) => card,
+    );
+    renderKeepingFocus(cards, byId("ul", "layer-list"));
     byId("div", "no-layers").hidden = !conversation.loaded || rows.length > 0;
   }
 
   conversation.on("change", update);
   scene.on("change", update);
+  scene.on("logged", update);
   if (!readOnly) setUpUndo(conversation);
 }
 

@@ -1,11 +1,12 @@
 import { api } from "../../common/api.js";
-import { byId, el, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
+import { html, render, when } from "../../vendor/lit-html.js";
 import { apiUrl } from "../boot.js";
-import { onPress } from "../widgets/buttons.js";
+import { targetOf } from "../targets.js";
 import { violationText } from "../widgets/findings.js";
 
 /** @import { Editor } from "../editor/editor.js" */
-/** @import { Findings, Generation, Kind, Violation } from "../types.js" */
+/** @import { Findings, Generation, Violation } from "../types.js" */
 
 // A longer source is checked only when it is run.
 const MAX_CHECKED_LENGTH = 200_000;
@@ -28,7 +29,7 @@ export class Checker {
 
   /**
    * Has the server verify the text as it stands.
-   * @param {Kind} kind
+   * @param {string} kind
    * @param {boolean} [strict] Apply the rules for a model's output.
    */
   async check(kind, strict = false) {
@@ -36,7 +37,7 @@ export class Checker {
     if (!source.trim()) return this.clear();
     if (source.length > MAX_CHECKED_LENGTH) return;
     const body = { kind, source, strict, conversation: this.#conversation.id };
-    // A check that cannot be made is no loss: Run makes it again, and reports its failure.
+    // A failed request is ignored, because Run checks the text again and reports any failure.
     const findings = await api("POST", apiUrl("verify"), body).catch(() => null);
     if (!findings || source !== this.#editor.text) return;
     const raised = source === this.#raised.source ? this.#raised.violations : [];
@@ -44,7 +45,7 @@ export class Checker {
   }
 
   /**
-   * What a generation met at either gate.
+   * Shows a generation's violations and warnings, and any error that it raised on the globe.
    * @param {Generation} generation
    * @param {string} source Its text, as the editor shows it.
    */
@@ -53,8 +54,9 @@ export class Checker {
       !run.ok && { message: run.error, hint: "", line: run.line, column: null, path: null };
     this.#raised = { source, violations: raised ? [raised] : [] };
     this.#show({ violations: [...violations, ...this.#raised.violations], warnings });
-    // A document's stored findings have paths, and only a fresh check gives their lines in this layout.
-    if (kind === "czml" && !raised && violations.length + warnings.length) this.check(kind, uses_model);
+    // Stored findings in JSON have only paths, so a fresh check is needed for their lines in this layout.
+    const needsLines = targetOf(kind).language === "json" && violations.length + warnings.length > 0;
+    if (needsLines && !raised) this.check(kind, uses_model);
   }
 
   clear() {
@@ -71,9 +73,8 @@ export class Checker {
       ...findings.violations.map((violation) => this.#row(violation, "danger")),
       ...findings.warnings.map((warning) => this.#row(warning, "warning")),
     ];
-    const passed =
-      clean && !rows.length && el("p", { class: "headline", "data-icon": "circle-check" }, clean);
-    fill(byId("div", "source-findings"), ...rows, passed);
+    const passed = when(clean, () => html`<p class="headline" data-icon="circle-check">${clean}</p>`);
+    render(rows.length ? rows : passed, byId("div", "source-findings"));
     this.#editor.mark(findings);
   }
 
@@ -82,7 +83,7 @@ export class Checker {
    * @param {string} tone
    */
   #row(violation, tone) {
-    const row = el("button", { type: "button", class: tone }, ...violationText(violation));
-    return onPress(row, () => this.#editor.focus(violation));
+    const jump = () => this.#editor.focus(violation);
+    return html`<button type="button" class=${tone} @click=${jump}>${violationText(violation)}</button>`;
   }
 }

@@ -1,17 +1,20 @@
 // The panel under the globe where a layer's source is read, edited, compared and restored, or a new one pasted.
 import { api } from "../../common/api.js";
-import { byId, el, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
 import { apiUrl, readOnly } from "../boot.js";
 import { loadDraft, saveDraft } from "../drafts.js";
+import { targetOf, targetOfText } from "../targets.js";
 import { debounce } from "../timing.js";
 import { onPress } from "../widgets/buttons.js";
+import { showOptions } from "../widgets/select.js";
 import { toastError } from "../widgets/toast.js";
 import { Checker } from "./checker.js";
-import { kindOf } from "./kind.js";
 
-/** @import { Generation, Kind } from "../types.js" */
+/** @import { Generation } from "../types.js" */
 
 const CHECK_MS = 600;
+/** This draft holds the name of the file that the new layer's text came from. */
+const FILE_NAME_DRAFT = "source-name:new";
 
 export class SourcePanel {
   #panel = byId("section", "source");
@@ -41,7 +44,7 @@ export class SourcePanel {
     this.#panel.onkeydown = (event) => event.key === "Escape" && this.#close();
     onPress(this.#run, () => this.#submit());
     onPress(byId("button", "source-close"), () => this.#close());
-    // These two hide themselves, which would leave the keyboard nowhere.
+    // Discard and Restore hide themselves once pressed, so they first give the focus to the editor.
     onPress(byId("button", "source-discard"), () => {
       this.#editor?.focus();
       saveDraft(this.#draftName, null);
@@ -70,18 +73,24 @@ export class SourcePanel {
     this.#generation = generation;
     this.#stored = stored;
     this.#kind.value = kind;
-    editor.show({ text: loadDraft(this.#draftName) ?? stored, kind, readOnly, original });
+    editor.show({ text: loadDraft(this.#draftName) ?? stored, language: this.#language, readOnly, original });
     this.#showControls(against);
     this.#checker?.showOutcome(generation, stored);
     if (this.#isEdited) this.#checkSoon();
   }
 
-  /** Opens the editor on a new layer. @param {string} [text] */
-  async paste(text) {
+  /**
+   * Opens the editor on a new layer: on the text that is given, or else on the unsaved draft.
+   * @param {{ text: string, name?: string, kind?: string }} [given] `name` is that of the text's file.
+   */
+  async paste(given) {
     const editor = await this.#reveal();
     this.#generation = null;
     this.#stored = "";
-    editor.show({ text: text ?? loadDraft(this.#draftName) ?? "", kind: this.#currentKind, readOnly });
+    if (given) saveDraft(FILE_NAME_DRAFT, given.name ?? null);
+    this.#kind.value = given?.kind ?? this.#kind.value;
+    const text = given?.text ?? loadDraft(this.#draftName) ?? "";
+    editor.show({ text, language: this.#language, readOnly });
     this.#checker?.clear();
     this.#edited();
   }
@@ -90,8 +99,8 @@ export class SourcePanel {
     return `source:${this.#generation?.id ?? "new"}`;
   }
 
-  get #currentKind() {
-    return /** @type {Kind} */ (this.#kind.value);
+  get #language() {
+    return targetOf(this.#kind.value).language;
   }
 
   get #isEdited() {
@@ -130,21 +139,28 @@ export class SourcePanel {
   #edited() {
     const text = this.#editor?.text ?? "";
     saveDraft(this.#draftName, this.#isEdited ? text : null);
-    if (!this.#generation) this.#kind.value = kindOf(text) ?? this.#kind.value;
+    if (!this.#generation) {
+      const evident = targetOfText(text);
+      if (evident && evident.language !== this.#language) this.#kind.value = evident.kind;
+      if (!text) saveDraft(FILE_NAME_DRAFT, null);
+    }
     this.#showControls();
     this.#checkSoon();
   }
 
   #checkSoon = debounce(CHECK_MS, () => {
-    this.#editor?.setKind(this.#currentKind);
-    this.#checker?.check(this.#currentKind);
+    this.#editor?.setLanguage(this.#language);
+    this.#checker?.check(this.#kind.value);
   });
 
   async #submit() {
     const base = this.#generation;
     const draftName = this.#draftName;
     const source = this.#editor?.text ?? "";
-    const body = { kind: this.#currentKind, source, origin: base ? "edit" : "paste", revises: base?.layer };
+    const purpose = base
+      ? { origin: "edit", revises: base.layer }
+      : { origin: "paste", name: loadDraft(FILE_NAME_DRAFT) ?? "" };
+    const body = { kind: this.#kind.value, source, ...purpose };
     /** @type {Generation} */
     const answered = await this.#conversation.request("POST", "sources", body);
     // The globe may have run it already.
@@ -155,6 +171,7 @@ export class SourcePanel {
     if (generation.status !== "verified") return;
     // The editor keeps its text, cursor and history, which now belong to the new version.
     saveDraft(draftName, null);
+    if (!base) saveDraft(FILE_NAME_DRAFT, null);
     this.#generation = generation;
     this.#stored = source;
     if (this.#isEdited) this.#edited();
@@ -165,7 +182,9 @@ export class SourcePanel {
   #follow() {
     const open = this.#generation;
     const latest = this.#conversation.generations.get(open?.id ?? "");
-    if (this.#panel.hidden || !open || !latest) return;
+    if (this.#panel.hidden || !open) return;
+    // The version has been deleted, along with a file that it was made from.
+    if (!latest) return this.#close();
     this.#generation = latest;
     this.#showControls();
     if (this.#isEdited) return;
@@ -177,22 +196,20 @@ export class SourcePanel {
   #showControls(against = this.#against.value) {
     const open = this.#generation;
     const versions = open ? this.#conversation.versions(open.layer) : [];
-    const shown = open && this.#conversation.entry(open.layer)?.version;
+    const layer = open && this.#conversation.layer(open.layer);
+    const shown = layer?.version;
     const isVersion = versions.some(({ id }) => id === open?.id);
-    const choices = versions.map(({ id }, index) => [
-      id,
-      `Version ${index + 1}${id === shown ? " (shown)" : ""}`,
-    ]);
+    const choices = versions.map(({ id }, index) => ({
+      value: id,
+      label: `Version ${index + 1}${id === shown ? " (shown)" : ""}`,
+    }));
     const others = versions
-      .map(({ id }, index) => [id, `Against version ${index + 1}`])
-      .filter(([id]) => id !== open?.id);
-    setOptions(
-      this.#versions,
-      isVersion ? choices : [[open?.id ?? "", "Failed attempt"], ...choices],
-      open?.id,
-    );
-    setOptions(this.#against, [["", "Compare with…"], ...others], against);
-    fill(byId("h2", "source-title"), open?.name ?? "New layer");
+      .map(({ id }, index) => ({ value: id, label: `Against version ${index + 1}` }))
+      .filter(({ value }) => value !== open?.id);
+    if (!isVersion) choices.unshift({ value: open?.id ?? "", label: "Failed attempt" });
+    showOptions(this.#versions, choices, open?.id);
+    showOptions(this.#against, [{ value: "", label: "Compare with…" }, ...others], against);
+    byId("h2", "source-title").textContent = (layer ?? open)?.name ?? loadDraft(FILE_NAME_DRAFT) ?? "New layer";
     this.#versions.hidden = this.#against.hidden = this.#versions.length < 2;
     this.#kind.hidden = Boolean(open);
     this.#run.hidden = readOnly;
@@ -208,17 +225,5 @@ async function sourceOf(id) {
     import("../editor/editor.js"),
     api("GET", apiUrl(`generations/${id}`)),
   ]);
-  return readable(kind, source);
-}
-
-/**
- * @param {HTMLSelectElement} select
- * @param {string[][]} options Each a value and a label.
- * @param {string} [chosen]
- */
-function setOptions(select, options, chosen) {
-  fill(
-    select,
-    ...options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
-  );
+  return readable(targetOf(kind).language, source);
 }

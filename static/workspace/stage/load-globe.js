@@ -1,11 +1,12 @@
 import { ApiError, api } from "../../common/api.js";
-import { byId, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
 import { apiUrl, boot } from "../boot.js";
 import { persistently } from "../timing.js";
 import { messageOf } from "../widgets/toast.js";
 
 /**
- * Only a 400 is the script's mistake. The frame knows a failed request by its words, and asks for no repair.
+ * Answers a script's `geo` call. Only a 400 is the script's mistake. Any other failure begins with
+ * "Request has failed", which the frame takes for a network error, so that no repair is asked for.
  * @param {string | undefined} version
  * @param {string} name
  * @param {any[]} args
@@ -22,7 +23,7 @@ async function askGeo(version, name, args) {
 
 /**
  * Loads the globe into the page, or explains there why it cannot be shown.
- * @param {(layer: string) => string | undefined} versionOf The generation that a layer on the globe runs.
+ * @param {(layer: string) => string | undefined} versionOf Gives the id of the generation that a layer runs.
  */
 export async function loadGlobe(versionOf) {
   try {
@@ -34,7 +35,7 @@ export async function loadGlobe(versionOf) {
     await globe.ready;
     return globe;
   } catch (error) {
-    fill(byId("p", "globe-failure-reason"), messageOf(error));
+    byId("p", "globe-failure-reason").textContent = messageOf(error);
     byId("div", "globe-failure").hidden = false;
     throw error;
   } finally {

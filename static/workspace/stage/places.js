@@ -1,6 +1,7 @@
-// The search box: the server's gazetteer, with no model.
+// The search box, which finds places in the server's gazetteer with no model call.
 import { api } from "../../common/api.js";
-import { byId, el, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
+import { html, render } from "../../vendor/lit-html.js";
 import { serial } from "../timing.js";
 import { toastError } from "../widgets/toast.js";
 
@@ -21,26 +22,17 @@ export function setUpPlaceSearch(viewpoint) {
 
   /** @param {boolean} open */
   function show(open) {
-    const options = places.map(({ label, kind }, index) => {
-      const attributes = { id: `place-${index}`, role: "option", "aria-selected": `${index === active}` };
-      const option = el(
-        "li",
-        attributes,
-        el("span", { class: "grow" }, label),
-        el("span", { class: "badge" }, kind),
-      );
-      option.onclick = () => go(index);
-      return option;
-    });
-    const nothing = el(
-      "li",
-      { role: "option", "aria-disabled": "true", class: "muted" },
-      "No place by that name",
+    const options = places.map(
+      ({ label, kind }, index) =>
+        html`<li id="place-${index}" role="option" aria-selected=${index === active} @click=${() => go(index)}>
+          <span class="grow">${label}</span><span class="badge">${kind}</span>
+        </li>`,
     );
-    fill(list, ...(options.length ? options : [nothing]));
+    const none = html`<li role="option" aria-disabled="true" class="muted">No place by that name</li>`;
+    render(options.length ? options : none, list);
     list.hidden = !open;
     box.ariaExpanded = `${open}`;
-    box.setAttribute("aria-activedescendant", open ? (options[active]?.id ?? "") : "");
+    box.setAttribute("aria-activedescendant", open && places.length ? `place-${active}` : "");
   }
 
   /** @param {number} index */
@@ -54,7 +46,7 @@ export function setUpPlaceSearch(viewpoint) {
   let searched = Promise.resolve();
   box.oninput = () => (searched = search().catch(toastError));
   box.onblur = () => show(false);
-  // Keeps the focus in the box, so that the list is still there for the click.
+  // The box must keep the focus, or the list would close before the click.
   list.onmousedown = (event) => event.preventDefault();
   box.onkeydown = (event) => {
     if (event.key === "Enter") searched.then(() => go(active));

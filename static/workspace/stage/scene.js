@@ -1,37 +1,42 @@
 import { apiText } from "../../common/api.js";
 import { apiUrl, readOnly } from "../boot.js";
 import { Emitter } from "../emitter.js";
-import { LayerConsole } from "../layers/console.js";
-import { persistently } from "../timing.js";
+import { persistently, serial } from "../timing.js";
 import { toastError } from "../widgets/toast.js";
 import { loadGlobe } from "./load-globe.js";
+import { withEdits } from "./unsaved-edits.js";
 
 /** @import { Globe } from "../../globe/globe.js" */
-/** @import { Generation, Run, SceneEntry } from "../types.js" */
+/** @import { ConsoleLine, Generation, Layer, Run } from "../types.js" */
+/** @import { Edit } from "./unsaved-edits.js" */
 
 /**
  * @typedef {object} Placed One build of one version, on the globe or on its way there.
  * @property {Generation} generation
  * @property {boolean} visible
- * @property {boolean} isNews Whether it is running for the first time, as far as this page knows.
+ * @property {number} opacity
+ * @property {boolean} isFirstRun Whether it is running for the first time, as far as this page knows.
  * @property {boolean} loading
  * @property {Run | null} problem
- * @property {LayerConsole} console
+ * @property {ConsoleLine[]} console
  */
 
 const THUMBNAIL = { width: 480, type: "image/jpeg" };
+const MAX_CONSOLE_LINES = 200;
 
 /** @param {Generation} generation */
 const buildOf = ({ id, build }) => `${id}/${build}`;
 
 /**
  * Keeps the globe in step with the conversation's scene, and tells the server what happened on it.
- * "restored" is emitted once the layers that the page opened with are back, and "arrived" after each new one.
  *
- * @extends {Emitter<{ change: void, restored: void, arrived: void }>}
+ * Besides "change", it emits "restored" once the layers that the page opened with are back, "placed" when a
+ * version has loaded after that, and "logged" when a script has written to its console.
+ *
+ * @extends {Emitter<{ change: void, restored: void, placed: { isFirstRun: boolean }, logged: void }>}
  */
 export class Scene extends Emitter {
-  /** Rejects, with a message for the user, if there can be no globe. */
+  /** This promise rejects, with a message for the user, if the globe cannot be shown. */
   globe;
   #conversation;
   /** @type {Map<string, Placed>} */
@@ -39,9 +44,19 @@ export class Scene extends Emitter {
   /** Builds that have run before, so that placing them leaves the camera alone. @type {Set<string>} */
   #seen = new Set();
   #opened = false;
-  /** What a read-only viewer has hidden or shown, which only they see. @type {Map<string, boolean>} */
-  #ownVisibility = new Map();
-  /** Layers reach the globe in the scene's order, whichever downloads first. @type {Promise<unknown>} */
+  /**
+   * The page shows these edits although the server does not have them: those on their way there, and what
+   * a read-only viewer has hidden or shown.
+   * @type {Set<Edit>}
+   */
+  #edits = new Set();
+  /** The opacity of the slider that the user is holding. @type {Edit | null} */
+  #preview = null;
+  /** The layers whose new opacity the globe has not been given yet. @type {Set<string>} */
+  #toFade = new Set();
+  /** The order and the scenario time that the globe was last given. */
+  #given = { order: "", time: /** @type {string | null} */ (null) };
+  /** Steps reach the globe in the order asked for, whichever download ends first. @type {Promise<unknown>} */
   #turn = Promise.resolve();
   #unavailable = false;
 
@@ -62,18 +77,15 @@ export class Scene extends Emitter {
     );
   }
 
-  /** @returns {SceneEntry[]} */
-  get entries() {
-    const { scene } = this.#conversation.state;
-    return scene.map((entry) => ({
-      ...entry,
-      visible: this.#ownVisibility.get(entry.layer) ?? entry.visible,
-    }));
+  /** The layers as this page shows them, bottom first. */
+  get layers() {
+    const edits = this.#preview ? [...this.#edits, this.#preview] : this.#edits;
+    return withEdits(this.#conversation.state.layers, edits);
   }
 
-  /** @param {SceneEntry} entry */
-  generationOf(entry) {
-    return /** @type {Generation} */ (this.#conversation.generations.get(entry.version));
+  /** @param {Layer} layer */
+  generationOf(layer) {
+    return /** @type {Generation} */ (this.#conversation.generations.get(layer.version));
   }
 
   /** @param {Generation} generation */
@@ -82,14 +94,14 @@ export class Scene extends Emitter {
     return !this.#unavailable && placed?.generation.id === id && placed.loading;
   }
 
-  /** What went wrong here or, failing that, in another visit. @param {Generation} generation */
+  /** A version's error in this visit, or else in an earlier one. @param {Generation} generation */
   problemOf({ layer, run }) {
     return this.#placed.get(layer)?.problem ?? (run?.ok ? null : run);
   }
 
   /** @param {string} layer */
   consoleOf(layer) {
-    return this.#placed.get(layer)?.console.node;
+    return this.#placed.get(layer)?.console ?? [];
   }
 
   /**
@@ -98,45 +110,145 @@ export class Scene extends Emitter {
    */
   async show(layer, visible) {
     if (!readOnly) return this.#conversation.act("scene", { op: visible ? "show" : "hide", layer });
-    this.#ownVisibility.set(layer, visible);
+    this.#edits.add({ id: layer, visible });
+    this.#edited();
+  }
+
+  /**
+   * @param {string} layer
+   * @param {string} name
+   */
+  rename(layer, name) {
+    return this.#save({ id: layer, name }, { op: "rename", layer, name });
+  }
+
+  /**
+   * @param {string} layer
+   * @param {number} index Its new place, counted from the bottom.
+   */
+  move(layer, index) {
+    return this.#save({ id: layer, index }, { op: "move", layer, index });
+  }
+
+  /**
+   * Fades a layer on this page only, until `saveOpacity` is called.
+   * @param {string} layer
+   * @param {number} opacity
+   */
+  previewOpacity(layer, opacity) {
+    this.#preview = { id: layer, opacity };
+    this.#edited();
+  }
+
+  async saveOpacity() {
+    const edit = this.#preview;
+    this.#preview = null;
+    const layer = this.layers.find(({ id }) => id === edit?.id);
+    if (!edit || !layer || layer.opacity === edit.opacity) return;
+    await this.#save(edit, { op: "opacity", layer: layer.id, opacity: edit.opacity });
+  }
+
+  /**
+   * Shows an edit at once, and takes it back if the server refuses it.
+   * @param {Edit} edit
+   * @param {Record<string, unknown>} operation
+   */
+  async #save(edit, operation) {
+    this.#edits.add(edit);
+    this.#edited();
+    try {
+      await this.#conversation.act("scene", operation);
+    } finally {
+      this.#edits.delete(edit);
+      this.#edited();
+    }
+  }
+
+  #edited() {
     this.#sync();
     this.emit("change");
   }
 
   #sync() {
-    for (const layer of this.#placed.keys()) {
-      if (this.#conversation.entry(layer)) continue;
-      this.#placed.delete(layer);
-      this.#inTurn((globe) => globe.removeLayer(layer));
-    }
-    if (this.#opened) return this.entries.forEach((entry) => this.#syncEntry(entry));
+    const { layers } = this;
+    const isOpening = !this.#opened;
     this.#opened = true;
-    for (const generation of this.#conversation.generations.values()) {
+    for (const generation of isOpening ? this.#conversation.generations.values() : []) {
       if (generation.run || readOnly) this.#seen.add(buildOf(generation));
     }
-    Promise.all(this.entries.map((entry) => this.#syncEntry(entry))).then(() => this.emit("restored"));
+    for (const id of this.#placed.keys()) {
+      if (this.#conversation.layer(id)) continue;
+      this.#placed.delete(id);
+      this.#inTurn((globe) => globe.removeLayer(id));
+    }
+    this.#syncTime(layers);
+    this.#syncOrder(layers);
+    const placements = layers.map((layer) => this.#syncLayer(layer, isOpening));
+    if (isOpening) Promise.all(placements).then(() => this.emit("restored"));
   }
 
-  /** @param {SceneEntry} entry */
-  async #syncEntry(entry) {
-    const { layer, visible } = entry;
-    const generation = this.generationOf(entry);
-    const placed = this.#placed.get(layer);
-    // One that was switched off for a fault could freeze the globe again, so it runs only when asked to.
-    if (!placed && !visible && this.problemOf(generation)) return;
-    const isTriedAgain = placed?.problem && visible && !placed.visible;
-    if (!placed || isTriedAgain || buildOf(placed.generation) !== buildOf(generation)) {
-      return this.#place(generation, visible);
-    }
-    if (placed.visible !== visible) this.#inTurn((globe) => globe.showLayer(layer, visible));
-    placed.visible = visible;
+  /** @param {Layer[]} layers */
+  #syncTime(layers) {
+    const time = this.#conversation.state.scenario_time;
+    if (!time || time === this.#given.time) return;
+    this.#given.time = time;
+    this.#inTurn((globe) => globe.setScenarioTime(time));
+    // Layers that were rebuilt for this time would be invisible at the old one. A layer that has a clock
+    // of its own sets it afterwards, as it loads.
+    const isRebuilt = layers.some(
+      ({ id, version }) => this.#placed.has(id) && this.#placed.get(id)?.generation.id !== version,
+    );
+    if (isRebuilt) this.#inTurn((globe) => globe.setClock({ time }));
+  }
+
+  /** @param {Layer[]} layers */
+  #syncOrder(layers) {
+    const ids = layers.map(({ id }) => id);
+    if (ids.join() !== this.#given.order) this.#inTurn((globe) => globe.setOrder(ids));
+    this.#given.order = ids.join();
   }
 
   /**
-   * Starts a step after those before it have started. None waits for another to end: a script may take long.
+   * @param {Layer} layer
+   * @param {boolean} isOpening
+   */
+  async #syncLayer(layer, isOpening) {
+    const { id, visible, opacity } = layer;
+    const generation = this.generationOf(layer);
+    const placed = this.#placed.get(id);
+    // A layer that was switched off for a fault could freeze the globe again, so it runs only once it is shown.
+    if (!placed && !visible && this.problemOf(generation)) return;
+    const isTriedAgain = placed?.problem && visible && !placed.visible;
+    if (!placed || isTriedAgain || buildOf(placed.generation) !== buildOf(generation)) {
+      const { isFirstRun } = await this.#place(layer, generation);
+      if (isFirstRun || !isOpening) this.emit("placed", { isFirstRun });
+      return;
+    }
+    if (placed.visible !== visible) this.#inTurn((globe) => globe.showLayer(id, visible));
+    if (placed.opacity !== opacity) this.#fade(id);
+    Object.assign(placed, { visible, opacity });
+  }
+
+  /** @param {string} id */
+  #fade(id) {
+    this.#toFade.add(id);
+    this.#sendOpacities();
+  }
+
+  /** A slider moves faster than a large layer can fade, so the globe is given only the latest value. */
+  #sendOpacities = serial(() =>
+    this.#inTurn(async (globe) => {
+      const faded = this.layers.filter(({ id }) => this.#toFade.delete(id));
+      await Promise.all(faded.map(({ id, opacity }) => globe.setOpacity(id, opacity)));
+    }),
+  );
+
+  /**
+   * Starts a step once the earlier steps have started. It does not wait for them to end, because a script
+   * may run for a long time.
    * @template Result
    * @param {(globe: Globe) => Promise<Result> | undefined} step
-   * @param {Promise<unknown>} [needs]
+   * @param {Promise<unknown>} [needs] Something else that the step, and so every later one, must wait for.
    * @returns {Promise<Result | undefined>}
    */
   #inTurn(step, needs) {
@@ -148,15 +260,15 @@ export class Scene extends Emitter {
   }
 
   /**
+   * @param {Layer} layer
    * @param {Generation} generation
-   * @param {boolean} visible
    */
-  async #place(generation, visible) {
-    const { id, layer, kind, run } = generation;
-    const isNews = !this.#seen.has(buildOf(generation));
+  async #place({ id: layer, visible, opacity }, generation) {
+    const { id, kind, run, origin, scenario_time } = generation;
+    const isFirstRun = !this.#seen.has(buildOf(generation));
     this.#seen.add(buildOf(generation));
     /** @type {Placed} */
-    const placed = { generation, visible, isNews, loading: true, problem: null, console: new LayerConsole() };
+    const placed = { generation, visible, opacity, isFirstRun, loading: true, problem: null, console: [] };
     const isCurrent = () => this.#placed.get(layer) === placed;
     this.#placed.set(layer, placed);
     // A version that has been withdrawn meanwhile has no artifact, and the next change will remove it.
@@ -166,18 +278,21 @@ export class Scene extends Emitter {
     const result = await this.#inTurn(async (globe) => {
       const source = await download;
       if (source === null || !isCurrent()) return;
-      return globe.addLayer({ id: layer, kind, source, visible, focus: isNews && visible });
+      const focus = isFirstRun && visible && origin !== "rebuild";
+      const now = scenario_time ?? undefined;
+      return globe.addLayer({ id: layer, kind, source, visible, opacity, focus, now });
     }, download);
     if (result && isCurrent()) {
-      const details = { entity_count: result.entityCount, ms: result.ms, late: !isNews };
-      // Loading shows that a download or a frame works now, but not that a callback does.
+      const details = { entity_count: result.entityCount, ms: result.ms, late: !isFirstRun };
+      // A clean load clears an earlier failure to download or to draw. It does not clear a script's error,
+      // which may be in a callback that has not run yet.
       const isChange = !run || (!run.ok && run.cause !== "script");
       if (result.error) await this.#failed(placed, result.error, details);
       else if (isChange) await this.#succeeded(placed, details);
     }
     placed.loading = false;
     this.emit("change");
-    if (isNews) this.emit("arrived");
+    return placed;
   }
 
   /**
@@ -212,14 +327,18 @@ export class Scene extends Emitter {
 
   /** @param {Globe} globe */
   #listenTo(globe) {
+    // A script may log many lines in a frame, and the page shows them together.
+    const announceLogs = serial(() => new Promise(requestAnimationFrame).then(() => this.emit("logged")));
     globe.addEventListener("console", (event) => {
       const { id, level, text } = /** @type {CustomEvent} */ (event).detail;
-      this.#placed.get(id)?.console.add(level, text);
+      const lines = this.#placed.get(id)?.console ?? [];
+      if (lines.push({ level, text }) > MAX_CONSOLE_LINES) lines.shift();
+      announceLogs();
     });
     globe.addEventListener("layer-error", (event) => {
       const { id, error, early } = /** @type {CustomEvent} */ (event).detail;
       const placed = this.#placed.get(id);
-      if (placed && !placed.problem) this.#failed(placed, error, { late: !(early && placed.isNews) });
+      if (placed && !placed.problem) this.#failed(placed, error, { late: !(early && placed.isFirstRun) });
     });
   }
 }

@@ -1,6 +1,6 @@
 // Sharing, forking and exporting.
 import { api, apiText } from "../../common/api.js";
-import { byId, el, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
 import { readOnly } from "../boot.js";
 import { onPress } from "../widgets/buttons.js";
 import { toast } from "../widgets/toast.js";
@@ -21,8 +21,10 @@ function setUpExport({ conversation, scene, viewpoint }) {
    * @param {string} href
    * @param {string} suffix
    */
-  const save = (href, suffix) =>
-    el("a", { href, download: `${conversation.state.title || "Globe"}${suffix}` }).click();
+  function save(href, suffix) {
+    const download = `${conversation.state.title || "Globe"}${suffix}`;
+    Object.assign(document.createElement("a"), { href, download }).click();
+  }
 
   menu.onclick = () => menu.hidePopover();
   onPress(byId("button", "export-picture"), async () => save(await (await scene.globe).screenshot(), ".png"));
@@ -31,12 +33,12 @@ function setUpExport({ conversation, scene, viewpoint }) {
     const html = await apiText("GET", conversation.url("export"));
     save(URL.createObjectURL(new Blob([html], { type: "application/octet-stream" })), ".html");
   });
-  conversation.on("change", () => (page.disabled = !conversation.state.scene.length));
+  conversation.on("change", () => (page.disabled = !conversation.state.layers.length));
 }
 
 /** @param {Conversation} conversation */
 function setUpFork(conversation) {
-  conversation.on("change", () => fill(byId("strong", "owner"), conversation.state.owner));
+  conversation.on("change", () => (byId("strong", "owner").textContent = conversation.state.owner));
   onPress(byId("button", "fork"), async () => {
     const { id } = await api("POST", conversation.url("fork"), {});
     location.assign(`/c/${id}/`);

@@ -1,12 +1,13 @@
-import { byId, el, fill } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
 import { readOnly } from "../boot.js";
 import { policy } from "../policy.js";
 import { serial } from "../timing.js";
+import { showOptions } from "../widgets/select.js";
 import { toastError } from "../widgets/toast.js";
 
 /** @import { Globe } from "../../globe/globe.js" */
 
-// A message goes with the globe's last description rather than wait longer for a busy globe.
+// If a busy globe takes longer than this to describe itself, a message is sent with its last description.
 const DESCRIBE_MS = 1500;
 
 /** What the chat model's small tools do. @type {Record<string, (globe: Globe, args: any) => Promise<unknown>>} */
@@ -26,7 +27,10 @@ const ACTIONS = {
 export class Viewpoint {
   #conversation;
   #scene;
-  /** Set once the saved view is back, so that nothing saves over it before then. @type {Globe | undefined} */
+  /**
+   * The globe is kept here only once the saved view is back, so that nothing saves over that view.
+   * @type {Globe | undefined}
+   */
   #globe;
   /** @type {object | undefined} */
   #description;
@@ -46,7 +50,7 @@ export class Viewpoint {
       this.#offerBaseMaps();
       if (frame !== policy.now.frame) this.#globe?.restart();
     });
-    // A globe that cannot be shown is explained in its place.
+    // If the globe cannot be shown, `loadGlobe` has already said why.
     this.#restore().catch(() => {});
   }
 
@@ -64,9 +68,11 @@ export class Viewpoint {
       const [view, description] = await Promise.all([this.#globe.getView(), this.#globe.describe()]);
       this.#description = description;
       this.#baseMap.value = view.baseMap;
-      if (!readOnly && this.#conversation.id) await this.#conversation.act("edit", { view });
+      const { id, state } = this.#conversation;
+      if (readOnly || !id) return;
+      await this.#conversation.act("edit", { view: { ...view, scenarioTime: state.scenario_time } });
     } catch {
-      // It is saved again at its next change, and a lost connection has its own banner.
+      // The view is saved again at its next change, and a lost connection has its own banner.
     }
   });
 
@@ -78,33 +84,44 @@ export class Viewpoint {
   }
 
   #offerBaseMaps() {
-    const chosen = this.#baseMap.value;
-    fill(this.#baseMap, ...policy.now.base_maps.map((name) => el("option", { selected: name === chosen }, name)));
+    const options = policy.now.base_maps.map((name) => ({ value: name, label: name }));
+    showOptions(this.#baseMap, options, this.#baseMap.value);
     this.#baseMap.hidden = policy.now.base_maps.length < 2;
   }
 
   async #restore() {
     const restored = new Promise((done) => this.#scene.on("restored", done));
-    let hasNews = false;
-    this.#scene.on("arrived", () => {
-      hasNews = true;
+    let hasNewLayer = false;
+    this.#scene.on("placed", ({ isFirstRun }) => {
+      hasNewLayer ||= isFirstRun;
       this.save();
     });
 
     const { frame } = policy.now;
     const globe = await this.#scene.globe;
-    const { view } = this.#conversation.state;
+    const view = savedView(this.#conversation.state);
     if (view) await globe.setView(view);
     this.#globe = globe;
     if (frame !== policy.now.frame) globe.restart();
     globe.addEventListener("view", this.save);
 
     await restored;
-    if (hasNews) return;
-    const top = this.#scene.entries.findLast(({ visible }) => visible);
-    // Layers set the clock and the lighting as they load. The user may have moved the camera by now.
+    if (hasNewLayer) return;
+    const top = this.#scene.layers.findLast(({ visible }) => visible);
+    // Loading the layers has changed the clock and the lighting, so those are set again. The camera is
+    // not, because the user may have moved it by now.
     if (view) await globe.setView({ ...view, camera: undefined });
-    else if (top) await globe.zoomTo(top.layer);
+    else if (top) await globe.zoomTo(top.id);
     await this.save();
   }
+}
+
+/**
+ * The scenario time may have been changed with no page open, as over REST. The clock's saved time is then
+ * left out, because the rebuilt layers would not be visible at it.
+ * @param {import("../types.js").State} state
+ */
+function savedView({ view, scenario_time }) {
+  const isStale = view?.scenarioTime && view.scenarioTime !== scenario_time;
+  return isStale ? { ...view, clock: { ...view.clock, time: undefined } } : view;
 }

@@ -1,11 +1,16 @@
-import { el } from "../../common/dom.js";
-import { KIND_NAMES } from "../wording.js";
+import { html } from "../../vendor/lit-html.js";
+import { targetOf } from "../targets.js";
 
-/** @param {import("../types.js").Kind} kind */
+/** @param {string} kind */
 export function kindBadge(kind) {
-  return el("span", { class: "badge" }, KIND_NAMES[kind]);
+  return html`<span class="badge">${targetOf(kind).label}</span>`;
 }
 
 export function noModelBadge() {
-  return el("span", { class: "badge", title: "No model wrote this" }, "No model");
+  return html`<span class="badge" title="No model wrote this">No model</span>`;
+}
+
+/** A line that says what is under way. @param {string} text */
+export function busyLine(text) {
+  return html`<p class="headline small"><span class="spinner"></span>${text}</p>`;
 }

@@ -1,9 +1,10 @@
-// What went wrong, at either gate, as the user reads it.
-import { el, withCode } from "../../common/dom.js";
+// Shows violations from the server's checks, and errors from the globe.
+import { withCodeSpans } from "../../common/code-spans.js";
+import { html, when } from "../../vendor/lit-html.js";
 
 /** @import { Run, Violation } from "../types.js" */
 
-/** Failures that no rewrite can mend. @type {Record<string, string>} */
+/** No rewrite of a layer can mend these failures. @type {Record<string, string>} */
 const OUTSIDE_CAUSES = {
   network:
     "This layer could not download something that it needs. Check your connection, and that an admin has " +
@@ -23,24 +24,31 @@ export function canBeFixed(run) {
 }
 
 /**
- * @param {Run} run One that failed.
- * @param {import("../../common/dom.js").Child} [remedy]
+ * @param {Run} run A run that failed.
+ * @param {unknown} [remedy] A button that may mend it.
  */
 export function runProblem(run, remedy) {
-  return el(
-    "div",
-    { class: `notice stack tight small ${canBeFixed(run) ? "danger" : "warning"}` },
-    el("p", {}, OUTSIDE_CAUSES[run.cause] ?? OWN_CAUSES[run.cause] ?? "This layer raised an error."),
-    el("p", { class: "mono error-text" }, run.line ? `Line ${run.line}: ${run.error}` : run.error),
-    remedy && el("div", {}, remedy),
-  );
+  return html`<div class="notice stack tight small ${canBeFixed(run) ? "danger" : "warning"}">
+    <p>${OUTSIDE_CAUSES[run.cause] ?? OWN_CAUSES[run.cause] ?? "This layer raised an error."}</p>
+    <p class="mono error-text">${run.line ? `Line ${run.line}: ${run.error}` : run.error}</p>
+    ${when(remedy, () => html`<div>${remedy}</div>`)}
+  </div>`;
 }
 
 /** @param {Violation} violation */
 export function violationText({ message, hint, line, path }) {
   const place = line ? `Line ${line}` : path;
-  const advice = hint && el("span", { class: "muted" }, " ", ...withCode(hint));
-  return [place && el("strong", {}, `${place}: `), ...withCode(message), advice];
+  return html`${when(place, () => html`<strong>${place}: </strong>`)}${withCodeSpans(message)}
+    ${when(hint, () => html`<span class="muted">${withCodeSpans(hint)}</span>`)}`;
+}
+
+/**
+ * @param {unknown[]} items
+ * @param {"danger" | "warning" | "info"} tone
+ */
+export function findingList(items, tone) {
+  const list = () => html`<ul class="findings ${tone}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+  return when(items.length, list);
 }
 
 /**
@@ -48,16 +56,13 @@ export function violationText({ message, hint, line, path }) {
  * @param {"danger" | "warning"} tone
  */
 export function violationList(violations, tone) {
-  const items = violations.map((violation) => el("li", {}, ...violationText(violation)));
-  return items.length > 0 && el("ul", { class: `findings ${tone}` }, ...items);
+  return findingList(violations.map(violationText), tone);
 }
 
 /**
- * @param {string} part
  * @param {string} summary
- * @param {...import("../../common/dom.js").Child} content
+ * @param {unknown} content
  */
-export function disclosure(part, summary, ...content) {
-  const heading = el("summary", { "data-part": `${part}-summary` }, summary);
-  return el("details", { class: "small", "data-part": part }, heading, ...content);
+export function disclosure(summary, content) {
+  return html`<details class="small"><summary>${summary}</summary>${content}</details>`;
 }

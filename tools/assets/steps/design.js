@@ -1,13 +1,13 @@
-// The typeface, and a stylesheet that draws an icon before any element with `data-icon="NAME"`.
+// Copies the typeface, and writes a stylesheet that draws an icon before any element with `data-icon="NAME"`.
 import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 
 const OUT = "static/vendor/design";
 const INTER = "node_modules/@fontsource-variable/inter";
 const LUCIDE = "node_modules/lucide-static";
-const ICONS = `archive archive-restore arrow-up camera check circle-alert circle-check circle-stop clock
-  code copy download earth external-link eye eye-off file-code file-up git-fork inbox
-  layers link locate-fixed log-out map map-pin menu message-square moon orbit panel-left
-  panel-right paperclip pencil plane play plus redo-2 rotate-ccw search share-2 shield-check
+const ICONS = `archive archive-restore arrow-up blend camera check chevron-down chevron-up circle-alert
+  circle-check circle-stop clock code copy download earth external-link eye eye-off file-code file-up
+  git-fork grip-vertical inbox layers link locate-fixed log-out map map-pin menu message-square moon orbit
+  panel-left panel-right paperclip pencil plane play plus redo-2 rotate-ccw search share-2 shield-check
   table thumbs-down thumbs-up trash-2 triangle-alert undo-2 user wrench x`.split(/\s+/);
 
 /** @param {string} name */

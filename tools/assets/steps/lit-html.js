@@ -12,6 +12,7 @@ export { keyed } from "lit-html/directives/keyed.js";
 export { live } from "lit-html/directives/live.js";
 export { ref } from "lit-html/directives/ref.js";
 export { repeat } from "lit-html/directives/repeat.js";
+export { when } from "lit-html/directives/when.js";
 `;
 
 export default async function litHtml() {

@@ -1,4 +1,4 @@
-// The workspace page's modules as one file, since fetching them one by one delays the chat.
+// Bundles the workspace page's modules as one file, since fetching them one by one delays the chat.
 // The editor and CodeMirror become a second file, fetched when first needed.
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
@@ -6,7 +6,7 @@ import { LIT_HTML } from "./lit-html.js";
 
 const OUT = "static/vendor/workspace";
 
-/** The globe finds its files by its own address, so it stays where it is. @type {import("esbuild").Plugin} */
+/** The globe finds its files by its own address, so it is not bundled. @type {import("esbuild").Plugin} */
 const globeApart = {
   name: "globe-apart",
   setup({ onResolve }) {

@@ -3,9 +3,9 @@ import { byId } from "../../common/dom.js";
 import { persistently } from "../timing.js";
 
 /**
- * Reads what a live page shows, waiting out a server that cannot answer, with a banner that says so.
+ * Reads what a live page shows. While the server cannot answer, it shows a banner and keeps trying.
  * @param {string} url
- * @returns {Promise<any>} Null if the server refuses, which has its banner too.
+ * @returns {Promise<any>} Null if the server refuses, in which case a banner says why.
  */
 export async function readLive(url) {
   try {
@@ -22,10 +22,10 @@ export async function readLive(url) {
   }
 }
 
-/** @param {"lost" | "gone" | "logged-out" | null} link */
-function showBanner(link) {
+/** @param {"lost" | "gone" | "logged-out" | null} problem */
+function showBanner(problem) {
   // A new conversation gets its address after the page has loaded.
   byId("a", "log-in-again").search = String(new URLSearchParams({ next: location.pathname }));
-  for (const banner of byId("div", "link").querySelectorAll("p"))
-    banner.hidden = banner.dataset.link !== link;
+  for (const banner of byId("div", "connection").querySelectorAll("p"))
+    banner.hidden = banner.dataset.problem !== problem;
 }
