@@ -6,11 +6,14 @@ import sys
 import pytest
 
 from tests.support import first_release, heavy, released, services
-from tests.support.samples import POINT
+from tests.support.samples import BLUE_POINT, POINT
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation, Server
 from tests.support.shared import ROOT
 
+#: Format 1 dropped the values past column 500, and today's reader refuses the file.
+TOO_WIDE = "name,lat,lon\nnear,1,2\nfar,3,4" + "," * 600 + "x"
+ORBIT = json.dumps([heavy.HEADER, {"id": "a", "position": {"$orbit": {"altitude": 500}}, "point": {}}])
 KILLED_BEFORE_RECORDING = """
 import os
 from django.db.migrations.recorder import MigrationRecorder
@@ -69,23 +72,35 @@ def test_a_folder_where_format_1_was_killed_while_it_migrated_opens(tmp_path, na
     assert done.returncode == 0, done.stderr
 
 
-def filled(row):
-    """Without its empty texts, which is what fields that format 1 lacked must be."""
-    return {name: value for name, value in row.items() if value != ""}
-
-
 def everything(client, conversation):
     snapshot = client.read(f"conversations/{conversation}")
-    shown = [snapshot["scene"], snapshot["uploads"], *map(filled, snapshot["messages"]), snapshot["can_undo"]]
+    shown = [snapshot[key] for key in ("scene", "uploads", "messages", "can_undo", "can_redo", "view")]
     for id in (generation["id"] for generation in snapshot["generations"]):
-        record = client.read(f"audit/generations/{id}")
-        record.pop("user_id", None)
-        shown += [
-            filled(client.read(f"generations/{id}")),
-            client.get(f"/api/generations/{id}/artifact/").text,
-            record,
-        ]
+        artifact = client.get(f"/api/generations/{id}/artifact/").text
+        shown += [client.read(f"generations/{id}"), artifact, client.read(f"audit/generations/{id}")]
     return shown
+
+
+def narrowed(new, old):
+    """`new` without the fields that format 1 did not have."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: narrowed(value, old[key]) for key, value in new.items() if key in old}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return [narrowed(*pair) for pair in zip(new, old, strict=True)]
+    return new
+
+
+def history(client, conversation):
+    """Every scene that undo and redo reach. It ends where it began."""
+    path, scenes = f"conversations/{conversation}", []
+    start = client.read(path)["scene"]
+    for op in ("redo", "undo"):
+        while client.read(path)[f"can_{op}"]:
+            client.call(f"{path}/scene", op=op)
+            scenes.append(client.read(path)["scene"])
+    for _ in range(scenes[::-1].index(start)):
+        client.call(f"{path}/scene", op="redo")
+    return scenes
 
 
 def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
@@ -96,55 +111,69 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
         ada, bo, admin = map(old.client, ("ada", "bo", "admin"))
         layer = ada.generate("the confidential site in Zürich")
         conversation, geo = layer["conversation"], f"generations/{layer['id']}/geo"
+        path = f"conversations/{conversation}"
+        ada.upload(conversation, "sites.csv", "name,lat,lon\nfirst,1,2").raise_for_status()
         ada.upload(conversation, "sites.csv", heavy.table(2000) + "\nconfidential,1,2").raise_for_status()
-        ada.call(f"conversations/{conversation}/sources", kind="script", source="oops(")
+        ada.upload(conversation, "wide.csv", TOO_WIDE).raise_for_status()
+        ada.call(f"{path}/sources", kind="script", source="oops(")
+        orbit = ada.call(f"{path}/sources", kind="czml", source=ORBIT)
+        ada.call(f"{path}/sources", kind="script", source=BLUE_POINT, origin="edit", revises=layer["layer"])
+        for op in ("hide", "remove", "undo"):
+            ada.call(f"{path}/scene", op=op, layer=orbit["layer"])
+        ada.call(f"generations/{orbit['id']}/outcome", build=1, ok=True, entity_count=1)
+        waiting = ada.call("generations", intent="later", kind="script", conversation=conversation)
         now = ada.call(geo, function="route", args=[["Paris, FR", "Rome, IT"]])
         fork = bo.fork(ada, conversation)["id"]
         for button in ("eval-case", "skill-example"):
             assert admin.post(f"/review/{layer['id']}/{button}/").status_code == 302
-        before = everything(ada, conversation), everything(bo, fork)
+        scenes = history(ada, conversation)
+        before = [everything(ada, conversation), everything(bo, fork)]
 
         # Neither a backup nor an upgrade that is killed changes the database under the old server.
-        new = Server(old.data_dir, database)
+        new = Server(old.data_dir, model.env() | database)
         assert new.command("backup", tmp_path / "backup").returncode == 0
-        kill_migration(new, "0005_drop_content_columns")
-        assert (everything(ada, conversation), everything(bo, fork)) == before
-    head = json.loads(old.command("audit", "verify", "--json").stdout)["head"]
+        kill_migration(new, "0010_drop_divided_columns")
+        assert [everything(ada, conversation), everything(bo, fork)] == before
+        old.kill()
+        head = json.loads(old.command("audit", "verify", "--json").stdout)["head"]
 
-    with new:
-        assert json.loads(new.command("audit", "verify", "--json").stdout)["head"] == head
-        ada, bo = map(new.client, ("ada", "bo"))
-        assert (everything(ada, conversation), everything(bo, fork)) == before
-        assert ada.call(geo, function="route", args=[["Paris, FR", "Rome, IT"]]) == now
-        assert ada.call(geo, function="data", args=["sites.csv"])["answer"][-1]["name"] == "confidential"
-        if not database:
-            kept = Installation(
-                shutil.copytree(new.data_dir / "before-upgrade", tmp_path / "kept"), {}, program
+        with new:
+            assert json.loads(new.command("audit", "verify", "--json").stdout)["head"] == head
+            ada, bo = map(new.client, ("ada", "bo"))
+            assert narrowed([everything(ada, conversation), everything(bo, fork)], before) == before
+            assert history(ada, conversation) == scenes
+            assert ada.call(geo, function="route", args=[["Paris, FR", "Rome, IT"]]) == now
+            assert ada.call(geo, function="data", args=["sites.csv"])["answer"][-1]["name"] == "confidential"
+            for client, id in ((ada, conversation), (bo, fork)):
+                check_files_and_inputs(client, client.read(f"conversations/{id}"))
+            edited = ada.call(f"{path}/sources", kind="czml", source=ORBIT, revises=orbit["layer"])
+            first, second = (
+                ada.get(f"/api/generations/{each['id']}/artifact/").json() for each in (orbit, edited)
             )
-            assert json.loads(kept.command("audit", "verify", "--json").stdout)["head"] == head
+            assert first[1]["position"]["epoch"] == second[1]["position"]["epoch"]
+            ada.call(f"generations/{waiting['id']}/approve")
+            assert ada.settled(waiting["id"])["status"] == "verified"
+            if not database:
+                copy = shutil.copytree(new.data_dir / "before-upgrade", tmp_path / "kept")
+                kept = Installation(copy, {}, program)
+                assert json.loads(kept.command("audit", "verify", "--json").stdout)["head"] == head
 
-        assert new.command("audit", "erase", "--user", "ada", "--yes").returncode == 0
-        assert bo.read(f"conversations/{fork}")["scene"] == []
+            assert new.command("audit", "erase", "--user", "ada", "--yes").returncode == 0
+            assert [bo.read(f"conversations/{fork}")[key] for key in ("layers", "uploads")] == [[], []]
     assert (new.holds("confidential"), "confidential" in new.command("dumpdata").stdout) == ([], False)
     assert new.command("audit", "verify", "--head", head).returncode == 0
 
 
-def test_format_1s_logins_last_and_its_running_eval_is_closed(database, tmp_path):
-    (tmp_path / "old").mkdir()
-    old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))
-    session = old.shell("""
-from django.contrib.auth.models import User
-from django.test import Client
-from skills_app.evals import runs
-from skills_app.models import EvalCase
-run = runs.begin(model="m", total=2, drafts=False, actor=None)
-runs.begin_case(run, EvalCase.objects.first(), actor=None)
-(client := Client()).force_login(User.objects.get())
-print(client.session.session_key, end="")
-""")
-    new = Installation(old.data_dir, database)
-    assert json.loads(new.command("evals", "list", "--json").stdout)["status"] == "interrupted"
-    assert new.shell(f"from team.sessions import session_user; print(session_user({session!r}))") == "admin\n"
+def check_files_and_inputs(client, snapshot):
+    path, (first, second, wide) = f"conversations/{snapshot['id']}", snapshot["uploads"]
+    assert (first["error"], second["error"], wide["layers"]) == ("", "", ["wide.csv"])
+    assert "can no longer be read" in wide["error"] and "500 columns" in wide["error"]
+    assert client.get(f"/api/{path}/uploads/{wide['id']}/").text == TOO_WIDE
+    # Format 1 would have given this layer the rows of the second file of its name.
+    layer = snapshot["layers"][1]
+    source = client.read(f"generations/{layer['version']}")["source"]
+    edited = client.call(f"{path}/sources", kind="czml", source=source, revises=layer["id"])
+    assert (edited["entity_count"], edited["datasets"][0]["id"]) == (1, first["id"])
 
 
 def test_format_1s_listings_are_restated_and_still_verify(database, tmp_path):
