@@ -11,8 +11,8 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation, Server
 from tests.support.shared import ROOT
 
-#: Format 1 dropped the values past column 500, and today's reader refuses the file.
-TOO_WIDE = "name,lat,lon\nnear,1,2\nfar,3,4" + "," * 600 + "x"
+#: It can be read only with the answer to a question. Without that, it is unreadable.
+UNCLEAR = 'name,location\nnear,"10.5, 20.5"'
 ORBIT = json.dumps([heavy.HEADER, {"id": "a", "position": {"$orbit": {"altitude": 500}}, "point": {}}])
 KILLED_BEFORE_RECORDING = """
 import os
@@ -106,7 +106,10 @@ def history(client, conversation):
 def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
     (tmp_path / "old").mkdir()
     program = released.program(released.FORMAT_1, tmp_path / "old")
-    with ScriptedModel(POINT) as model, Server(tmp_path / "data", model.env() | database, program) as old:
+    with (
+        ScriptedModel(POINT, POINT) as model,
+        Server(tmp_path / "data", model.env() | database, program) as old,
+    ):
         old.add_users({"ada": "member", "bo": "member"})
         ada, bo, admin = map(old.client, ("ada", "bo", "admin"))
         layer = ada.generate("the confidential site in Zürich")
@@ -114,7 +117,8 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
         path = f"conversations/{conversation}"
         ada.upload(conversation, "sites.csv", "name,lat,lon\nfirst,1,2").raise_for_status()
         ada.upload(conversation, "sites.csv", heavy.table(2000) + "\nconfidential,1,2").raise_for_status()
-        ada.upload(conversation, "wide.csv", TOO_WIDE).raise_for_status()
+        answered = {"files": {"file": ("odd.csv", UNCLEAR)}, "data": {"choices": '{"order": "latitude"}'}}
+        ada.post(f"/api/{path}/uploads/", **answered).raise_for_status()
         ada.call(f"{path}/sources", kind="script", source="oops(")
         orbit = ada.call(f"{path}/sources", kind="czml", source=ORBIT)
         ada.call(f"{path}/sources", kind="script", source=BLUE_POINT, origin="edit", revises=layer["layer"])
@@ -135,6 +139,7 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
         kill_migration(new, "0010_drop_divided_columns")
         assert [everything(ada, conversation), everything(bo, fork)] == before
         old.kill()
+        old.shell("from workspace.models import Upload; Upload.objects.update(choices={})")
         head = json.loads(old.command("audit", "verify", "--json").stdout)["head"]
 
         with new:
@@ -165,10 +170,10 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
 
 
 def check_files_and_inputs(client, snapshot):
-    path, (first, second, wide) = f"conversations/{snapshot['id']}", snapshot["uploads"]
-    assert (first["error"], second["error"], wide["layers"]) == ("", "", ["wide.csv"])
-    assert "can no longer be read" in wide["error"] and "500 columns" in wide["error"]
-    assert client.get(f"/api/{path}/uploads/{wide['id']}/").text == TOO_WIDE
+    path, (first, second, odd) = f"conversations/{snapshot['id']}", snapshot["uploads"]
+    assert (first["error"], second["error"], odd["layers"]) == ("", "", ["odd.csv"])
+    assert "can no longer be read" in odd["error"] and "which comes first" in odd["error"]
+    assert client.get(f"/api/{path}/uploads/{odd['id']}/").text == UNCLEAR
     # Format 1 would have given this layer the rows of the second file of its name.
     layer = snapshot["layers"][1]
     source = client.read(f"generations/{layer['version']}")["source"]

@@ -9,7 +9,7 @@ import pytest
 from tests.support import heavy
 from tests.support.samples import PACKETS, POINT
 from tests.support.scripted_model import Say
-from tests.support.server import frame
+from tests.support.server import frame, wait_for
 
 MONDAY = "name,lat,lon,tons\nOslo,59.9,10.7,5\nRome,41.9,12.5,9\n"
 TUESDAY = "name,lat,lon,tons\nLima,-12,-77,3\n"
@@ -223,3 +223,15 @@ def test_restyling_and_forking_store_little_and_artifacts_travel_compressed(
         304,
         404,
     ]
+
+
+def test_deleting_a_conversation_does_not_keep_a_reply_under_way_off_the_record(
+    work, member, conversation, model, server
+):
+    model.script(Say("Half an answer", hold=threading.Event()))
+    with member.socket(work.path) as socket:
+        member.call(f"{work.path}/messages", text="a question")
+        frame(socket, type="delta")
+    member.delete(f"/api/{work.path}/").raise_for_status()
+    [(_, reply)] = wait_for(lambda: server.events(conversation_id=conversation, type="chat.replied"))
+    assert (reply["reply"], reply["finish_reason"]) == ("Half an answer", "stopped")

@@ -11,6 +11,7 @@ from uuid import UUID
 from django.core.exceptions import ObjectDoesNotExist
 
 from audit import calls
+from audit.models import Event
 from audit.record import record, record_all
 from codegen.model import Call, Listener, Model, ModelError, Reply, Usage
 from codegen.pipeline import milliseconds_since
@@ -135,10 +136,13 @@ def _request(message: Message) -> tuple[Model, Call]:
 
 
 def _record(message: Message, type: str, data: dict[str, Any]) -> None:
-    """If the reply was deleted while it ran, what it cost is recorded and its words are not."""
+    """If an admin erased the reply while it ran, what it cost is recorded and its words are not."""
     with writing():
         locked(message.conversation_id).first()
-        is_erased = not Message.objects.filter(pk=message.pk).exists()
+        deleted_by_owner = Event.objects.filter(
+            conversation_id=message.conversation_id, type="conversation.deleted"
+        )
+        is_erased = not (Message.objects.filter(pk=message.pk).exists() or deleted_by_owner.exists())
         actor = message.conversation.owner
         record_all([(type, data)], actor=actor, conversation=message.conversation_id, facts_only=is_erased)
 
