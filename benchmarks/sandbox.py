@@ -76,6 +76,18 @@ RESTORE = """async (layers) => {
   }
   return performance.now() - began;
 }"""
+FRAMES = """
+const { draw } = await import("/static/globe/frame/viewer/render-loop.js");
+const gl = viewer.canvas.getContext("webgl2");
+const times = [];
+for (let i = 0; i < 7; i++) {
+  const began = performance.now();
+  layers.setOpacity("big", argument === 1 ? 1 : argument + i / 100);
+  draw();
+  gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  times.push(performance.now() - began);
+}
+return times;"""
 LONGEST_PAUSE = """async (source) => {
   let [last, longest] = [performance.now(), 0];
   const timer = setInterval(() => {
@@ -146,6 +158,8 @@ def scenes(globe: "Globe") -> None:
         f"{total:.0f} ms; the page's longest pause {pause:.0f} ms",
         "no freeze",
     )
+    solid, fading = (statistics.median(globe.inside(FRAMES, opacity)) for opacity in (1, 0.5))
+    row("  a frame while its opacity changes", f"{fading:.0f} ms; at opacity 1, {solid:.0f} ms")
     globe.reset()
 
 

@@ -1,7 +1,7 @@
 // Every use of a private or undocumented member of Cesium, and every part of Cesium that we replace.
 // Read this file when Cesium is upgraded. tests/globe/test_cesium_internals.py checks that these members still
-// exist, and that no other file uses any. The frame, the exported page and the server's CZML probe all import
-// this module, so it does nothing when it is loaded.
+// exist, and that no other file uses any. The frame, exported pages, the server's CZML probe and the asset
+// build all import this module, so it does nothing when it is loaded.
 
 /** @import { BoundingSphere, Camera, DataSource, Entity, ImageryLayer, PrimitiveCollection, Scene, Viewer } from "cesium" */
 
@@ -180,9 +180,17 @@ export const inputActionsOf = (handler) => untyped(handler)._inputEvents;
 
 /**
  * The material types by name. Cesium offers no way to unregister one, and a revised script may define it anew.
- * @returns {object}
+ * @param {typeof import("cesium").Material} Material
+ * @returns {Record<string, any>}
  */
-export const materialTypes = () => untyped(Cesium.Material)._materialCache._materials;
+export const materialTypes = (Material) => untyped(Material)._materialCache._materials;
+
+/**
+ * The post-processing stage of a name, which may be part of a composite. Cesium refuses a second of that name.
+ * @param {import("cesium").PostProcessStageCollection} stages
+ * @param {string} name
+ */
+export const stageNamed = (stages, name) => untyped(stages).getStageByName(name);
 
 /**
  * Stops Cesium from destroying clipping planes or polygons when it replaces them, so that they can be set again.

@@ -1,4 +1,4 @@
-// Calls in both directions over one MessagePort.
+// Lets the page and the frame call each other's methods over one MessagePort.
 
 export class Channel {
   /** @type {Map<number, { resolve(value: any): void, reject(error: Error): void }>} */
@@ -31,7 +31,7 @@ export class Channel {
   }
 
   /**
-   * A call with no reply.
+   * Calls a method without waiting for a reply.
    * @param {string} method
    * @param {unknown[]} args
    */

@@ -4,7 +4,7 @@ import { FrameLost, WatchedFrame } from "./watched-frame.js";
 
 const LEVELS = ["log", "info", "warn", "error"];
 const EARLY_MS = 10_000;
-/** A WebGL context may be lost by chance, but not more often than this in a minute. */
+/** The WebGL context may be lost this many times in a minute before the newest layer is blamed. */
 const BLAMELESS_LOSSES = 2;
 const HUNG = "The layer froze the globe, which has been restarted without it.";
 
@@ -28,14 +28,14 @@ const HUNG = "The layer froze the globe, which has been restarted without it.";
 
 /** Events: "layer-error", "console", "view", "file-drag", "rebuilt". docs/sandbox.md describes them. */
 export class Globe extends EventTarget {
-  /** Rejects with a message for users. @type {Promise<void>} */
+  /** Rejects, with a message for users, if the globe cannot start. @type {Promise<void>} */
   ready;
   #container;
   #options;
   #frame;
   /** The channel, once the frame has started and has its layers back. */
   #channel;
-  /** What a new frame must be given, in order. @type {Map<string, Entry>} */
+  /** The layers, kept so that a rebuilt frame can be given them again. @type {Map<string, Entry>} */
   #layers = new Map();
   /** @type {unknown} */
   #view;
@@ -154,7 +154,7 @@ export class Globe extends EventTarget {
   }
 
   /**
-   * A layer's entities after the next frame; for a script, those in its `viewer.entities`.
+   * Counts a layer's entities after the next frame. For a script, they are those in its `viewer.entities`.
    * @param {string} id
    */
   async countEntities(id) {
@@ -189,7 +189,7 @@ export class Globe extends EventTarget {
 
   /** @param {string} name */
   async setBaseMap(name) {
-    // A frame that is being restarted is given this view after its layers.
+    // A restarting frame gets the saved view after its layers, and that must not bring the old map back.
     if (this.#view) this.#view = { ...this.#view, baseMap: name };
     await this.#call("setBaseMap", name);
   }
@@ -279,7 +279,7 @@ export class Globe extends EventTarget {
   #rebuild({ hung, running }) {
     const now = performance.now();
     if (!hung) this.#lostAt = [...this.#lostAt.filter((time) => now - time < 60_000), now];
-    // Trouble outside any script is put down to the newest layer that is shown.
+    // If no script was running, the newest visible layer is the suspect.
     const shown = [...this.#layers.values()].filter((entry) => entry.visible && !entry.blamed);
     const suspect = this.#layers.get(String(running)) ?? shown.sort((a, b) => a.addedAt - b.addedAt).at(-1);
     if (hung || this.#lostAt.length > BLAMELESS_LOSSES) {
@@ -343,7 +343,7 @@ function isEarly(entry) {
 }
 
 /**
- * Opens a link that the user has just clicked in the frame, which cannot open any itself.
+ * Opens a link that the user has just clicked in the frame. The frame's sandbox lets it open no window itself.
  * @param {string} url
  */
 function openLink(url) {

@@ -1,4 +1,4 @@
-// For a reviewer's replay and for exported pages. It is copied into the latter, so it imports nothing.
+// Matches a script's `geo` calls to their recorded answers, for a reviewer's replay and for exported pages.
 
 /** @typedef {{ function: string, args: unknown[], answer: unknown }} RecordedCall */
 
@@ -21,7 +21,8 @@ const withoutTimes = (args) =>
 /**
  * Answers a script's `geo` calls as they were answered when it first ran.
  * @param {RecordedCall[]} recorded
- * @param {(name: string, args: unknown[]) => Promise<unknown>} [compute] Answers any other, which is otherwise refused.
+ * @param {(name: string, args: unknown[]) => Promise<unknown>} [compute] answers a call that was not recorded.
+ *   Without it, such a call is refused.
  * @returns {(name: string, args: unknown[]) => Promise<unknown>}
  */
 export function recordedAnswers(recorded, compute) {
@@ -29,7 +30,8 @@ export function recordedAnswers(recorded, compute) {
   return async (name, args) => {
     const wanted = withoutTimes(args);
     const alike = calls.filter((call) => call.function === name && withoutTimes(call.args) === wanted);
-    // A script that starts from the present gives other times on each run, so such calls are answered in order.
+    // A call's times may differ from the record's if it comes from a callback, or was recorded before scenario times
+    // were pinned. Calls that differ only in their times are answered in the recorded order.
     const call = alike.find((each) => canonical(each.args) === canonical(args)) ?? alike[0];
     if (!call && compute) return compute(name, args);
     if (!call) throw new Error(`No answer was recorded for geo.${name}(${canonical(args).slice(1, -1).slice(0, 80)}).`);

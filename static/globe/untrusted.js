@@ -1,4 +1,4 @@
-// Makes what the frame says safe for the page: of the right type, and bounded in size.
+// Checks the type and bounds the size of what the frame sends, since a script may have taken the frame over.
 
 const CAUSES = ["script", "render", "limit", "network", "ion"];
 const MAX_TEXT = 2000;

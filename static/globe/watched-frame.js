@@ -1,4 +1,4 @@
-// One sandboxed iframe, the channel to it, and the watchdog that gives it up when it stops answering.
+// One sandboxed iframe, the channel to it, and the watchdog that abandons it when it stops answering.
 import { Channel } from "./channel.js";
 
 const TICK_MS = 250;
@@ -8,7 +8,7 @@ const SCRIPT_PATIENCE_MS = 8000;
 const RENDER_PATIENCE_MS = 30_000;
 const STATIC_PATH = new URL("..", import.meta.url).pathname;
 
-/** What a call fails with when its frame is given up. */
+/** A call fails with this error when its frame is abandoned. */
 export class FrameLost extends Error {}
 
 export class WatchedFrame {
@@ -17,10 +17,10 @@ export class WatchedFrame {
   ready;
   #channel;
   #timer = 0;
-  /** Counted in ticks, so that a sleeping tab or laptop is not taken for a hang. */
+  /** How long the frame has not answered. It is counted in ticks, so that a sleeping laptop is not taken for a hang. */
   #silentMs = 0;
   #pinged = false;
-  /** The layer whose script is running now, by the frame's last word. @type {unknown} */
+  /** The layer whose script is running, as the frame last reported it. @type {unknown} */
   #running = null;
   #onLost;
 
@@ -38,7 +38,7 @@ export class WatchedFrame {
       running: (id) => this.#heard(id),
       broken: () => onLost({ hung: false, running: null }),
     });
-    // Only on a host of its own may the frame keep its origin.
+    // The frame may keep its origin only on a separate host, where that gives it none of the app's cookies.
     const ownHost = new URL(url, location.href).hostname !== location.hostname;
     this.element.sandbox.value = ownHost ? "allow-scripts allow-same-origin" : "allow-scripts";
     Object.assign(this.element, { src: url, title: "3D globe" });
@@ -97,7 +97,7 @@ export class WatchedFrame {
 }
 
 /**
- * One of our static files, for the frame: browsers keep no HTTP cache for an opaque origin.
+ * Fetches one of our static files for the frame, since browsers keep no HTTP cache for an opaque origin.
  * @param {string} url
  */
 async function download(url) {

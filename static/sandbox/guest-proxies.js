@@ -1,8 +1,11 @@
-// What Cesium holds in place of a script's functions, promises and objects.
+// The proxies that Cesium holds in place of a script's functions, promises and objects.
 import { isPrivate } from "./membrane.js";
 import * as P from "./protocol.js";
 
-/** Asks the guest about the object that is represented. @typedef {(code: number, ...values: unknown[]) => any} Ask */
+/**
+ * Asks the guest about the object behind a proxy.
+ * @typedef {(code: number, ...values: unknown[]) => any} Ask
+ */
 
 /**
  * @param {(callback: Function, receiver: unknown, args: unknown[]) => unknown} invoke
@@ -18,7 +21,8 @@ export function callbackFor(invoke) {
 /** @param {Ask} ask */
 export function promiseFor(ask) {
   return new Promise((resolve, reject) => {
-    // Wrapped, as the browser's own functions never cross; later, as a message is being read now.
+    // The settlers are wrapped, since the browser's own functions may not cross the bridge.
+    // The request waits for a microtask, since another message is being read from the tape now.
     const settlers = [resolve, reject].map((settle) => (/** @type {unknown} */ value) => settle(value));
     queueMicrotask(() => ask(P.WATCH, ...settlers));
   });

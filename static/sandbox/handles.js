@@ -1,8 +1,11 @@
-// The host's tables of what crosses the bridge, which keep objects' identity and let go of them in time.
+// The host's tables of the objects that cross the bridge. An object keeps one id until the other side drops it.
 import { LIMITS, LimitError } from "./policy.js";
 
 export class Handles {
-  /** Host objects that the guest refers to, by id. Ids start at 1 and are used again. @type {any[]} */
+  /**
+   * Host objects that the guest refers to, by id. Ids start at 1, and released ones are reused.
+   * @type {any[]}
+   */
   #objects = [undefined];
   /** @type {Map<object, number>} */
   #ids = new Map();
@@ -10,7 +13,10 @@ export class Handles {
   #freeIds = [];
   /** @type {Map<object | null, number>} */
   #classIds = new Map();
-  /** What stands for each of the guest's objects, while Cesium holds it. @type {Map<number, WeakRef<object>>} */
+  /**
+   * The proxy for each of the guest's objects, for as long as Cesium holds it.
+   * @type {Map<number, WeakRef<object>>}
+   */
   #proxies = new Map();
   /** @type {WeakMap<object, number>} */
   #guestIds = new WeakMap();

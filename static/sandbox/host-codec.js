@@ -1,4 +1,4 @@
-// The host's side of the tape: messages to and from real values.
+// The host's side of protocol.js: writes values to the tape as messages, and reads them back.
 import * as P from "./protocol.js";
 
 /** The line of the script that each of its errors came from. @type {WeakMap<object, number>} */
@@ -9,11 +9,14 @@ export const errorLines = new WeakMap();
  * @typedef {object} Border
  * @property {(value: any) => any} outward what the script gets for a host object
  * @property {(value: any) => any} inward what Cesium gets for one that the script hands back
- * @property {(id: number, promise: Promise<unknown>) => void} forward has the guest told when it settles
+ * @property {(id: number, promise: Promise<unknown>) => void} forward arranges for the guest to hear when a promise settles
  */
 
 export class HostCodec {
-  /** Property names, each sent once. @type {string[]} */
+  /**
+   * The property names that the guest has defined. It sends each once, and then uses its index.
+   * @type {string[]}
+   */
   names = [];
   /** @type {Float64Array} */
   #tape = new Float64Array();
@@ -170,7 +173,7 @@ export class HostCodec {
     for (let i = 0; i < count; i++) {
       const key = String(this.#read());
       const value = this.#read();
-      // Here, and in Cesium's merging helpers, this key would set a prototype.
+      // The key is dropped, since it would set a prototype here or in Cesium's merging helpers.
       if (key !== "__proto__") record[key] = value;
     }
     return record;

@@ -25,7 +25,7 @@ const GUEST_MODULES = [
  */
 
 /**
- * What every interpreter is made from.
+ * Loads the WebAssembly module and the guest's sources, which all interpreters share.
  * @param {(url: string) => Promise<Blob>} download
  * @param {string} wasmUrl
  * @returns {Promise<Engine>}
@@ -42,7 +42,7 @@ export async function loadEngine(download, wasmUrl) {
   return engine;
 }
 
-/** The guest threw where it could not reply: it was interrupted, or is out of memory or stack. */
+/** The guest threw and could not reply, because it was interrupted or ran out of memory or stack. */
 export class GuestFailure extends Error {}
 
 /** @type {Promise<Interpreter> | undefined} */
@@ -148,7 +148,7 @@ export class Interpreter {
   }
 
   get tape() {
-    // A view empties when the memory grows.
+    // A typed array over WebAssembly memory becomes empty when that memory grows, and is then made again.
     if (!this.#tape.length) this.#tape = new Float64Array(this.#memory.buffer, this.#tapeAddress, TAPE_SLOTS);
     return this.#tape;
   }
@@ -171,7 +171,7 @@ export class Interpreter {
   start(source) {
     let completion;
     try {
-      // As a program rather than a function, so that a closing `main()` is seen and awaited.
+      // The script runs as a program rather than a function, so that a closing `main()` is seen and awaited.
       completion = this.#evaluate(source, SCRIPT_NAME, EVAL_TOP_LEVEL_AWAIT);
     } catch (error) {
       if (!String(error).includes("return not in a function")) throw error;

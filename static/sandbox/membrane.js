@@ -6,7 +6,7 @@ const ORDINARY =
   /^\[object (Object|Array|Arguments|Map|Set|Promise|ArrayBuffer|\w+\d\w*Array|\w+ Iterator|Generator|Intl.*|Text\w+coder|URLSearchParams)]$/;
 const exports = /** @type {Record<string, any>} */ (Cesium);
 
-/** The interpreter has its own of these, so their members never cross. */
+/** The interpreter has its own versions of these prototypes, so their members never cross the bridge. */
 const LANGUAGE_PROTOTYPES = new Set([
   Object.prototype,
   Function.prototype,
@@ -38,7 +38,7 @@ const standIns = new WeakMap();
 /** @type {WeakMap<object, object>} */
 const originals = new WeakMap();
 
-/** Any stand-in's `style`. Each layer puts its own in its place. */
+/** The placeholder for the `style` of any stand-in. Each layer replaces it with an object of its own. */
 export const STYLE = Object.freeze({});
 
 /** @param {string} what */
@@ -99,7 +99,8 @@ export function nameOf(callee) {
 }
 
 /**
- * `receiver`, if `callee` is one of its methods. A borrowed method or constructor could overwrite any object.
+ * Returns `receiver` only if `callee` is one of its methods, since a borrowed method or constructor could
+ * overwrite any object.
  * @param {Function} callee
  * @param {any} receiver
  */

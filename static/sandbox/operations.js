@@ -3,7 +3,7 @@ import * as membrane from "./membrane.js";
 import * as P from "./protocol.js";
 
 /**
- * The layer's say in what a script does.
+ * The layer's control over what a script reads, writes and calls.
  * @typedef {object} ViewerAccess
  * @property {(value: any) => any} outward
  * @property {(value: any) => any} inward
@@ -20,7 +20,10 @@ import * as P from "./protocol.js";
 const INHERITED = { code: P.INHERITED, number: 0, values: [undefined] };
 
 export class Operations {
-  /** A script's own `_fields` on host objects, kept apart from Cesium's. @type {WeakMap<object, Map<string, unknown>>} */
+  /**
+   * A script's own `_fields` on host objects, kept apart from Cesium's.
+   * @type {WeakMap<object, Map<string, unknown>>}
+   */
   #privateFields = new WeakMap();
   #handles;
   #access;
@@ -155,7 +158,7 @@ export class Operations {
   }
 
   /**
-   * The guest remembers methods by class, but Cesium replaces them on an object that it destroys.
+   * The method to call. The guest caches methods by class, but Cesium replaces those of an object that it destroys.
    * @param {Function} callee
    * @param {any} self
    * @returns {Function}
@@ -177,7 +180,7 @@ export function returned(value, number = 0) {
 }
 
 /**
- * One of Cesium's, or the name of a class that the interpreter has its own of.
+ * An object's prototype if it is one of Cesium's, or else the name of the built-in class that the guest should use.
  * @param {object} object
  */
 function prototypeOf(object) {
@@ -187,7 +190,7 @@ function prototypeOf(object) {
 }
 
 /**
- * What a call did to an argument that was a copy, as a result parameter is.
+ * The changes that a call made to a copied argument, such as a result parameter.
  * @param {any} before
  * @param {any} after
  * @returns {[key: string | number, movedFrom: number, value: unknown][]}

@@ -36,17 +36,17 @@ export const STAND_IN_MEMBERS = ["width", "height", "clientWidth", "clientHeight
 export const WEB_GLOBALS = ["Blob", "Intl", "TextDecoder", "TextEncoder", "URLSearchParams", "atob", "btoa"];
 
 export const LIMITS = {
-  /** Processor time between two turns of the event loop, until the script's body ends, and after. */
+  /** How long a script may run without a pause: while its body runs, and in later callbacks. */
   startMs: 6000,
   callbackMs: 2000,
-  /** The most that one call to Cesium counts for: it may be waiting for the graphics card. */
+  /** One call to Cesium counts for at most this long, since it may be waiting for the graphics card. */
   longestCallMs: 100,
   memoryBytes: 256 * 2 ** 20,
   /** Cesium objects that a script holds at once. */
   handles: 1_000_000,
   /** Entities and primitives, with the members of collections. */
   things: 200_000,
-  /** Data sources, imagery layers, post-processing stages and input handlers, each. */
+  /** The limit for each of data sources, imagery layers, post-processing stages and input handlers. */
   attachments: 256,
   timers: 10_000,
   geoCalls: 500,

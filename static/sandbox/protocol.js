@@ -76,7 +76,7 @@ export const ITERATOR_KEY = "@@iterator";
 export const MAX_NAMES = 4096;
 export const SCRIPT_NAME = "script.js";
 
-/** Globals that each side has its own of, and that Cesium takes as types. @type {unknown[]} */
+/** Classes that exist on both sides, and that Cesium accepts as the type of a property. @type {unknown[]} */
 export const BUILT_INS = [Number, String, Boolean];
 /** @type {Record<string, any>} */
 export const TYPED_ARRAYS = {

@@ -1,4 +1,4 @@
-// One script in its interpreter: entering it within its limits, and passing messages both ways.
+// Runs one script in its interpreter, holds it to its limits, and passes messages both ways.
 import { Handles } from "./handles.js";
 import { GuestFailure, Interpreter } from "./interpreter.js";
 import { Operations, returned } from "./operations.js";
@@ -12,7 +12,7 @@ const TOO_BIG = `The script used more than ${LIMITS.memoryBytes / 2 ** 20} MB of
 
 /**
  * @typedef {object} Owner
- * @property {(error: unknown, line: number | null, fatal: boolean) => void} onError one that no script code caught
+ * @property {(error: unknown, line: number | null, fatal: boolean) => void} onError for an error that the script did not catch
  * @property {(running: boolean) => void} onActivity
  * @property {(callback: Function) => boolean} isMuted whether a call to it should be skipped for now
  */
@@ -93,7 +93,7 @@ export class Sandbox {
     return this.#awaited.size > 0 || this.#handles.holdsGuestObjects || Boolean(this.#interpreter?.hasJobs);
   }
 
-  /** From now on the script's functions do nothing. */
+  /** Drops the interpreter. Any of the script's functions that Cesium still holds then do nothing. */
   dispose() {
     this.#interpreter = undefined;
     this.#handles.clear();
@@ -126,7 +126,7 @@ export class Sandbox {
   }
 
   /**
-   * Runs guest code. What escapes from the interpreter itself ends the script.
+   * Runs guest code. An error that escapes from the interpreter itself ends the script.
    * @template T
    * @param {(interpreter: Interpreter) => T} work
    */
@@ -173,7 +173,7 @@ export class Sandbox {
     const [outer, began] = [this.#free, performance.now()];
     const start = (this.#free = interpreter.tape[0]);
     try {
-      // Checked here too, as a loop of slow Cesium calls rarely gives the interpreter cause to ask.
+      // The time limit is checked here too, since QuickJS seldom polls for interrupts in a loop of slow Cesium calls.
       if (this.#shouldStop(began)) throw this.#exceeded ?? new Error("The layer has been removed.");
       const reply = this.#dispatch(this.#codec.read(interpreter.tape, start, strings));
       return this.#codec.write(interpreter.tape, start, reply);
@@ -199,8 +199,8 @@ export class Sandbox {
   }
 
   /**
-   * The guest's answer. What it throws goes back through Cesium to the script if the script is the caller,
-   * and otherwise to the owner: Cesium stops rendering when a callback throws.
+   * Sends the guest a request, and returns its answer. An error is rethrown if the script itself is the caller.
+   * Otherwise it goes to the owner, because Cesium stops rendering when a callback throws.
    * @param {number} code
    * @param {number} number
    * @param {unknown[]} values
@@ -243,7 +243,7 @@ export class Sandbox {
     return callbackFor((callback, receiver, args) => {
       if (this.#owner.isMuted(callback)) return undefined;
       const result = ask(P.CALL, ...args, receiver === globalThis ? undefined : receiver);
-      // Nobody awaits an async event handler.
+      // Cesium does not await an async event handler, so its rejection is reported here.
       if (result instanceof Promise && this.#depth === 0) result.catch((error) => this.#fail(error, 0));
       return result;
     });

@@ -1,4 +1,4 @@
-// The browser's pure helpers that scripts may use. Wrapped, as the browser's own functions never cross.
+// The browser's pure helpers that scripts may use. They are wrapped, since the membrane refuses native functions.
 import { WEB_GLOBALS } from "./policy.js";
 
 /** @param {any} native */

@@ -64,6 +64,13 @@ def test_geo_answers_pass_straight_to_cesium(globe):
     assert globe.printed() == ["5"]
 
 
+def test_geo_forwards_any_function_name_but_is_no_promise(globe):
+    script = """console.log((await geo) === geo, JSON.stringify(geo), typeof geo[Symbol.iterator]);
+        await geo.notYetWritten();"""
+    assert "notYetWritten" in globe.add("a", script)["error"]["message"]
+    assert globe.printed() == ["true {} undefined"]
+
+
 def test_console_shows_objects(globe):
     globe.add("a", "console.warn('at', new Cesium.Cartesian2(1, 2), { list: [1, 'a'] }, new Error('no'));")
     assert globe.events("console") == [

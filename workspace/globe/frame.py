@@ -21,7 +21,7 @@ ION_ORIGINS = (
 
 @dataclass(frozen=True)
 class Build:
-    #: Named after its content.
+    #: The folder of the built assets, which is named after their content.
     folder: str
     cesium: str
 
@@ -32,7 +32,7 @@ def build() -> Build:
 
 
 def frame_response(policy: Policy, *, origin: str, parent: str = "") -> HttpResponse:
-    """The frame as served from `origin`. With `parent`, that is a host of its own, framed by another."""
+    """The frame as served from `origin`. If that is a separate host, `parent` is the app's origin."""
     vendor = origin + static(f"vendor/globe/{build().folder}") + "/"
     code = " ".join([vendor, origin + static("globe") + "/", origin + static("sandbox") + "/"])
     remote = [*policy.options.allowed_origins, *(ION_ORIGINS if settings.CESIUM_ION_TOKEN else ())]

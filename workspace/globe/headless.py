@@ -70,7 +70,7 @@ def serve_globe(policy: Policy) -> Iterator[str]:
 
 
 class HeadlessGlobe:
-    """One page, reused: each layer starts from the view that the globe opened with."""
+    """Runs layers one after another in one page. Each starts from the view that the globe opened with."""
 
     def __init__(self, browser: "Browser", url: str, geo: Geo, *, width: int, height: int) -> None:
         self.geo = geo
@@ -86,7 +86,7 @@ class HeadlessGlobe:
     def run(self, kind: str, source: str) -> Outcome:
         """Adds a layer, clicks and moves the mouse once, and leaves the layer on the globe."""
         self.clear()
-        # Not presented yet, so that the click lands where it would on a plain Viewer.
+        # The layer is not brought into view yet, so that the click lands where it would on a plain Viewer.
         spec = {"id": LAYER, "kind": kind, "source": source, "present": False}
         result = self.page.evaluate("spec => globe.addLayer(spec)", spec)
         error, count = result["error"], 0

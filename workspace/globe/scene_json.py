@@ -26,7 +26,7 @@ class Stored:
 
 
 def scene_json(layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any], cesium: str) -> bytes:
-    """It has no "<", so nothing in it can end the element that holds it."""
+    """The scene as JSON. Every "<" is escaped, so that nothing in it can end its script element."""
     scene = {
         "layers": [{**layer, "source": _source(layer["source"], cesium)} for layer in layers],
         "view": view,

@@ -16,7 +16,7 @@ TICKET_SALT = "globe.frame"
 
 
 def frame_url(request: HttpRequest) -> str:
-    """Where a logged-in user's page finds the frame. GLOBE_ORIGIN gets no cookie, so a ticket stands in."""
+    """The frame's address. GLOBE_ORIGIN gets no session cookie, so its address carries a signed ticket."""
     if not settings.GLOBE_ORIGIN:
         return reverse("globe:frame")
     query = urlencode({"ticket": signing.dumps(_origin(request), salt=TICKET_SALT)})

@@ -1,8 +1,7 @@
 // The functions that Python calls in embedded V8. They report facts; Python judges them.
 import "./host.js";
-// @ts-expect-error: Cesium exports it, but leaves it out of its typings.
-import { CelestialFrameTransforms } from "cesium";
 import { CzmlDataSource, JulianDate } from "cesium";
+import { approximateInertialFrame } from "../../../static/globe/cesium-internals.js";
 import { describeEntity } from "./entity.js";
 import { describeReference } from "./reference.js";
 import { messageOf } from "./values.js";
@@ -25,8 +24,7 @@ import { messageOf } from "./values.js";
 const MAX_ERRORS = 100;
 const ORIGIN = JulianDate.fromIso8601("1970-01-01T00:00:00Z");
 
-// The precise matrix needs a download. Without it Cesium uses its own approximation, as in a browser.
-CelestialFrameTransforms.computeIcrfToFixedMatrix = () => undefined;
+approximateInertialFrame();
 
 /** @param {number[]} seconds */
 const dates = (seconds) => seconds.map((value) => JulianDate.addSeconds(ORIGIN, value, new JulianDate()));

@@ -1,5 +1,6 @@
 // Small questions about the values that Cesium evaluates.
 import { Cartesian3, Ellipsoid } from "cesium";
+import { storedNames } from "../../../static/globe/cesium-internals.js";
 
 /** @param {unknown} error */
 export function messageOf(error) {
@@ -13,9 +14,7 @@ export function messageOf(error) {
  */
 export function givenNames(holder) {
   if (typeof holder !== "object") return [];
-  const stored = Object.keys(holder).filter((key) => key.startsWith("_") && holder[key] !== undefined);
-  const names = stored.map((key) => key.slice(1));
-  return names.filter((name) => isProperty(holder[name]) || isGraphic(holder[name]));
+  return storedNames(holder).filter((name) => isProperty(holder[name]) || isGraphic(holder[name]));
 }
 
 /** @param {any} value */

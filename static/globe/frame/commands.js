@@ -26,7 +26,7 @@ async function screenshot({ width, type = "image/png" }) {
   const isChanging = () => isFlying(scene.camera) || !clock.canAnimate || scene.globe?.tilesLoaded === false;
   do await nextFrame();
   while (isChanging() && performance.now() < until);
-  // The canvas keeps its picture only until this task ends.
+  // WebGL clears the canvas after each task, so the frame is drawn and copied in the same one.
   draw();
   const copy = document.createElement("canvas");
   copy.width = Math.min(width ?? Infinity, scene.canvas.width);

@@ -1,4 +1,4 @@
-// Run once the Viewer is built: closes the ways by which data could become code, markup or a navigation.
+// Stops data from becoming code, markup or a navigation. It runs after the Viewer is built, which needs `eval`.
 import { lockRenderLoop } from "../cesium-internals.js";
 import { page } from "./page.js";
 import { viewer } from "./viewer/viewer.js";
@@ -8,7 +8,7 @@ const PURIFY = {
   FORBID_ATTR: ["id", "name"],
 };
 
-/** A second policy can only tighten the first. */
+/** Adds a second Content-Security-Policy without 'unsafe-eval'. The browser enforces both. */
 function forbidEval() {
   const content = `script-src ${new URL("../..", import.meta.url)} blob: 'wasm-unsafe-eval'`;
   document.head.append(

@@ -1,7 +1,7 @@
-// The frame's one way out: a channel to the page that holds it.
+// The channel to the page that holds the frame. It is the frame's only contact with the app.
 import { Channel } from "../channel.js";
 
-/** Set before anything that uses it is loaded. @type {Channel} */
+/** It is set by `connect`, before any module that uses it is loaded. @type {Channel} */
 export let page;
 
 /** @param {Channel["methods"]} methods */
@@ -14,7 +14,7 @@ export function connect(methods) {
 }
 
 /**
- * One of our static files, from the page's cache.
+ * Fetches one of our static files through the page, which has an HTTP cache.
  * @param {string} url
  * @returns {Promise<Blob>}
  */

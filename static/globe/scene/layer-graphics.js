@@ -33,7 +33,10 @@ export class LayerGraphics {
   #holders = [new Cesium.PrimitiveCollection(), new Cesium.PrimitiveCollection()];
   /** @type {Map<DataSource, ReturnType<typeof takePrimitivesOf>>} */
   #displayed = new Map();
-  /** The data sources that the script itself had hidden when the layer was hidden. @type {WeakSet<DataSource>} */
+  /**
+   * The data sources that the script itself had hidden when the layer was hidden.
+   * @type {WeakSet<DataSource>}
+   */
   #hiddenByScript = new WeakSet();
   #hasBaseMap = true;
 

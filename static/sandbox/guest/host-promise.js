@@ -1,6 +1,6 @@
-// Runs in the interpreter: what stands for a promise of the host's.
+// Runs in the interpreter: the promise that stands for one of the host's.
 
-/** A subclass, so that `await` calls `then` and a rejection that nobody sees can be reported. */
+/** It is a subclass so that `await` calls `then`, which tells us whether the script will see a rejection. */
 export class HostPromise extends Promise {
   /** @type {Map<number, { promise: HostPromise, resolve: Function, reject: Function, stack?: string }>} */
   static pending = new Map();

@@ -1,10 +1,11 @@
-// Runs in the interpreter: the proxies and promises that stand for the host's objects.
+// Runs in the interpreter: the proxies that stand for the host's objects.
 import * as P from "../protocol.js";
 import { hostId } from "./object-ids.js";
 import { Kept, reply, request } from "./messaging.js";
 
 const { ARRAY, CALL, FUNCTION, GET, INHERITED, RETURNED } = P;
-// By kind. The proxies' targets are never changed, so all share them; a bound function has no `prototype`.
+// There is one target for each kind of object. Proxies never change their targets, and so can share them.
+// The function is bound, because a bound function has no `prototype` that the proxy would have to report.
 const TARGETS = [{}, function () {}.bind(null), []];
 const PROTOTYPES = [Object.prototype, Function.prototype, Array.prototype];
 
@@ -34,7 +35,7 @@ export class HostProxy {
   constructor(id, kind, classId) {
     this.id = id;
     this.kind = kind;
-    /** Members that will not change: at first the class's methods, shared with its other instances. */
+    /** The cache of members that will not change. It starts as the class's cache of methods, which instances share. */
     this.known = methodsByClass[classId] ??= new Map();
   }
 
@@ -62,7 +63,7 @@ export class HostProxy {
    * @param {number} scope
    */
   remember(key, value, scope) {
-    // These two run once per vertex with the whole array, which must not be copied each time.
+    // Scripts call `pack` and `unpack` once per vertex with the whole array, which must not be copied each time.
     if (this.kind === FUNCTION && typeof value === "function") {
       if (key === "pack") value = packInPlace(value, this);
       if (key === "unpack") value = unpackInPlace(value, this);
@@ -91,7 +92,7 @@ export class HostProxy {
     if (receiver && hostId(receiver) !== this.id) return Reflect.set({}, key, value, receiver);
     if (typeof key !== "string") return false;
     if (this.known.has(key) || typeof value === "function") this.ownKnown().delete(key);
-    // A script's own field on an entity keeps the very object, as it does natively.
+    // An object that a script stores in a field of its own is not copied, so it keeps its identity as it does natively.
     const keep =
       isLocal(value) && this.kind !== ARRAY && (key === "id" || request(P.IS_SCRIPTS_FIELD, this.id, key));
     return request(P.SET, this.id, key, [keep ? new Kept(value) : value]);
@@ -233,7 +234,7 @@ function isLocal(value) {
 }
 
 /**
- * For a method that only passes its arguments on to the script's own listeners.
+ * Wraps a method so that its arguments are not copied. It only passes them on to the script's own listeners.
  * @param {Function} method
  */
 function withoutCopying(method) {

@@ -17,7 +17,7 @@ function settle(id, [fulfilled, value]) {
   HostPromise.pending.delete(id);
   if (!waiting) return;
   if (fulfilled) return waiting.resolve(value);
-  // The line that asked is the one to blame.
+  // The error is given the line of the call that returned the promise.
   const line = P.lineIn(waiting.stack);
   if (Object(value) === value) rejectedAt.set(value, line);
   waiting.reject(value);
@@ -27,7 +27,10 @@ function settle(id, [fulfilled, value]) {
 /** @type {WeakMap<object, number>} */
 const rejectedAt = new WeakMap();
 
-/** By code. @type {Record<number, (id: number, values: any[]) => unknown>} */
+/**
+ * The answer to each kind of request, by its code.
+ * @type {Record<number, (id: number, values: any[]) => unknown>}
+ */
 const operations = {
   [P.CALL](id, values) {
     const receiver = values.pop();

@@ -21,7 +21,7 @@ let incoming = outgoing;
 /** The index of each property name that the host knows. @type {Record<string, number | undefined>} */
 const names = Object.create(null);
 let nameCount = 0;
-/** The plain data being copied, so that a cycle ends. @type {object[]} */
+/** The objects that are being copied, kept to detect a cycle. @type {object[]} */
 const parents = [];
 
 /** The last reply's code, its number, and its values after the first. */
@@ -53,7 +53,7 @@ export function connect(buffer, sender) {
  * @returns {any}
  */
 export function request(code, id, first = 0, values) {
-  // Only outside other messages, which may name an object that nothing else refers to.
+  // Objects are released only between messages, since an unfinished one may hold the last reference to an object.
   if (sweepIsDue && at === 1) releaseDropped();
   const start = at;
   const mark = outgoing.length;
@@ -193,7 +193,7 @@ function write(value) {
     }
     const prototype = getPrototypeOf(value);
     if (prototype !== PLAIN && prototype !== LIST && prototype !== null) return writeInstance(value);
-    // What was referred to once, as an `id` is, must be the same object to Cesium every time.
+    // An object that was once passed by reference, such as an `id`, must stay the same object to Cesium.
     if (parents.includes(value) || exportIds.has(value)) return refer(value);
     parents.push(value);
     if (prototype === LIST) writeList(value);
@@ -223,7 +223,7 @@ function writeRecord(record) {
   let count = 0;
   tape[start] = RECORD;
   at += 2;
-  // Quicker here than Object.keys; a plain object inherits nothing that it would list.
+  // In QuickJS, `for in` is quicker than Object.keys, and a plain object inherits no keys that it would list.
   for (const name in record) {
     const value = record[name];
     const index = names[name];

@@ -2,6 +2,7 @@
 
 const FIRST_SWEEP = 2000;
 
+/** Its constructor returns the given object, so a subclass's private fields are added to that object. */
 class Adopter {
   /** @param {object} object */
   constructor(object) {
@@ -9,7 +10,7 @@ class Adopter {
   }
 }
 
-/** Puts a private field on any object, a proxy included. Much quicker here than a WeakMap. */
+/** Puts a private field on any object, even a proxy. In QuickJS that is much quicker than a WeakMap. */
 class HostId extends Adopter {
   #id;
 
@@ -31,7 +32,7 @@ class HostId extends Adopter {
 /** The id of the host object that an object stands for, or 0. */
 export const hostId = HostId.of;
 
-/** What stands for each host object, by id. @type {(WeakRef<object> | undefined)[]} */
+/** The proxy for each host object, by id. @type {(WeakRef<object> | undefined)[]} */
 export const imported = [undefined];
 let importedCount = 0;
 let nextSweep = FIRST_SWEEP;

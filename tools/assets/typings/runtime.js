@@ -1,5 +1,6 @@
 // What Cesium's code shows that its typings leave out or get wrong.
 import * as Cesium from "cesium";
+import { materialTypes } from "../../../static/globe/cesium-internals.js";
 
 /**
  * The value behind a path such as "Camera#flyTo" or "Color.fromBytes", if it is a plain one.
@@ -110,7 +111,7 @@ export function defaultUrl(code, name) {
  * @returns {Record<string, any>}
  */
 export function uniforms() {
-  const materials = Object.entries(lookUp("Material._materialCache._materials"));
+  const materials = Object.entries(materialTypes(Cesium.Material));
   const library = lookUp("PostProcessStageLibrary");
   const makers = Object.keys(library).filter((name) => name.startsWith("create"));
   const stages = new Cesium.PostProcessStageCollection();

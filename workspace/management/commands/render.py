@@ -10,6 +10,7 @@ from django.core.management import BaseCommand, CommandError
 
 from audit.management.terminal import REFUSED, WRONG_USAGE
 from codegen.geo import Geo
+from codegen.targets import TARGETS
 from team import policy, sites
 from workspace.globe.headless import HeadlessGlobe, Outcome, serve_globe
 from workspace.management.commands.verify import Unreadable, check, read_source
@@ -34,7 +35,7 @@ class Command(BaseCommand):
         from workspace.globe.chromium import ChromiumMissing, chromium
 
         current, geo, worst = policy.current(), Geo(sites=sites.current()), 0
-        # Prepared first: Django refuses the database once Playwright's event loop is running.
+        # The files are read first, since Django refuses database access while Playwright's event loop runs.
         jobs = [(name, _prepare(Path(name))) for name in files]
         pictures = _picture_paths(files, screenshots) if screenshots else {}
         try:
@@ -70,12 +71,12 @@ class Command(BaseCommand):
 
 
 def _prepare(path: Path) -> tuple[str, str] | Unreadable:
-    """What to run. Scripts skip gate 1, so that the sandbox can be tested alone."""
+    """The kind and source to run. Scripts skip gate 1, so that the sandbox can be tested alone."""
     try:
         kind, text = read_source(path)
     except Unreadable as error:
         return error
-    if kind == "script":
+    if not TARGETS[kind].is_json:
         return kind, text
     verdict = check(kind, text, strict=False)
     if verdict.verified:

@@ -4,7 +4,7 @@ import { failedUrls } from "../viewer/requests.js";
 import { config } from "../viewer/viewer.js";
 
 const ION = /^https:\/\/[^/]*\bcesium\.com\//;
-/** Cesium wraps a failed request in one of these, and the cause is then only in the words. */
+/** Cesium wraps some failed requests in a plain error, which only these words tell from a script's own fault. */
 const WRAPPED_REQUEST = /Request has failed|Failed to (load|obtain)|An error occurred while accessing/;
 
 /** @typedef {import("../../globe.js").LayerError} LayerError */
@@ -21,10 +21,10 @@ export function requestFailure(url, status) {
       message: "This needs Cesium ion, and no ion token is set. An admin can set CESIUM_ION_TOKEN.",
     };
   }
-  // Without its query, which may hold a token.
+  // The query is left out, because it may hold a token.
   const address = url.split("?")[0].slice(0, 200);
   if (ION.test(url) && status) return { cause: "ion", message: `Cesium ion refused ${address} (${status}).` };
-  // A wrong name for a bundled file is the script's own mistake, which a repair can mend.
+  // A wrong name for a bundled file is the script's own mistake, so it is sent for repair.
   const absolute = URL.parse(address, document.baseURI)?.href ?? address;
   if (absolute.startsWith(document.baseURI)) {
     return { cause: "script", message: `${absolute.slice(document.baseURI.length)} is not a bundled asset.` };

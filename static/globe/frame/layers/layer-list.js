@@ -14,14 +14,17 @@ import { clock, viewer } from "../viewer/viewer.js";
 
 /** How long to wait for geometry to be built, so that its bounds are known. */
 const BUILD_WAIT_MS = 8000;
-/** An error that cannot be traced is put down to the newest layer only if it is as new as this. */
+/** An error that cannot be traced is blamed on the newest layer only if that was added this recently. */
 const SUSPECT_MS = 15_000;
 
 /** @typedef {import("./layer.js").Layer} Layer */
 
 /** Oldest first. @type {Map<string, Layer>} */
 const layers = new Map();
-/** The ids in the order that the page gave, bottom first. It may name layers that are still to come. @type {string[]} */
+/**
+ * The ids in the order that the page gave, bottom first. It may name layers that are still to come.
+ * @type {string[]}
+ */
 let chosenOrder = [];
 /** The ids in the order of their first arrival, which a replaced layer keeps. @type {Set<string>} */
 const arrivals = new Set();
@@ -62,7 +65,7 @@ async function run(layer, visible) {
 }
 
 /**
- * Starts a layer's clock and brings it into view, unless it has seen to these itself.
+ * Starts a layer's clock and brings it into view, unless the layer has done so itself.
  * @param {string} id
  */
 export async function presentLayer(id) {
@@ -169,8 +172,8 @@ export async function countEntities(id) {
 }
 
 /**
- * For an error that came from no layer's own update, such as a shader that does not compile:
- * hides the layers, newest first, until a frame can be drawn.
+ * Finds the layer behind an error that came from no layer's own update, such as a shader that does not compile.
+ * It hides the layers, newest first, until a frame can be drawn.
  * @param {unknown} error
  * @returns {boolean} whether frames can be drawn again
  */
@@ -195,7 +198,8 @@ export function traceRenderError(error) {
 }
 
 /**
- * Cesium only logs a tile, an image or a model that fails to load. It is put down to the newest layer that names its host.
+ * Reports a tile, an image or a model that failed to load, which Cesium would only log. The error goes to the
+ * newest layer whose source names the host.
  * @param {string} url
  * @param {number} [status]
  */

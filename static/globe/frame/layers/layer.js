@@ -1,4 +1,4 @@
-// What script and CZML layers have in common: data sources, visibility, errors and removal.
+// What script and document layers have in common: starting, visibility, errors and removal.
 import { LayerGraphics } from "../../scene/layer-graphics.js";
 import { LayerStack } from "../../scene/layer-stack.js";
 import { explain } from "./errors.js";
@@ -63,7 +63,7 @@ export class Layer {
   }
 
   /**
-   * The first error that comes before `work` ends. Later ones go to the page as events.
+   * Returns the first error that comes before `work` ends, or null. Later errors go to the page as events.
    * @param {Promise<unknown>} work
    */
   async start(work) {
@@ -81,12 +81,12 @@ export class Layer {
    * @param {boolean} [fatal] whether it switches the layer off
    */
   fail(error, fatal = false) {
-    // With no context every update fails, and the page is about to rebuild the frame.
+    // After the WebGL context is lost every update fails, which is no layer's fault. The page rebuilds the frame.
     if (this.disposed || this.failed || isContextLost()) return;
     this.failed = fatal || this.#starting || error.cause === "render" || error.cause === "limit";
     if (this.#starting) this.#outcome.resolve(error);
     else this.report(error, this.failed);
-    // Not at once: Cesium may be in the middle of updating what would be destroyed.
+    // Disposal waits, since Cesium may be in the middle of updating what it would destroy.
     if (this.failed) queueMicrotask(() => this.dispose());
   }
 
@@ -95,7 +95,7 @@ export class Layer {
    * @param {LayerError} error
    */
   report(error, off = false) {
-    // One unreachable tile server fails a request for every tile.
+    // Network errors count as one, since an unreachable tile server fails a request for every tile.
     const key = error.cause === "network" ? error.cause : error.message;
     if (!off && (this.#reported.has(key) || this.#reported.size >= MAX_REPORTS)) return;
     this.#reported.add(key);
@@ -123,7 +123,7 @@ export class Layer {
     this.visible = visible;
     this.graphics.show(visible);
     settings.refresh(this);
-    if (!visible) this.#letGo();
+    if (!visible) this.#deselect();
     fitTimeline();
     wake();
   }
@@ -133,7 +133,7 @@ export class Layer {
     return [...this.graphics.dataSources].some((source) => source.entities === entity?.entityCollection);
   }
 
-  #letGo() {
+  #deselect() {
     if (this.owns(viewer.selectedEntity)) viewer.selectedEntity = undefined;
     if (this.owns(viewer.trackedEntity)) viewer.trackedEntity = undefined;
   }
@@ -158,7 +158,7 @@ export class Layer {
     wake();
   }
 
-  /** The steps that give up whatever else a kind of layer holds. @returns {(() => unknown)[]} */
+  /** The steps that release whatever else a subclass holds. @returns {(() => unknown)[]} */
   get cleanup() {
     return [];
   }

@@ -14,7 +14,7 @@ const ABSENT = Symbol("absent");
 const settings = new Map();
 
 /**
- * The present value. Cesium's setters often copy into the object that their getter returns.
+ * A property's present value. It is cloned if Cesium's setter would later overwrite the object in place.
  * @param {any} object
  * @param {string} key
  */
@@ -26,7 +26,7 @@ function snapshot(object, key) {
 }
 
 /**
- * Whether the user or the app has changed a setting since a layer last did. The time changes by itself.
+ * Whether the user or the app has changed a setting since a layer last did. The clock's time is exempt, as it runs.
  * @param {Setting} setting
  */
 function overtaken({ object, key, applied }) {
@@ -36,7 +36,7 @@ function overtaken({ object, key, applied }) {
 }
 
 /**
- * Cesium destroys the clipping that it replaces, but a hidden or covered layer may need it again.
+ * Keeps clipping planes and polygons from being destroyed when replaced, since their layer may be shown again.
  * @param {unknown} value
  */
 function keepReusable(value) {
@@ -105,13 +105,13 @@ export function setBase(object, values) {
 }
 
 /**
- * Brings the writer's settings in line with its visibility; with `forget`, for the last time.
+ * Applies or withdraws the writer's settings to match its visibility. With `forget`, they are then dropped.
  * @param {Writer} writer
  */
 export function refresh(writer, forget = false) {
   for (const [object, ofObject] of settings) {
     const written = [...ofObject.values()].filter((setting) => setting.values.has(writer));
-    // Judged before any is applied, as one setter may change another property.
+    // All settings are checked before any is applied, since one setter may change another property.
     for (const setting of written.filter(overtaken)) setting.values.clear();
     for (const setting of written) {
       const above = [...setting.values.keys()].slice([...setting.values.keys()].indexOf(writer) + 1);

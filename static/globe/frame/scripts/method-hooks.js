@@ -1,6 +1,6 @@
-// The few methods whose effect must be tied to the calling layer. Every other call goes straight through.
+// Hooks around the few Cesium methods whose effect must be tied to the calling layer. Other calls have none.
 import { receiverFor, refusal } from "../../../sandbox/membrane.js";
-import { inputActionsOf, pendingZoom } from "../../cesium-internals.js";
+import { inputActionsOf, pendingZoom, stageNamed } from "../../cesium-internals.js";
 import { releaseCamera } from "../viewer/camera.js";
 import * as settings from "../layers/settings.js";
 import { viewerParts } from "./viewer-parts.js";
@@ -32,7 +32,7 @@ function on(type, names, hook) {
   for (const name of names) hooks.set(type.prototype[name], hook);
 }
 
-/** Not at once, or a tour that goes round for ever would never pause. */
+/** Resolves in a later task. If it resolved at once, a tour that loops for ever would never pause. */
 const soon = () => new Promise((resolve) => setTimeout(resolve, 0, true));
 
 /**
@@ -59,7 +59,7 @@ on(ScreenSpaceEventHandler, ["setInputAction", "removeInputAction"], ({ layer, s
   const sets = typeof args[0] === "function";
   if (sets) layer.own.listeners.add(args[0]);
   const [type, modifier] = args.slice(sets ? 1 : 0);
-  // On the Viewer's own handler, both take the place of what a click does by default.
+  // Setting or removing an action on `viewer.screenSpaceEventHandler` also switches off the Viewer's default one.
   const defaults = inputActionsOf(viewer.screenSpaceEventHandler);
   if (self === layer.own.handler && modifier === undefined && type in defaults) {
     settings.assign(layer, defaults, { [type]: undefined });
@@ -96,7 +96,7 @@ for (const type of [Viewer, CesiumWidget]) {
     layer.noteCameraMove();
     if (layer.isRestoring) return soon();
     const zoom = proceed();
-    // A zoom that is still waiting must not outlive its target.
+    // A zoom that is still waiting is cancelled with the layer, since its target is then destroyed.
     layer.own.undo.set("zoom", () => pendingZoom(viewer) === zoom && viewer.zoomTo([]));
     return zoom;
   });
@@ -129,8 +129,8 @@ on(CreditDisplay, ["addStaticCredit"], ({ layer, self, args, proceed }) => {
 
 on(Stages, ["add"], ({ layer, self, args: [stage], proceed }) => {
   if (self !== scene.postProcessStages) return proceed();
-  // Names are unique across the scene, and Cesium's ready-made stages have fixed ones.
-  const namesake = stage?.name && self.getStageByName(stage.name);
+  // A stage replaces another layer's stage of the same name, since names must be unique and Cesium's are fixed.
+  const namesake = stage?.name && stageNamed(self, stage.name);
   if (namesake && !layer.own.stages.has(namesake) && !viewerParts.has(namesake)) self.remove(namesake);
   proceed();
   layer.own.stages.add(stage);

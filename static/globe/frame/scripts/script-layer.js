@@ -1,3 +1,4 @@
+// A layer that runs a script in its own sandbox.
 import { loadEngine } from "../../../sandbox/interpreter.js";
 import { namespace } from "../../../sandbox/membrane.js";
 import { LIMITS, LimitError } from "../../../sandbox/policy.js";
@@ -19,18 +20,21 @@ import { ViewerAccess } from "./viewer-access.js";
 
 /** A script that is still waiting after this long, as a tour does, counts as started and goes on. */
 const PATIENCE_MS = { presented: 6000, focused: 30_000, restored: 300 };
-/** How long a restored script's camera moves are undone: at most, and after its body has ended. */
+/** A restored script's camera moves are undone for `atMost` after it starts, or until `afterBody` after it ends. */
 const RESTORING_MS = { atMost: 10_000, afterBody: 500 };
 const LINES_A_SECOND = 100;
 const NEVER_ENDS = "The script waits for a promise that nothing will ever settle.";
 
 export const engine = loadEngine(download, "quickjs.wasm");
 
-/** The layers whose code is running, innermost last. One script can trigger another's listener. @type {ScriptLayer[]} */
+/**
+ * The layers whose code is running, innermost last. One script can trigger another's listener.
+ * @type {ScriptLayer[]}
+ */
 const runningLayers = [];
 overridePresent((result) => runningLayers.at(-1)?.time.julianNow(result));
 
-/** The layer whose code is running, for the page's watchdog. @type {string | null} */
+/** The id that the page's watchdog was last given as the running layer. @type {string | null} */
 let announced = null;
 
 /** @param {string} id */
@@ -57,7 +61,7 @@ export class ScriptLayer extends Layer {
   #returnCamera;
   #geoCalls = 0;
   #printed = { second: 0, lines: 0 };
-  /** Stages that were on when the layer was hidden. @type {any[]} */
+  /** The post-processing stages that were on when the layer was hidden. @type {any[]} */
   #pausedStages = [];
 
   /** @param {import("../../globe.js").LayerSpec} spec */
@@ -108,7 +112,7 @@ export class ScriptLayer extends Layer {
       this.own.checkLimits();
       this.#finished = true;
       this.time.endBody();
-      // A script that outlasted our patience may have built its entities only now.
+      // A script that was still waiting when it counted as started may have built its entities only now.
       if (this.ms && isBlankAt(this.entities, clock.currentTime)) this.#takeClock();
       this.#restoringUntil = Math.min(this.#restoringUntil, performance.now() + RESTORING_MS.afterBody);
     });
@@ -203,7 +207,7 @@ export class ScriptLayer extends Layer {
       ...this.own.cleanup,
       () => this.#sandbox.dispose(),
       () => this.#timers.clearAll(),
-      // A script that failed halfway gives the camera back too.
+      // If the script failed halfway, the camera goes back to where it was.
       () => this.#finished || !this.failed || this.#putCameraBack(),
     ];
   }

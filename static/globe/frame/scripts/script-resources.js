@@ -1,4 +1,4 @@
-// What a script has put on the globe. It works on collections of its own, which are part of the Viewer's.
+// What a script holds besides its graphics: its own collections, handlers, listeners and post-processing stages.
 import { listenersOf } from "../../cesium-internals.js";
 import { membersOf } from "../../scene/collections.js";
 import { STYLE } from "../../../sandbox/membrane.js";
@@ -22,7 +22,10 @@ export class ScriptResources {
   listeners = new WeakSet();
   /** @type {Set<import("cesium").Event>} */
   events = new Set();
-  /** How to undo other changes, by name so that a repeated one is kept once. @type {Map<unknown, () => void>} */
+  /**
+   * The functions that undo other changes. They have keys, so that a repeated change is undone once.
+   * @type {Map<unknown, () => void>}
+   */
   undo = new Map();
   #layer;
 
@@ -61,7 +64,7 @@ export class ScriptResources {
     return this.stages.size > 0 || this.primitives.some((list) => membersOf(list).some(moves));
   }
 
-  /** The areas of its imagery that covers less than half of the world. */
+  /** The areas of those of its imagery layers that cover less than half of the world. */
   get rectangles() {
     return this.#layer.graphics.overlays
       .filter((layer) => layer.ready)

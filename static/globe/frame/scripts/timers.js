@@ -2,9 +2,9 @@
 import { LIMITS, LimitError } from "../../../sandbox/policy.js";
 
 export class Timers {
-  /** How to cancel each. @type {Map<number, () => void>} */
+  /** The function that cancels each timer, by id. @type {Map<number, () => void>} */
   #active = new Map();
-  /** Those that came due while paused. @type {Map<number, () => void>} */
+  /** The timers that came due while the layer was hidden. @type {Map<number, () => void>} */
   #due = new Map();
   #paused = false;
   #lastId = 0;
@@ -13,7 +13,7 @@ export class Timers {
     return this.#active.size;
   }
 
-  /** What the script finds under these names. */
+  /** The timer functions, under the global names that the script uses. */
   get globals() {
     const clear = (/** @type {number} */ id) => this.#clear(id);
     /** @type {Record<string, (...args: any[]) => unknown>} */
@@ -43,7 +43,7 @@ export class Timers {
 
   /**
    * @param {unknown} callback
-   * @param {unknown[] | null} args null for the time
+   * @param {unknown[] | null} args null to pass the time, as `requestAnimationFrame` does
    * @param {boolean} repeats
    * @param {(fire: () => void) => any} schedule
    * @param {(handle: any) => void} cancel

@@ -7,7 +7,7 @@ import { viewerParts } from "./viewer-parts.js";
 import { camera, clock, scene, viewer } from "../viewer/viewer.js";
 
 const CALLS_BETWEEN_CHECKS = 512;
-/** Where the camera is counts as a move, not as a setting. */
+/** Writing one of these members of the camera counts as a move, and is not recorded as a setting. */
 const CAMERA_POSE = ["position", "direction", "up", "right"];
 /** Properties that only pass a value on to another object's, and are recorded there. */
 const FORWARDED = /** @type {[object, string, () => object, string][]} */ ([
@@ -22,7 +22,10 @@ const CONSTANT_NAME = /^[A-Z][A-Z0-9_]*$/;
 export class ViewerAccess {
   #layer;
   #calls = 0;
-  /** What the script has made or been given for itself, even where the Viewer now holds it. @type {WeakSet<object>} */
+  /**
+   * The objects that the script has put into the Viewer. They stay the script's own.
+   * @type {WeakSet<object>}
+   */
   #made = new WeakSet();
 
   /** @param {import("./script-layer.js").ScriptLayer} layer */
@@ -47,7 +50,7 @@ export class ViewerAccess {
   read(object, key) {
     const value = object === clock ? this.#layer.time.readClock(clock, key) : object[key];
     if (Object(value) !== value) return value;
-    // It follows a path of names, private ones too, so only a property may come of it.
+    // A reference can follow private names, so what it resolves to is withheld unless it is a Property.
     if (object instanceof Cesium.ReferenceProperty && key === "resolvedProperty" && !value.getValue)
       return undefined;
     const isOwn = () => this.#made.has(value) || this.#layer.isScripts(value) || this.#layer.owns(value);
@@ -120,7 +123,7 @@ export class ViewerAccess {
     const layer = this.#layer;
     if (++this.#calls % CALLS_BETWEEN_CHECKS === 0) layer.own.checkLimits();
     if (membrane.nameOf(callee) === "destroy" && (viewerParts.has(self) || self === layer.graphics.imagery)) {
-      // Scripts destroy the sky to be rid of it. It is kept for when they are removed.
+      // Scripts destroy parts of the sky to hide them. The call is skipped, so that the part can be put back.
       if (SKY.some((type) => self instanceof type)) return undefined;
       throw membrane.refusal("Destroying the Viewer or one of its parts");
     }
@@ -141,7 +144,7 @@ export class ViewerAccess {
     // A material's type is registered for good on first use, and a revised script may define it afresh.
     const fabric = type === Cesium.Material && args[0]?.fabric?.type;
     const instance =
-      typeof fabric === "string" ? settings.record(this.#layer, materialTypes(), fabric, build) : build();
+      typeof fabric === "string" ? settings.record(this.#layer, materialTypes(Cesium.Material), fabric, build) : build();
     if (instance instanceof Cesium.ScreenSpaceEventHandler) {
       this.#layer.own.handlers.add(instance);
       this.#layer.own.checkAttachments();
@@ -178,7 +181,7 @@ export class ViewerAccess {
   }
 
   /**
-   * Other layers and the frame itself depend on Cesium's functions and constants.
+   * Refuses to replace Cesium's functions and constants, since other layers and the frame depend on them.
    * @param {any} object
    * @param {string} key
    */

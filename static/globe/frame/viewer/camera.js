@@ -7,12 +7,12 @@ import { camera, clock, scene, viewer } from "./viewer.js";
 const { BoundingSphere, Cartesian3, HeadingPitchRange, JulianDate, Matrix4 } = Cesium;
 const { toRadians } = Cesium.Math;
 const EARTH_RADIUS = Cesium.Ellipsoid.WGS84.maximumRadius;
-/** Any closer, and the bundled map shows only one colour around a lone point. */
+/** The camera's distance from a lone point, in metres. From closer, the bundled map shows only one colour. */
 const POINT_RANGE = 400_000;
 const TRACK_SAMPLES = 48;
 
 /**
- * Degrees and metres.
+ * A place to fly to, in degrees and metres.
  * @typedef {object} Destination
  * @property {number} longitude
  * @property {number} latitude
@@ -26,7 +26,7 @@ const TRACK_SAMPLES = 48;
 
 const flightSeconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1.2);
 
-/** Puts the camera somewhere sensible if a script has left it nowhere, and says whether it had to. */
+/** Resets the camera if a script has made its position or direction invalid, and returns whether it had to. */
 export function mendCamera() {
   const pose = [camera.position, camera.direction, camera.up, camera.right];
   const isSound = (/** @type {import("cesium").Cartesian3} */ vector) =>
@@ -74,7 +74,7 @@ export function flyTo({ longitude, latitude, height, rectangle, range, heading, 
 }
 
 /**
- * Where an entity is drawn now and, if it moves, everywhere it goes.
+ * Spheres around an entity as it is drawn now and, if it moves, around samples of its track.
  * @param {import("cesium").Entity} entity
  * @returns {Sphere[]}
  */
@@ -121,7 +121,7 @@ function toSphere(volume) {
 }
 
 /**
- * Flies to where all of it can be seen.
+ * Flies to where all of the content can be seen.
  * @param {{ entities: import("cesium").Entity[], primitives: unknown[], rectangles: import("cesium").Rectangle[] }} content
  */
 export function bringIntoView({ entities, primitives, rectangles }) {

@@ -33,7 +33,7 @@ function refresh() {
   title.textContent = name;
   follow.hidden = !entity.position;
   follow.ariaPressed = String(viewer.trackedEntity === entity);
-  // Sanitised, as every assignment of HTML in this frame is. Left alone if unchanged, so that it can be selected.
+  // lockdown.js sanitises every assignment of HTML. Unchanged text is left alone, so that the user can select it.
   if (html !== shown) description.innerHTML = shown = html;
   if (rows.flat().join("") === table.textContent) return;
   table.replaceChildren(...rows.flatMap(([name, value]) => [element("dt", name), element("dd", value)]));
@@ -42,7 +42,7 @@ function refresh() {
 export function startInfoPanel() {
   const close = () => (viewer.selectedEntity = undefined);
   viewer.selectedEntityChanged.addEventListener(() => {
-    // Not within the script's own call: a property that throws is no fault of the selection.
+    // The refresh waits, so that a property that throws does not fail the script that selected the entity.
     queueMicrotask(refresh);
     wake();
   });

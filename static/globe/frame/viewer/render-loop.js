@@ -1,9 +1,9 @@
 // The render loop. It draws only while something may be changing, and survives errors.
 import { scene, viewer } from "./viewer.js";
 
-/** Images and geometry arrive a few frames after the change that asked for them. */
-const AFTERGLOW = { frames: 2, ms: 300 };
-/** A hidden tab draws no frames. */
+/** Drawing goes on for this long after a change, since images and geometry arrive a few frames late. */
+const AFTER_CHANGE = { frames: 2, ms: 300 };
+/** The longest wait for a frame. A hidden tab draws none. */
 const FRAME_WAIT_MS = 3000;
 const MAX_HOLD_MS = 1500;
 
@@ -17,13 +17,13 @@ const waiting = [];
 /** Whether a frame is being updated or drawn now. */
 export let rendering = false;
 
-/** Something has changed. */
+/** Has the next frames drawn, because something has changed. */
 export function wake() {
-  framesOwed = AFTERGLOW.frames;
-  awakeUntil = performance.now() + AFTERGLOW.ms;
+  framesOwed = AFTER_CHANGE.frames;
+  awakeUntil = performance.now() + AFTER_CHANGE.ms;
 }
 
-/** More layers are about to be restored, and a frame between each two would slow that down. */
+/** Pauses drawing briefly while layers are restored, since a frame after each layer would slow that down. */
 export function hold() {
   heldUntil = performance.now() + 100;
 }
@@ -55,7 +55,7 @@ export function draw(force = true) {
   }
 }
 
-/** @param {{ isAnimated(): boolean, onError(error: unknown): void }} stage */
+/** @param {{ isAnimated(): boolean, onError(error: unknown): void }} hooks */
 export function startLoop({ isAnimated, onError }) {
   scene.rethrowRenderErrors = true;
   requestAnimationFrame(function tick() {

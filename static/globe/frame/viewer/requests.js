@@ -1,17 +1,16 @@
-// How Cesium loads files in a frame with no origin.
+// Routes Cesium's downloads: bundled files come through the page, and failures remember their addresses.
 import { routeDownloads } from "../../cesium-internals.js";
 import { download } from "../page.js";
 
 /** The address behind each failed request. @type {WeakMap<object, string>} */
 export const failedUrls = new WeakMap();
 
-/** Raised with its address and status. */
+/** Raised with the address and the HTTP status of each failed request. */
 export const requestFailed = new Cesium.Event();
 
 /** @import { Deferred } from "../../cesium-internals.js" */
 
 /**
- * Bundled files come through the page's cache, and a failure remembers its address.
  * @param {string} url
  * @param {Deferred} deferred
  * @param {(url: string, deferred: Deferred) => unknown} load

@@ -62,7 +62,7 @@ function moveTo(time) {
   isTimeChosen = true;
   clock.currentTime = time;
   if (isInSpan(clock, time)) return;
-  // Outside a layer's span, a looping clock would jump straight back.
+  // A layer's clock stops looping when it is set outside its span, or it would jump straight back.
   if (hasWriter(clock, "startTime")) clock.clockRange = Cesium.ClockRange.UNBOUNDED;
   else Object.assign(clock, clockTimesAt(time));
   fitTimeline();
@@ -89,7 +89,8 @@ export function setLighting(enabled) {
 }
 
 /**
- * CZML puts the years 0000 and 9999 for times that are left out, and the clock's widgets cannot show those.
+ * A data source's clock with usable times. CZML puts the years 0000 and 9999 for times that are left out, and
+ * the clock's widgets cannot show those.
  * @param {import("cesium").DataSourceClock} wanted
  */
 export function boundedSpan(wanted) {

@@ -31,9 +31,9 @@ export const viewer = new Cesium.Viewer(/** @type {Element} */ (document.querySe
   geocoder: false,
   fullscreenButton: false,
   navigationHelpButton: false,
-  // It reaches into a nested frame, which an opaque origin may not do.
+  // Cesium's info box reaches into a nested iframe, which an opaque origin may not do.
   infoBox: false,
-  // Layers decide whose clock applies.
+  // layers/settings.js decides which layer's clock applies.
   automaticallyTrackDataSourceClocks: false,
   useDefaultRenderLoop: false,
   showRenderLoopErrors: false,
@@ -53,7 +53,7 @@ hideEmptyEllipses();
 export const isContextLost = () => gl?.isContextLost() ?? true;
 
 /**
- * The layer object stays, so that what scripts have set on it still applies.
+ * Changes the base map. Its imagery layer stays the same object, so what scripts have set on it still applies.
  * @param {string} name
  */
 export function setBaseMap(name) {
