@@ -17,7 +17,7 @@ from servestatic import ServeStatic
 from codegen.geo import Geo, GeoError
 from team.policy import Policy
 from workspace.globe.frame import frame_response
-from workspace.services.outcomes import OUTSIDE_CAUSES
+from workspace.services.generations.run_reports import OUTSIDE_CAUSES
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
