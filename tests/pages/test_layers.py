@@ -9,7 +9,7 @@ from tests.pages.driver import RED, axe_faults, point_script
 from tests.support.server import wait_for
 
 ORBIT = [
-    {"id": "document", "version": "1.0"},
+    {"id": "document", "version": "1.0", "clock": {"multiplier": 1}},
     {
         "id": "satellite",
         "position": {"$orbit": {"altitude": 700000, "inclination": 98, "over": "Paris, FR"}},
@@ -20,7 +20,10 @@ ORBIT = [
 
 @pytest.fixture
 def scene(server):
-    """Stores a conversation with these layers, each a name, a kind and a source, and gives its API path."""
+    """Stores a conversation with these layers, each a name, a kind and a source.
+
+    Gives its page's path, and a function that reads it from the server.
+    """
     member = server.client("member")
 
     def store(*layers):
@@ -86,7 +89,7 @@ def test_opacity_follows_the_slider_and_the_clock_follows_the_scenario_time(open
     expect(slider).to_have_value("100")
 
     def expect_clock(start):
-        wait_for(lambda: (stored()["view"] or {}).get("clock", {}).get("time", "").startswith(start))
+        wait_for(lambda: (clock := stored()["view"]["clock"])["time"].startswith(start) and clock["playing"])
         workspace.wait_to_show(RED)
 
     workspace.expect_card("Ran on the globe")
@@ -97,7 +100,7 @@ def test_opacity_follows_the_slider_and_the_clock_follows_the_scenario_time(open
     page.keyboard.press("Enter")
     expect(page.locator("#scenario-time")).to_have_text("1 Jun 2031, 12:00 UTC")
     workspace.expect_card("Rebuild", "Ran on the globe")
-    expect_clock("2031-06-01")
+    expect_clock("2031-06")
     assert stored()["view"]["camera"] == pytest.approx(before["view"]["camera"], abs=0.01)
 
     workspace.press("Undo")

@@ -23,7 +23,7 @@ export async function deleteConversation(id) {
   const consequences = html`<p>${listed(contents)} will be deleted. This cannot be undone.</p>
     ${when(share_url, () => html`<p>Its shared link will stop working.</p>`)}
     <p class="small muted">The audit record keeps what it has, and forks keep their copies.</p>`;
-  if (!(await confirmDeletion(`“${title || UNTITLED}”`, consequences))) return false;
+  if (!(await confirmDeletion(`the conversation “${title || UNTITLED}”`, consequences))) return false;
   await api("DELETE", url);
   forgetDrafts([id, ...generations.map((generation) => generation.id)]);
   return true;

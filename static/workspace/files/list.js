@@ -73,11 +73,12 @@ function skippedRows({ skipped, skipped_count }) {
 async function remove(conversation, { id, name, layers }) {
   const going = count(layers.length, "layer goes", "layers go");
   const consequences = html`<p>
-      The file and every version of a layer that was made from it will be deleted. This cannot be undone.
+      The file will be deleted, with every layer version that was made from it. This cannot be undone.
     </p>
     <p>${layers.length ? `${going} with it:` : "No layer uses it now."}</p>
-    ${findingList(layers, "danger")}`;
-  if (!(await confirmDeletion(name, consequences))) return;
+    ${findingList(layers, "danger")}
+    <p class="small muted">The audit record keeps what it has, and forks keep their copies.</p>`;
+  if (!(await confirmDeletion(`the file ${name}`, consequences))) return;
   await conversation.request("DELETE", `uploads/${id}`);
   toast(`${name} has been deleted.`);
   // The last file takes the list with it, so the keyboard needs another place.

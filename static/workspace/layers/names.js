@@ -51,10 +51,12 @@ export class LayerNames {
       this.#finish(layer, event.key === "Enter" ? event.target.value : "");
       header?.querySelector("button")?.focus();
     };
-    // The box also loses the focus for a moment when its card is moved, and when the user changes windows.
+    // The box also loses the focus when it is closed, when its card is moved, and when the user changes windows.
     /** @param {{ target: HTMLInputElement }} event */
     const finishIfLeft = ({ target }) =>
-      setTimeout(() => document.activeElement === target || this.#finish(layer, target.value));
+      setTimeout(() => {
+        if (target.isConnected && document.activeElement !== target) this.#finish(layer, target.value);
+      });
     return html`<input
       id="layer-name"
       class="grow"

@@ -181,24 +181,40 @@ export class Scene extends Emitter {
       this.#placed.delete(id);
       this.#inTurn((globe) => globe.removeLayer(id));
     }
-    this.#syncTime(layers);
+    const hasRebuild = layers.some((layer) => this.#swapsRebuild(layer));
+    const viewBefore = hasRebuild ? this.#inTurn((globe) => globe.getView()) : undefined;
+    this.#syncTime(hasRebuild);
     this.#syncOrder(layers);
-    const placements = layers.map((layer) => this.#syncLayer(layer, isOpening));
-    if (isOpening) Promise.all(placements).then(() => this.emit("restored"));
+    const placements = Promise.all(layers.map((layer) => this.#syncLayer(layer, isOpening)));
+    if (isOpening) placements.then(() => this.emit("restored"));
+    if (hasRebuild) placements.then(async () => this.#resumeClock(await viewBefore));
   }
 
-  /** @param {Layer[]} layers */
-  #syncTime(layers) {
+  /** Whether a rebuild of this layer is about to be shown, or to be undone. @param {Layer} layer */
+  #swapsRebuild(layer) {
+    const [old, next] = [this.#placed.get(layer.id)?.generation, this.generationOf(layer)];
+    return Boolean(old && old.id !== next.id && [old.origin, next.origin].includes("rebuild"));
+  }
+
+  /**
+   * Removing a version stops the clock that it started, and its rebuild does not start the clock again.
+   * @param {any} viewBefore
+   */
+  async #resumeClock(viewBefore) {
+    if (!viewBefore?.clock.playing) return;
+    await this.#inTurn((globe) => globe.setClock({ playing: true }));
+    this.emit("placed", { isFirstRun: false });
+  }
+
+  /** @param {boolean} hasRebuild */
+  #syncTime(hasRebuild) {
     const time = this.#conversation.state.scenario_time;
     if (!time || time === this.#given.time) return;
     this.#given.time = time;
     this.#inTurn((globe) => globe.setScenarioTime(time));
-    // Layers that were rebuilt for this time would be invisible at the old one. A layer that has a clock
-    // of its own sets it afterwards, as it loads.
-    const isRebuilt = layers.some(
-      ({ id, version }) => this.#placed.has(id) && this.#placed.get(id)?.generation.id !== version,
-    );
-    if (isRebuilt) this.#inTurn((globe) => globe.setClock({ time }));
+    // Another layer may hold the clock at a time when the rebuilt ones cannot be seen. A rebuilt layer that
+    // has a clock of its own sets it afterwards, as it loads.
+    if (hasRebuild) this.#inTurn((globe) => globe.setClock({ time }));
   }
 
   /** @param {Layer[]} layers */
