@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codegen.data.element_sets import satellites_in
-from codegen.geo.adapters.czml.search import find_occurrences, supplied_note
 from codegen.geo.errors import GeoError
 from codegen.geo.places.place import Place, Site
 from codegen.geo.results import Legend, Table
@@ -63,6 +62,8 @@ class Geo:
 
     def expand(self, packets: list[Any]) -> Expansion:
         """Plain CZML for a document with computed values. It never raises, nor changes `packets`."""
+        from codegen.geo.adapters.czml.search import find_occurrences, supplied_note
+
         if any(isinstance(packet, dict) and any(find_occurrences(packet)) for packet in packets):
             from codegen.geo.adapters.czml.expander import Expander
 
