@@ -361,7 +361,15 @@ function shaderEndingWith(scene, program, statement) {
   const fragmentShaderSource = program.fragmentShaderSource.clone();
   fragmentShaderSource.sources = [
     ...fragmentShaderSource.sources.map((/** @type {string} */ text) => ShaderSource.replaceMain(text, "unfaded")),
-    `uniform float u_layerOpacity;\nvoid main() { unfaded(); ${statement} }`,
+    // A glow's colour can be far above 1, and would outshine any opacity if it were not clamped first.
+    `uniform float u_layerOpacity;
+    void main() {
+      unfaded();
+      #ifndef HDR
+      out_FragColor = clamp(out_FragColor, 0.0, 1.0);
+      #endif
+      ${statement}
+    }`,
   ];
   return shaderCache.createDerivedShaderProgram(program, statement, {
     vertexShaderSource: program.vertexShaderSource,

@@ -97,7 +97,9 @@ def test_layers_keep_their_order_and_opacity(browser, tmp_path):
         assert page.evaluate(f"({CENTRE_COLOUR})(viewer)") == pytest.approx([64, 191, 0], abs=4)
 
 
-@pytest.mark.parametrize("clock", [None, {"time": "2021-03-09T00:00:00Z", "playing": True, "multiplier": 1}])
+@pytest.mark.parametrize(
+    "clock", [None, {"multiplier": 1}, {"time": "2021-03-09T00:00:00Z", "playing": True, "multiplier": 1}]
+)
 def test_a_script_starts_at_its_scenario_time(browser, tmp_path, clock):
     script = f"""{timed.SLEEP} {timed.FROM_NOW}
         await sleep(20);

@@ -71,6 +71,13 @@ def test_a_document_starts_faded_and_its_own_alpha_counts(globe):
     assert globe.centre_colour() == blend([255, 0, 0], below, 0.3)
 
 
+def test_a_glow_fades_like_any_colour(globe):
+    below = globe.centre_colour()
+    glow = "material: new Cesium.PolylineGlowMaterialProperty({ color, glowPower: 0.9 })"
+    add(globe, "a", shape("line").replace("material: color", glow), opacity=0.3)
+    assert globe.centre_colour() == blend([255, 255, 255], below, 0.3)
+
+
 def test_later_changes_fade_too_and_a_script_reads_its_own_values(globe):
     below = globe.centre_colour()
     script = """

@@ -104,7 +104,7 @@ function restoreView(entities) {
   }
   if (clock) {
     viewer.clock.multiplier = clock.multiplier;
-    if (!(hasTimedScript && hasRunOut(clock, entities)))
+    if (clock.time && !(hasTimedScript && hasRunOut(clock, entities)))
       viewer.clock.currentTime = Cesium.JulianDate.fromIso8601(clock.time);
   }
   viewer.timeline.zoomTo(
