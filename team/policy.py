@@ -9,8 +9,8 @@ from django.conf import settings
 from codegen.options import SETTABLE, Options
 from codegen.origins import origin_of
 from codegen.targets import TARGETS
-from team import sessions
 from team.models import TeamPolicy
+from team.people import sessions
 
 #: Each tool, and what it does in words for people.
 TOOLS = {

@@ -14,7 +14,8 @@ from django.utils.http import urlsafe_base64_encode
 from audit import people
 from audit.record import record
 from storage.models import drop_unused
-from team import changes, roles, sessions
+from team import changes, roles
+from team.people import sessions
 
 FIRST_ADMIN = "admin"
 

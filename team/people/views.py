@@ -17,9 +17,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.record import record
-from team import keys, limits, roles, sessions
+from team import keys, limits, roles
 from team.models import TeamPolicy
-from team.people import accounts, tokens, unsent_forms
+from team.people import accounts, sessions, tokens, unsent_forms
 from team.people.forms import PasswordForm, TokenForm, shorten_help
 from team.people.logins import LoginForm, address_of
 from team.spending import budgets

@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from team import sessions
 from team.models import Counter
-from team.people import accounts, logins
+from team.people import accounts, logins, sessions
 from tests.support.server import PASSWORD
 
 NEW_PASSWORD = "another long password"

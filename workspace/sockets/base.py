@@ -13,7 +13,7 @@ from django.http import Http404, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
 from storage.threads import in_database
-from team import sessions
+from team.people import sessions
 from workspace import monitoring
 from workspace.errors import Invalid, TooLarge, exception_handler
 
