@@ -23,10 +23,15 @@ FIRST_ADMIN = "admin"
 class Invitations(PasswordResetTokenGenerator):
     """Django's tokens without the email address, so that correcting an address does not end a link."""
 
-    def _make_hash_value(self, user: Any, timestamp: int) -> str:
-        return super()._make_hash_value(
-            User(pk=user.pk, password=user.password, last_login=user.last_login), timestamp
-        )
+    def make_token(self, user: Any) -> str:
+        return super().make_token(_without_email(user))
+
+    def check_token(self, user: Any, token: str | None) -> bool:
+        return bool(user) and super().check_token(_without_email(user), token)
+
+
+def _without_email(user: User) -> User:
+    return User(pk=user.pk, password=user.password, last_login=user.last_login)
 
 
 invitations = Invitations()
