@@ -1,5 +1,6 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
+from django.conf import settings
+from django.db.models.signals import post_migrate, pre_delete
 
 
 class WorkspaceConfig(AppConfig):
@@ -11,7 +12,7 @@ class WorkspaceConfig(AppConfig):
         from team import connection_test
         from workspace.connection_test import steps
         from workspace.jobs import generation, reply
-        from workspace.services import messages
+        from workspace.services import conversations, messages
         from workspace.services.datasets import unread
         from workspace.services.erasure import retention
         from workspace.services.generations import approvals
@@ -22,3 +23,4 @@ class WorkspaceConfig(AppConfig):
         erasure.finders.append(retention.find)
         connection_test.suites.append(steps)
         post_migrate.connect(unread.read_all, sender=self)
+        pre_delete.connect(conversations.stop_work_of, sender=settings.AUTH_USER_MODEL)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.samples import BANNED, DOCUMENT, PACKETS, POINT
-from tests.support.scripted_model import Fail, Say
+from tests.support.scripted_model import FOREVER, Fail, Say
 from tests.support.server import act, frame, wait_for
 
 
@@ -179,3 +179,17 @@ def test_bad_input_names_its_cause(member, body, cause):
     response = member.post("/api/generations/", json=body)
     assert response.status_code == 400
     assert cause in response.json()["detail"]
+
+
+def test_removing_a_user_ends_their_running_generation_on_the_record(people, model, server):
+    server.add_user("leaver")
+    leaver = server.client("leaver")
+    model.script(Say(POINT, delay=FOREVER))
+    id = propose(leaver)
+    leaver.call(f"generations/{id}/approve")
+    wait_for(lambda: model.requests)
+    server.shell(
+        "from django.contrib.auth.models import User; from team.people import accounts\n"
+        "accounts.remove(User.objects.get(username='leaver'), actor=User.objects.get(username='admin'))"
+    )
+    assert people["reviewer"].read(f"audit/generations/{id}")["outcome"] == "stopped"

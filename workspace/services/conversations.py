@@ -84,6 +84,15 @@ def remove(conversation_id: UUID) -> None:
     announce.deleted(conversation_id)
 
 
+def stop_work_of(*, instance: User, **_: Any) -> None:
+    """Before a user is deleted: ends their generations, or the record would show them as running for ever."""
+    unfinished = Generation.objects.filter(conversation__owner=instance, status__in=Generation.UNFINISHED)
+    ids = sorted(set(unfinished.values_list("conversation", flat=True)))
+    # Every conversation is locked before the first event locks the record.
+    for conversation in [locked(id).get() for id in ids]:
+        remove(conversation.id)
+
+
 def export(conversation: Conversation, user: User) -> bytes:
     """The scene as one page that runs on stock CesiumJS."""
     layers = [
