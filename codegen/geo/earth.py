@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import erfa
@@ -59,6 +59,25 @@ def local_axes(direction: Array) -> Array:
     longitude, latitude = map(math.radians, facing(direction))
     x, y, level, rise = math.cos(longitude), math.sin(longitude), math.cos(latitude), math.sin(latitude)
     return np.array([[-y, x, 0], [-rise * x, -rise * y, level], [level * x, level * y, rise]])
+
+
+def travelled(longitude: float, latitude: float, bearing: ArrayLike, distance: ArrayLike) -> Array:
+    """The longitudes and latitudes that geodesics from a point reach. Bearings are degrees from north."""
+    longitudes, latitudes, _ = _geodesics().fwd(*np.broadcast_arrays(longitude, latitude, bearing, distance))
+    return np.column_stack([longitudes, latitudes])
+
+
+def course(longitude: float, latitude: float, to_longitude: float, to_latitude: float) -> tuple[float, float]:
+    """The first bearing and the length of the geodesic between two points."""
+    bearing, _, length = _geodesics().inv(longitude, latitude, to_longitude, to_latitude)
+    return bearing, length
+
+
+@cache
+def _geodesics() -> Any:
+    from pyproj import Geod  # It is slow to load, and most documents have no geodesic.
+
+    return Geod(ellps="WGS84")
 
 
 def between(points: Array, marks: Array, wanted: Array) -> Array:

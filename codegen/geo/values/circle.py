@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import shapely
-from geographiclib.geodesic import Geodesic
 
+from codegen.geo import earth
 from codegen.geo.context import MAX_HEIGHT
-from codegen.geo.earth import RADIUS, Array
+from codegen.geo.earth import Array
 from codegen.geo.errors import GeoError
 from codegen.geo.places.place import Place
 from codegen.geo.results import Feature, Result, Shape
@@ -24,7 +24,7 @@ CIRCLE = Keys(
 MAX_RADIUS = 19_900_000
 #: With this many corners, an edge strays from the true circle by 0.03% of the radius.
 CORNERS = 128
-BEARINGS = np.linspace(0, math.tau, CORNERS, endpoint=False)
+BEARINGS = np.linspace(0, 360, CORNERS, endpoint=False)
 #: Cesium fills the smaller side of a ring, and misdraws one that spans much of the globe. A wider circle is
 #: therefore cut into bands of at most this width, and each band into sectors.
 MAX_BAND, SECTORS = 4_000_000, 8
@@ -104,31 +104,9 @@ def _centre(spec: Spec, call: Call) -> Place:
 
 
 def _ring(centre: Place, radius: float, height: float) -> Array:
-    """The point at `radius` on each bearing, clockwise from north, by Vincenty's direct formula.
-
-    geographiclib solves one point at a time, which is too slow for a circle round each of a file's rows.
-    """
-    flattening, latitude = Geodesic.WGS84.f, math.radians(centre.latitude)
-    reduced = math.atan2((1 - flattening) * math.sin(latitude), math.cos(latitude))
-    sin_u, cos_u, east, north = math.sin(reduced), math.cos(reduced), np.sin(BEARINGS), np.cos(BEARINGS)
-    sin_alpha, start = cos_u * east, np.arctan2(sin_u, cos_u * north)
-    cos2_alpha = 1 - sin_alpha**2
-    u2 = cos2_alpha * ((1 - flattening) ** -2 - 1)
-    a = 1 + u2 / 16384 * (4096 + u2 * (-768 + u2 * (320 - 175 * u2)))
-    b = u2 / 1024 * (256 + u2 * (-128 + u2 * (74 - 47 * u2)))
-    arc = spherical = radius / (RADIUS * (1 - flattening) * a)
-    # Each round makes the error about 600 times smaller, so three leave a few millimetres.
-    for _ in range(3):
-        middle = np.cos(2 * start + arc)
-        arc = spherical + b * np.sin(arc) * (middle + b / 4 * np.cos(arc) * (2 * middle**2 - 1))
-    sin, cos, middle = np.sin(arc), np.cos(arc), np.cos(2 * start + arc)
-    level = (1 - flattening) * np.hypot(sin_alpha, sin_u * sin - cos_u * cos * north)
-    latitudes = np.arctan2(sin_u * cos + cos_u * sin * north, level)
-    c = flattening / 16 * cos2_alpha * (4 + flattening * (4 - 3 * cos2_alpha))
-    lag = (1 - c) * flattening * sin_alpha * (arc + c * sin * (middle + c * cos * (2 * middle**2 - 1)))
-    turn = np.arctan2(sin * east, cos_u * cos - sin_u * sin * north) - lag
-    longitudes = _wrapped(centre.longitude + np.degrees(turn))
-    return np.column_stack([longitudes, np.degrees(latitudes), np.full(CORNERS, height)]).round(7)
+    """The point at `radius` on each bearing, clockwise from north."""
+    points = earth.travelled(centre.longitude, centre.latitude, BEARINGS, radius)
+    return np.column_stack([points, np.full(CORNERS, height)]).round(7)
 
 
 def _wrapped(degrees: Any) -> Any:

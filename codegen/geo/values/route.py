@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from geographiclib.geodesic import Geodesic
 
 from codegen.geo import earth
 from codegen.geo.context import MAX_HEIGHT, POINT, Context, is_answer
@@ -94,6 +93,13 @@ class Stop:
     wait: float = 0.0
 
 
+@dataclass(frozen=True)
+class Leg:
+    start: Place
+    bearing: float
+    length: float
+
+
 class Route:
     def __init__(self, options: dict[str, Any], context: Context) -> None:
         self._context = context
@@ -107,11 +113,11 @@ class Route:
         self._stops = [self._stop(each) for each in written]
         places = [stop.place for stop in self._stops]
         self._legs = [
-            Geodesic.WGS84.InverseLine(a.latitude, a.longitude, b.latitude, b.longitude)
+            Leg(a, *earth.course(a.longitude, a.latitude, b.longitude, b.latitude))
             for a, b in pairwise(places)
         ]
         # A leg of no length counts as a millimetre, so that each distance along the route has one time.
-        self._marks = np.cumsum([0, *(max(leg.s13, 1e-3) for leg in self._legs)])
+        self._marks = np.cumsum([0, *(max(leg.length, 1e-3) for leg in self._legs)])
         self.distance = float(self._marks[-1])
         context.spend(numbers=4 * self.distance / LOW_SPACING)
         flight = places[0].kind == places[-1].kind == "airport"
@@ -154,10 +160,10 @@ class Route:
     def _nodes(self) -> tuple[Array, Array]:
         nodes, marks = [], []
         for leg, mark in zip(self._legs, self._marks, strict=False):
-            for distance in np.linspace(0, leg.s13, math.ceil(leg.s13 / NODE_SPACING) + 1):
-                position = leg.Position(distance)
-                nodes.append([position["lon2"], position["lat2"], 0])
-                marks.append(mark + distance)
+            distances = np.linspace(0, leg.length, math.ceil(leg.length / NODE_SPACING) + 1)
+            points = earth.travelled(leg.start.longitude, leg.start.latitude, leg.bearing, distances)
+            nodes += [[*point, 0] for point in points.tolist()]
+            marks += (mark + distances).tolist()
         return np.array(nodes), np.array(marks)
 
     def timed(self, start: float | None, stop: float | None) -> tuple[Array, Array]:
