@@ -28,7 +28,8 @@ STYLES = [
     {"label": {"text": "{name}"}, "point": {"color": {"$scale": "lat"}, "pixelSize": {"$scale": "lon"}}},
 ]
 SCRIPT = """const points = viewer.scene.primitives.add(new Cesium.PointPrimitiveCollection());
-for (const row of await geo.data("stations.csv", { color: "COLUMN" })) points.add({ position: row.position });"""
+for (const row of await geo.data("stations.csv", { color: "COLUMN" }))
+  points.add({ position: row.position });"""
 
 
 def table(seed: int) -> str:
@@ -129,7 +130,7 @@ def main() -> None:
             ).is_error
         measure.print()
         print(
-            f"The artifact is {len(sent.content) / 1e6:.1f} MB, sent as {sent.num_bytes_downloaded / 1e6:.1f} MB."
+            f"Artifact: {len(sent.content) / 1e6:.1f} MB, sent as {sent.num_bytes_downloaded / 1e6:.1f} MB."
         )
 
 

@@ -57,8 +57,12 @@ class StoredDataset:
     #: The key under which `workers.fetch` finds the bytes of `Ingested.table`, and their length.
     key: str
     size: int
+    #: Why it has no table, if its file could not be read.
+    error: str = ""
 
     def read(self) -> "Dataset":
+        if self.error:
+            raise DataError(self.error)
         workers.expect(self.size / LOAD_BYTES_PER_SECOND)
         return _load(self.name, self.key)
 

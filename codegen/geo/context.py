@@ -7,15 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from codegen import workers
+from codegen.data.errors import DataError
 from codegen.geo.entities import Entities
 from codegen.geo.errors import BAD_DATA, TOO_LARGE, GeoError, listed, printable, quote
 from codegen.geo.orbits.pasted import Pasted
 from codegen.geo.places.finder import Places
 from codegen.geo.places.place import Place
 from codegen.geo.results import Legend, LegendEntry, Result, Table
-from codegen.geo.spec import METRES, Keys, amount, plain
+from codegen.geo.spec import METRES, Keys, amount
 from codegen.geo.timeline import Timeline
-from codegen.inputs import Used
+from codegen.inputs import Used, name_meant
 
 if TYPE_CHECKING:
     from codegen.data import Dataset
@@ -148,14 +149,14 @@ class Context:
     def file(self, name: Any) -> "Dataset":
         """The upload of that name, whatever its letter case, and with or without its extension."""
         names = list(self._geo.files)
-        matches = [known for known in names if known == name] or [
-            known for known in names if plain(name) in (plain(known), plain(known.rpartition(".")[0]))
-        ]
-        if len(matches) != 1:
+        if not (meant := name_meant(name, names)):
             hint = f"The files are {', '.join(map(quote, names[:20]))}." if names else "None was uploaded."
             raise GeoError(f"There is no file called {quote(name)}.", hint, BAD_DATA)
-        self.used = replace(self.used, files=self.used.files | {matches[0]})
-        return self._geo.files[matches[0]]
+        self.used = replace(self.used, files=self.used.files | {meant})
+        try:
+            return self._geo.files[meant]
+        except DataError as error:
+            raise GeoError(f"{meant} cannot be used. {error}", rule=BAD_DATA) from None
 
 
 def _in_words(legend: Legend) -> str:

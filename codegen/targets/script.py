@@ -42,7 +42,7 @@ SCRIPT = Target(
         "Write and run a CesiumJS script: interaction, camera work, imagery, tiles, effects, static shapes.",
         "write a script",
     ),
-    suffixes=(".js",),
+    suffixes=(".js", ".mjs"),
     languages=("js", "javascript"),
     prompt="script.j2",
     response_schema=None,

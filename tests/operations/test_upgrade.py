@@ -174,6 +174,11 @@ def check_files_and_inputs(client, snapshot):
     assert (first["error"], second["error"], odd["layers"]) == ("", "", ["odd.csv"])
     assert "can no longer be read" in odd["error"] and "which comes first" in odd["error"]
     assert client.get(f"/api/{path}/uploads/{odd['id']}/").text == UNCLEAR
+    source = client.read(f"generations/{snapshot['layers'][3]['version']}")["source"]
+    assert (
+        "can no longer be read"
+        in client.call(f"{path}/sources", kind="czml", source=source)["violations"][0]["message"]
+    )
     # Format 1 would have given this layer the rows of the second file of its name.
     layer = snapshot["layers"][1]
     source = client.read(f"generations/{layer['version']}")["source"]

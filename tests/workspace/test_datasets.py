@@ -151,6 +151,11 @@ def test_a_deleted_file_takes_its_layers_along_and_reaches_no_fork(work, member,
     assert (work.shown(), work.read()["can_undo"]) == ([], False)
 
 
+def test_a_deleted_file_no_longer_titles_its_conversation(work, member):
+    member.delete(f"/api/{work.path}/uploads/{work.upload(MONDAY)['upload']['id']}/").raise_for_status()
+    assert work.read()["title"] == ""
+
+
 def test_a_file_is_not_deleted_under_a_running_generation(work, member, conversation, model):
     file, hold = work.upload(MONDAY)["upload"], threading.Event()
     model.script(Say(STYLED, hold=hold))
@@ -235,3 +240,22 @@ def test_deleting_a_conversation_does_not_keep_a_reply_under_way_off_the_record(
     member.delete(f"/api/{work.path}/").raise_for_status()
     [(_, reply)] = wait_for(lambda: server.events(conversation_id=conversation, type="chat.replied"))
     assert (reply["reply"], reply["finish_reason"]) == ("Half an answer", "stopped")
+
+
+def test_replacing_a_file_that_no_layer_shows_draws_it_in_the_same_step(work):
+    work.change("remove", layer=work.upload(MONDAY)["generation"]["layer"])
+    before = work.read()
+    assert work.upload(TUESDAY, same_name="replace")["generation"]["name"] == "export.csv"
+    assert work.shown() == [["Lima"]]
+    work.change("undo")
+    assert (work.shown(), work.read()["uploads"][0]["rows"]) == ([], before["uploads"][0]["rows"])
+
+
+def test_the_answers_of_two_scripts_share_their_columns(work, member):
+    work.upload(heavy.table(5000, width=2, seed="answered"))
+    used = [member.read("storage")["used"]]
+    for column in ("c0", "c1"):
+        id = work.paste(SCRIPT)["id"]
+        member.call(f"generations/{id}/geo", function="data", args=["export.csv", {"color": column}])
+        used.append(member.read("storage")["used"])
+    assert used[2] - used[1] < (used[1] - used[0]) / 10

@@ -166,3 +166,13 @@ def test_a_layer_can_be_changed_after_its_team_site_is_deleted(member, paste, se
     edited = paste(document({"$place": "depot q"}, size=12), origin="edit", revises=first["layer"])
     assert positions(member, edited) == [{"cartographicDegrees": [5, 6, 0]}]
     assert paste(document({"$place": "depot q"}))["status"] == "failed"
+
+
+def test_a_clock_time_saved_under_another_scenario_time_is_left_out(member, path):
+    set_time(member, path, PAST)
+    view = {"scenarioTime": PAST, "clock": {"time": "2020-03-04T09:09:09Z", "multiplier": 60}}
+    member.patch(f"/api/{path}/", json={"view": view})
+    assert member.read(path)["view"] == view
+    set_time(member, path, "2031-01-01T00:00Z")
+    assert member.read(path)["view"]["clock"] == {"multiplier": 60}
+    assert "09:09:09" not in member.get(f"/api/{path}/export/").text

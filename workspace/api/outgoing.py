@@ -198,7 +198,7 @@ class SnapshotOut(ShareOut, ChangesOut):
     """A conversation, with the messages and generations that changed after the revision in `since`."""
 
     owner = s.CharField(source="conversation.owner.username")
-    view = s.JSONField(source="conversation.view", allow_null=True)
+    view = s.JSONField(source="conversation.opening_view", allow_null=True)
 
 
 class StorageOut(s.Serializer):

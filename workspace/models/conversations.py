@@ -29,6 +29,14 @@ class Conversation(Row):
         ordering = ["-updated"]
         indexes = [models.Index(fields=["owner", "-updated"]), models.Index(fields=["share_token"])]
 
+    @property
+    def opening_view(self) -> dict[str, Any] | None:
+        """The saved view, less a clock time left from another scenario time, when its layers may not show."""
+        view, time = self.view, self.scenario_time and self.scenario_time.strftime("%Y-%m-%dT%H:%M:%SZ")
+        if not (view and isinstance(view.get("clock"), dict)) or view.get("scenarioTime") in (None, time):
+            return view
+        return view | {"clock": {key: value for key, value in view["clock"].items() if key != "time"}}
+
 
 class Item(Row):
     """A row of a conversation, which a background job may be writing."""

@@ -108,7 +108,7 @@ def export(conversation: Conversation, user: User) -> bytes:
         if shown.layer.visible
     ]
     record("conversation.exported", actor=user, conversation=conversation.id)
-    return standalone_page(conversation.title, layers, conversation.view)
+    return standalone_page(conversation.title, layers, conversation.opening_view)
 
 
 def _answers(version: Version) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 from numpy.typing import ArrayLike
 
 from codegen.geo import Answer, earth
@@ -36,7 +37,16 @@ def answer(geo: "Geo", function: str, args: list[Any]) -> Answer:
     notes = [*context.notes(), *(caution.message for caution in context.cautions[:MAX_CAUTIONS])]
     objects = _objects(result.features)
     value = objects if result.is_list else {"note": " ".join(notes)} | objects[0]
-    return Answer(json.dumps(value, default=_detail), notes, context.used)
+    return Answer(_json(value), notes, context.used)
+
+
+def _json(value: Any) -> str:
+    """Compact, which is the form in which stored answers share their columns."""
+    try:
+        return orjson.dumps(value, default=_detail, option=orjson.OPT_PASSTHROUGH_DATACLASS).decode()
+    except orjson.JSONEncodeError:
+        # A cell may hold an integer of more than 64 bits, and a script's argument half a character.
+        return json.dumps(value, default=_detail)
 
 
 def _objects(features: list[Feature]) -> list[dict[str, Any]]:
@@ -63,7 +73,9 @@ def _objects(features: list[Feature]) -> list[dict[str, Any]]:
 
 
 def _detail(value: Any) -> Any:
-    """The JSON for the types of a result that `json` does not know."""
+    """The JSON for the types of a result that JSON does not have."""
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, Interval):
         return interval(value.start, value.stop)
     return _objects([value])[0] if isinstance(value, Feature) else _xyz(value)

@@ -57,7 +57,7 @@ class ChosenRows:
         """Numbers come first, then text, then empty cells, whatever the direction."""
         whole = self.find(order)
         descending = order.startswith("-") or (not whole and order.lower().endswith(" desc"))
-        cells = self.dataset.cells(whole or self.column(re.sub(r"(?i) (asc|desc)$", "", order)))
+        cells = self.dataset.cells(whole or self.column(re.sub(r"(?i)^-| (asc|desc)$", "", order)))
         numbers = [row for row in rows if is_number(cells[row])]
         texts = [row for row in rows if cells[row] is not None and not is_number(cells[row])]
         numbers.sort(key=cells.__getitem__, reverse=descending)

@@ -99,7 +99,7 @@ export class Viewpoint {
 
     const { frame } = policy.now;
     const globe = await this.#scene.globe;
-    const view = savedView(this.#conversation.state);
+    const { view } = this.#conversation.state;
     if (view) await globe.setView(view);
     this.#globe = globe;
     if (frame !== policy.now.frame) globe.restart();
@@ -114,14 +114,4 @@ export class Viewpoint {
     else if (top) await globe.zoomTo(top.id);
     await this.save();
   }
-}
-
-/**
- * The scenario time may have been changed with no page open, as over REST. The clock's saved time is then
- * left out, because the rebuilt layers would not be visible at it.
- * @param {import("../types.js").State} state
- */
-function savedView({ view, scenario_time }) {
-  const isStale = view?.scenarioTime && view.scenarioTime !== scenario_time;
-  return isStale ? { ...view, clock: { ...view.clock, time: undefined } } : view;
 }

@@ -1,6 +1,7 @@
 """Reads the files that format 1 stored as bytes alone. It runs after a migration, in its transaction."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from django.apps.registry import Apps
@@ -16,14 +17,16 @@ UNREADABLE = (
 )
 
 
-def read_all(*, apps: Apps, using: str, plan: list[Any], **_: Any) -> None:
+def read_all(*, using: str, apps: Apps | None = None, plan: Sequence[Any] = (), **_: Any) -> None:
     """A file that cannot be read is tried again after each later upgrade, whose reader may do better."""
+    if not (apps and plan):
+        return
     try:
         unread = apps.get_model("workspace", "DatasetVersion").objects.using(using).filter(table=None)
     except LookupError:
         return
     contents = apps.get_model("storage", "Content").objects.using(using)
-    for id in list(unread.values_list("id", flat=True)) if plan else ():
+    for id in list(unread.values_list("id", flat=True)):
         row = unread.filter(id=id)
         version = row.select_related("dataset", "original").get()
         name, original = version.dataset.name, version.original

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Max
@@ -46,7 +46,7 @@ def add(
     if not replaced and conversation.datasets.count() >= MAX_DATASETS:
         raise Invalid(f"A conversation holds at most {MAX_DATASETS} files. Delete one, or start a new one.")
     limits.admit(conversation.owner)
-    data, rebuilt = file.read(), []
+    data = file.read()
     while True:
         dataset = replaced or Dataset(
             conversation=conversation, name=catalogue.free_name(conversation.id, name)
@@ -54,15 +54,11 @@ def add(
         version, layer = _read(dataset, data, choices)
         quota.require_room(conversation.owner, sum(each.stored_size for each in _content(version)))
         if replaced:
-            rebuilt = _replace(conversation, version, layer)
-        # Another file may have taken the name while this one was being read.
-        if replaced or _create(conversation, version):
-            break
-    if layer is None or rebuilt:
-        return Uploaded(dataset, None, rebuilt)
-    name = dataset.name
-    shown = sources.add(conversation, kind=CZML.kind, source=layer, origin="upload", words=name, name=name)
-    return Uploaded(dataset, shown, [])
+            return _replace(conversation, version, layer)
+        # It fails if another file has taken the name while this one was being read.
+        if _create(conversation, version):
+            shown = sources.add(conversation, source=layer, **_first_layer(dataset)) if layer else None
+            return Uploaded(dataset, shown, [])
 
 
 def delete(conversation: Conversation, dataset: Dataset) -> None:
@@ -81,6 +77,8 @@ def delete(conversation: Conversation, dataset: Dataset) -> None:
         made.update(conversation.generations.filter(layer__in=emptied).values_list("id", flat=True))
         versions.delete(conversation, made)
         dataset.delete()
+        if conversation.title == dataset.name[:200]:
+            conversation.title = ""
         note_in(conversation, "upload.deleted", name=dataset.name, layers=len(layers))
         also = ", with every layer version that was made from it" if layers else ""
         post_removal(conversation, f"Deleted the file {dataset.name}{also}.")
@@ -114,7 +112,7 @@ def _create(conversation: Conversation, version: DatasetVersion) -> bool:
     return True
 
 
-def _replace(conversation: Conversation, new: DatasetVersion, layer: str | None) -> list[Generation]:
+def _replace(conversation: Conversation, new: DatasetVersion, layer: str | None) -> Uploaded:
     dataset = new.dataset
 
     def dependent() -> list[Version]:
@@ -134,16 +132,29 @@ def _replace(conversation: Conversation, new: DatasetVersion, layer: str | None)
         dataset.refresh_from_db()
         new.number = dataset.versions.aggregate(last=Max("number"))["last"] + 1
         _store(conversation, new)
-    prepared = [rebuilt(shown) for shown in dependent()]
+    prepared, first, added = [rebuilt(shown) for shown in dependent()], None, None
+    if layer and not prepared:
+        first = sources.check(CZML.kind, layer, inputs.for_source(conversation).preferring([new]))
     with changing(conversation.id) as conversation:
         dataset.refresh_from_db()
-        return rebuilds.commit(
-            conversation,
-            prepared,
-            lambda scene: replace(scene, datasets={**scene.datasets, str(dataset.id): new.id}),
-            affected=[shown.id for shown in dependent()],
-            reason=f"Rebuilt with the new {dataset.name}",
+        if first:
+            output, ms = first
+            added = sources.store(
+                conversation, output.titled(""), ms=ms, intent=dataset.name, **_first_layer(dataset)
+            )
+
+        def edit(scene: scenes.Scene) -> scenes.Scene:
+            scene = replace(scene, datasets={**scene.datasets, str(dataset.id): new.id})
+            return scenes.showing(scene, added.version) if added and added.version else scene
+
+        affected, reason = [shown.id for shown in dependent()], f"{dataset.name} was replaced"
+        return Uploaded(
+            dataset, added, rebuilds.commit(conversation, prepared, edit, affected=affected, reason=reason)
         )
+
+
+def _first_layer(dataset: Dataset) -> dict[str, Any]:
+    return {"kind": CZML.kind, "origin": "upload", "words": dataset.name, "name": dataset.name}
 
 
 def _store(conversation: Conversation, version: DatasetVersion) -> None:

@@ -64,3 +64,7 @@ class Output:
         pinned = inputs.pin(source, verdict.used | (known or Used()), source_hash=text.content.hash)
         title = Truncator(" ".join(verdict.title.split())).chars(TITLE_LENGTH)
         return cls(text, replace(verdict, artifact="", title=title), artifact, pinned)
+
+    def titled(self, title: str) -> "Output":
+        """With an empty title, its layer keeps the name that it has."""
+        return replace(self, verdict=replace(self.verdict, title=title))

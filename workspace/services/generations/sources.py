@@ -1,7 +1,6 @@
 """Scripts and documents that no model wrote, sent through the same gate and onto the same record."""
 
 import time
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -71,7 +70,7 @@ def add(
     base = scenes.generation_to_revise(conversation, revises) if revises else None
     output, ms = check(kind, source, given := inputs.for_source(conversation, base))
     if name and not base:
-        output = replace(output, verdict=replace(output.verdict, title=""))
+        output = output.titled("")
     request = {"intent": words or LABELS[origin], "words": words, "name": " ".join(name.split())}
     with changing(conversation.id) as conversation:
         conversation.scenario_time = conversation.scenario_time or given.time

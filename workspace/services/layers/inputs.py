@@ -68,9 +68,8 @@ class Inputs:
 
     def geo(self) -> Geo:
         files = StoredDatasets(
-            StoredDataset(each.dataset.name, each.table_id, each.size)
+            StoredDataset(each.dataset.name, each.table_id or "", each.size, each.error)
             for each in self.datasets
-            if each.table_id
         )
         pasted, earlier = self.carried.pasted, self.carried.earlier
         return Geo(sites=self._sites(), files=files, pasted=pasted, earlier=earlier, now=self.time)

@@ -32,7 +32,7 @@ def prepare(base: Version, given: Inputs, source: str | None = None) -> Rebuild:
     # A script's source does not show all that its calls have used.
     known = inputs.used_by(base) if generation.target.computes_while_running else None
     output, ms = sources.check(generation.kind, source or generation.source.text, given, known=known)
-    return Rebuild(base, replace(output, verdict=replace(output.verdict, title=base.title)), ms)
+    return Rebuild(base, output.titled(base.title), ms)
 
 
 def commit(
@@ -72,7 +72,7 @@ def set_time(conversation: Conversation, time: datetime) -> None:
     rebuilds = [prepare(each, replace(inputs.of_version(each), time=time)) for each in timed()]
     with changing(conversation.id) as conversation:
         note_in(conversation, "conversation.edited", scenario_time=time.isoformat())
-        reason = f"Rebuilt for the scenario time {time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        reason = f"The scenario time changed to {time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
         affected = [each.id for each in timed()]
         # With no time pinned yet there is none to go back to.
         conversation.scenario_time = conversation.scenario_time or (inputs.present() if rebuilds else time)
