@@ -217,3 +217,22 @@ print(User.objects.get(username="rae").has_perm("audit.review"), end=" ")
 print(Permission.objects.filter(codename="review").count())
 """
     assert new.shell(may_review) == "True 1\n"
+
+
+def test_format_1s_logins_last_and_its_running_eval_is_closed(database, tmp_path):
+    (tmp_path / "old").mkdir()
+    old = Installation(tmp_path / "data", database, released.program(released.FORMAT_1, tmp_path / "old"))
+    session = old.shell("""
+from django.contrib.auth.models import User
+from django.test import Client
+from skills_app.evals import runs
+from skills_app.models import EvalCase
+run = runs.begin(model="m", total=2, drafts=False, actor=None)
+runs.begin_case(run, EvalCase.objects.first(), actor=None)
+(client := Client()).force_login(User.objects.get())
+print(client.session.session_key, end="")
+""")
+    new = Installation(old.data_dir, database)
+    assert json.loads(new.command("evals", "list", "--json").stdout)["status"] == "interrupted"
+    whose = f"from team.people.sessions import session_user; print(session_user({session!r}))"
+    assert new.shell(whose) == "admin\n"
