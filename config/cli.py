@@ -56,7 +56,8 @@ def _set_up(command: str) -> None:
     if command != "backup":
         settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     if command not in WITHOUT_SETUP:
-        setup.prepare()
+        # Refreshing the built-in skills is recorded, and checking the record should not add to it.
+        setup.prepare(refresh_skills=command != "audit")
 
 
 def _exit(message: str, status: int) -> NoReturn:

@@ -21,7 +21,7 @@ def attach() -> bool:
 
 def soon(function: Callable[..., None], *args: Any) -> None:
     """Calls it on the loop, from any thread. A process with no loop has no sockets or jobs, and skips it."""
-    # An empty context, or a task would inherit its request's database connection and thread.
+    # The context is empty because a task would otherwise inherit its request's connection and thread.
     if _loop and not _loop.is_closed():
         _loop.call_soon_threadsafe(function, *args, context=contextvars.Context())
 

@@ -19,7 +19,7 @@ from workspace.models import Conversation
 APPROVALS = "approvals"
 # Channel layers drop messages that pile up, so streamed text goes out in batches.
 BATCH_SECONDS = 0.1
-# Across all streams. With many at once, each one's batches grow instead.
+# The limit for all streams together. When many run at once, each sends fewer and longer batches.
 BATCHES_PER_SECOND = 50
 # Larger changes are left for each client to read, since a frame over 1 MiB would close its socket.
 MAX_CARRIED_LENGTH = 200_000
@@ -42,7 +42,7 @@ def queue_changed() -> None:
 def changed(conversation: Conversation, *, carry: bool) -> None:
     """Announces a revision once it has committed and, with `carry`, what it changed."""
 
-    # After the commit, so that other writers do not wait for it.
+    # The changes are read after the commit, so that other writers do not wait for that.
     def announce() -> None:
         frame = {"type": "changed", "revision": conversation.revision}
         _post(group_of(conversation.id), (carry and _with_changes(frame, conversation)) or _json(frame))
@@ -87,7 +87,7 @@ class TextStream:
 
 
 def _with_changes(frame: dict[str, Any], conversation: Conversation) -> str | None:
-    """None if they are too large, or a later change has overtaken them."""
+    """The frame with its changes, or None if they are too large or a later change has overtaken them."""
     if (snapshot := snapshots.read(conversation, conversation.revision - 1)).is_overtaken:
         return None
     text = _json({**frame, "changes": render(ChangesOut, snapshot)})

@@ -57,7 +57,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
     if isinstance(error, workers.JobFailed):
         return Response({"detail": str(error)}, status=JOB_STATUS.get(type(error), 503))
     if isinstance(error, ObjectDoesNotExist):
-        # It was there when the request began, and has been erased since.
+        # The row was there when the request began, and has been deleted since.
         error = exceptions.NotFound()
     if isinstance(error, RequestDataTooBig):
         error = TooLarge("The request is too large.")
@@ -76,7 +76,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
 
 
 def sentence(errors: Any) -> str:
-    """A serializer's errors on one line. Only what a program sends, and no person types, goes by its name."""
+    """A serializer's errors on one line. Fields that people fill in are called what the page calls them."""
     if isinstance(errors, dict):
         return " ".join(_about(name, value) for name, value in errors.items())
     return " ".join(map(sentence, errors)) if isinstance(errors, list) else str(errors)

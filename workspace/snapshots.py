@@ -1,6 +1,7 @@
 """A conversation as clients read it: its scene and files whole, and the rows changed since a revision."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
@@ -61,13 +62,10 @@ def read(conversation: Conversation, since: int) -> Snapshot:
     changed = {"conversation": conversation, "revision__gt": since}
     messages = list(Message.objects.filter(**changed).defer("context", "call", "transcript"))
     generations = list(Generation.whole().filter(**changed))
-    files = DatasetVersion.objects.filter(dataset__conversation=conversation).select_related("dataset")
-    tables = {each.id: each for each in files.defer("summary")}
+    tables = _tables(conversation)
     used: dict[UUID, list[DatasetVersion]] = defaultdict(list)
     users: dict[UUID, dict[UUID, str]] = defaultdict(dict)
-    links = Version.datasets.through.objects.filter(datasetversion__in=tables).order_by("id")
-    columns = "version", "datasetversion", "version__layer", "version__layer__name"
-    for version, table, layer, name in links.values_list(*columns) if tables else ():
+    for version, table, layer, name in _links(tables) if tables else ():
         used[version].append(tables[table])
         users[tables[table].dataset_id][layer] = name
     for generation in generations:
@@ -83,6 +81,19 @@ def read(conversation: Conversation, since: int) -> Snapshot:
         for each in filter(_is_current, tables.values())
     ]
     return Snapshot(conversation, messages, generations, layers, datasets)
+
+
+def _tables(conversation: Conversation) -> dict[int, DatasetVersion]:
+    # Most conversations have none, and asking that takes a third of the time of the whole query.
+    if not conversation.datasets.exists():
+        return {}
+    files = DatasetVersion.objects.filter(dataset__conversation=conversation).select_related("dataset")
+    return {each.id: each for each in files.defer("summary")}
+
+
+def _links(tables: Iterable[int]) -> Iterable[tuple[UUID, int, UUID, str]]:
+    links = Version.datasets.through.objects.filter(datasetversion__in=tables).order_by("id")
+    return links.values_list("version", "datasetversion", "version__layer", "version__layer__name")
 
 
 def _is_current(version: DatasetVersion) -> bool:

@@ -67,6 +67,7 @@ class AuditGeneration(AuditSummary):
     artifact = CharField(allow_null=True, help_text="The last output that passed verification.")
     description = CharField(allow_null=True)
     entity_count = IntegerField(allow_null=True)
+    scenario_time = DateTimeField(help_text="What its source took for the present.")
     error = CharField(allow_null=True)
     finishes = _objects("Each outcome; a repair adds one.")
     runs = _objects("What browsers reported.")

@@ -15,6 +15,7 @@ from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
 from openai import AsyncOpenAI
 
 from codegen.llm import runtime
+from codegen.llm.batching import Batches
 
 #: The routes that litellm sends through its own HTTP client. Chat Completions go through OpenAI's.
 OWN_CLIENT = ("anthropic/", "bedrock/", "gemini/", "ollama_chat/", "vertex_ai/")
@@ -30,6 +31,7 @@ class Wire:
         self.is_chat_completions = False
         self.refusal = ""
         self.retry_after = ""
+        self.batches: list[Batches] = []
         hooks = {"request": [self._ask_for_plain], "response": [self._watch]}
         self._handler = AsyncHTTPHandler(event_hooks=hooks, ssl_verify=runtime.certificates())
 
@@ -47,7 +49,12 @@ class Wire:
         return {}
 
     async def close(self) -> None:
+        await self.stop_reading()
         await self._handler.close()
+
+    async def stop_reading(self) -> None:
+        while self.batches:
+            await self.batches.pop().close()
 
     def note(self, lines: bytes) -> None:
         if ENDING.search(lines):
@@ -85,13 +92,23 @@ class _Frames(httpx.AsyncByteStream):
             yield chunk
 
     async def aclose(self) -> None:
+        await self._wire.stop_reading()
         await self._stream.aclose()
 
 
 class _Lines(_Frames):
-    """A stream of text, which is passed on in whole lines and without its comments."""
+    """A stream of text, which is passed on in batches of whole lines, without its comments."""
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    def __init__(self, stream: httpx.AsyncByteStream, wire: Wire) -> None:
+        super().__init__(stream, wire)
+        # There is one for all iterations, since OpenAI's client starts a second to drain the stream.
+        self._batches = Batches(self._lines())
+        wire.batches.append(self._batches)
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return aiter(self._batches)
+
+    async def _lines(self) -> AsyncIterator[bytes]:
         rest = b""
         async for chunk in self._stream:
             *lines, rest = (rest + chunk).split(b"\n")

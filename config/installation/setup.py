@@ -10,6 +10,7 @@ from filelock import FileLock
 from config.installation import backups, key_checks, keys
 from config.management.commands.migrate import is_due
 from skills_app import builtin
+from skills_app.models import Skill
 from team.people import accounts
 
 
@@ -17,14 +18,15 @@ def lock() -> FileLock:
     return FileLock(settings.DATA_DIR / "setup.lock")
 
 
-def prepare() -> None:
+def prepare(*, refresh_skills: bool = True) -> None:
     """Raises CommandError, having changed nothing, if the keys and the database do not belong together."""
     with lock():
         _require_database()
         key_checks.require()
         migrate()
         key_checks.save_new()
-        builtin.sync()
+        if refresh_skills or not Skill.objects.exists():
+            builtin.sync()
         if password := accounts.ensure_first_admin():
             print(
                 f"\nLog in as {accounts.FIRST_ADMIN} with the password: {password}\n"

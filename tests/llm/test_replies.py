@@ -23,9 +23,9 @@ DOCUMENT = '{"description": "One.", "czml": [{"id": "document", "version": "1.0"
 
 
 async def test_text_streams_and_usage_is_the_providers(model, server, heard, provider):
-    server.script(Say("Zürich 🌍 and back", chunk_size=4, usage=(30, 7)))
+    server.script(Say("Zürich 🌍 and back", chunk_size=4, seconds=0.5, usage=(30, 7)))
     reply = await model.complete(CALL, heard)
-    assert heard.chunks == ["Züri", "ch 🌍", " and", " bac", "k"]
+    assert "".join(heard.chunks) == "Zürich 🌍 and back" and len(heard.chunks) > 1
     costs = {"openrouter": OpenRouter.charge, "openai/responses": model.cost(30, 7)}
     usage = Usage(30, 7, 0, costs.get(provider))
     assert (reply.text, reply.truncated, reply.usage) == ("Zürich 🌍 and back", False, usage)

@@ -142,8 +142,8 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
         old.shell("from workspace.models import Upload; Upload.objects.update(choices={})")
         head = json.loads(old.command("audit", "verify", "--json").stdout)["head"]
 
+        assert json.loads(new.command("audit", "verify", "--json").stdout)["head"] == head
         with new:
-            assert json.loads(new.command("audit", "verify", "--json").stdout)["head"] == head
             ada, bo = map(new.client, ("ada", "bo"))
             assert narrowed([everything(ada, conversation), everything(bo, fork)], before) == before
             assert history(ada, conversation) == scenes

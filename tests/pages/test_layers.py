@@ -89,7 +89,11 @@ def test_opacity_follows_the_slider_and_the_clock_follows_the_scenario_time(open
     expect(slider).to_have_value("100")
 
     def expect_clock(start):
-        wait_for(lambda: (clock := stored()["view"]["clock"])["time"].startswith(start) and clock["playing"])
+        wait_for(
+            lambda: (
+                (clock := stored()["view"]["clock"]).get("time", "").startswith(start) and clock["playing"]
+            )
+        )
         workspace.wait_to_show(RED)
 
     workspace.expect_card("Ran on the globe")

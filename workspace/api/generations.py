@@ -21,7 +21,7 @@ class Generations(Resource):
     serializer_class = GenerationOut
 
     def own(self) -> Generation:
-        return access.generation(self.user, self.kwargs["id"])
+        return access.generation_to_change(self.user, self.kwargs["id"])
 
     def readable(self) -> Generation:
         return access.generation(self.user, self.kwargs["id"], self.share)

@@ -36,7 +36,7 @@ def prompt(conversation: Conversation, model_name: str) -> list[model.Message]:
     rejected = conversation.generations.filter(status=Generation.Status.REJECTED).order_by("revision")
     if reasoned:
         since = [row for row in since if row.id > reasoned.id]
-        # A transcript still shows an older request as waiting.
+        # The transcript shows older requests as waiting, so those rejected since are added as events.
         unheard = rejected.filter(revision__gt=reasoned.revision).exclude(messages__in=since)
         turns = [*_continued(json.loads(reasoned.transcript), since), *map(_event, unheard)]
     else:
@@ -65,7 +65,7 @@ def _earlier(rows: QuerySet[Message], current: Message) -> list[Message]:
 
 
 def transcript(call: model.Call, reply: model.Reply) -> str:
-    """What `prompt` goes on from, to the letter."""
+    """The prompt and its reply as JSON. Signed reasoning is valid only if `prompt` resends them unchanged."""
     message = reply.as_message()
     for each in message["tool_calls"]:
         if _replayable(each["function"]["arguments"]) == "{}":
@@ -111,7 +111,7 @@ def _scene(conversation: Conversation, context: dict[str, Any]) -> dict[str, Any
     now, pinned = timezone.now(), conversation.scenario_time
     scene = {
         "now": now.strftime(MINUTE),
-        # What the generators take for now. It costs tokens, so it is left out while it is about the same.
+        # Generators take this for the present. To save tokens it is left out while it is near the real time.
         "scenarioTime": pinned and abs(now - pinned) > timedelta(hours=1) and pinned.strftime(MINUTE),
         "layers": layers,
         "camera": {key: round(value or 0, 3) for key, value in (context.get("camera") or {}).items()},
@@ -160,7 +160,7 @@ def _event(generation: Generation) -> model.Message:
 
 
 def _status(generation: Generation) -> str:
-    """Read afresh each time, so the model learns what came of a call without a call of its own."""
+    """A tool call's result. It is read for each prompt, so the model learns it with no further call."""
     run, layer = generation.run, short_id(generation.layer_id)
     if generation.status == Generation.Status.REJECTED:
         return (

@@ -88,13 +88,13 @@ def _act(conversation: Conversation, call: ToolCall) -> ToolResult:
 
 
 def _refusal_notice(call: ToolCall, error: APIException) -> str:
-    """For the user, who has never seen the tools' names or their arguments'."""
+    """Words a refusal for the user, who does not know the names of tools or of their arguments."""
     reason = "It was not worded as the tool needs." if isinstance(error, WrongArguments) else error.detail
     return f"The assistant's request to {policy.TOOLS.get(call.name, 'use a tool')} was refused. {reason}"
 
 
 def _definition(name: str, tool: Tool) -> dict[str, Any]:
-    """Only what helps the model choose values, since this is sent with every message."""
+    """The tool's schema, cut down to what helps the model choose, since every message carries it."""
     schema = tool.arguments.model_json_schema()
     properties = {}
     for key, field in schema["properties"].items():

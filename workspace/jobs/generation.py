@@ -14,12 +14,11 @@ from codegen.pipeline import Repair, Result, Sink, generate, milliseconds_since
 from skills_app import library, schemas
 from storage.models import Content, text_of
 from storage.threads import in_database
-from storage.transactions import writing
 from team import connections, policy
 from workspace import announce, monitoring
 from workspace.jobs import failure
 from workspace.models import Conversation, Generation
-from workspace.services.changes import Superseded, changing_as_job, enter_stage, load_job, note
+from workspace.services.changes import Step, Superseded, changing_as_job, enter_stage, load_job, note_all
 from workspace.services.datasets import catalogue
 from workspace.services.generations import lifecycle
 from workspace.services.generations.outputs import Output
@@ -62,9 +61,9 @@ class Recorder(Sink):
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
         self.stream = announce.TextStream(generation.conversation_id, generation.id)
-        #: Steps that the next write follows at once, and so can share its transaction; and those
-        #: whose own write failed.
-        self.held: list[tuple[str, dict[str, Any]]] = []
+        #: Steps not yet recorded: those that share the next write's transaction, since it follows at once,
+        #: and those whose own write failed.
+        self.held: list[Step] = []
 
     async def event(self, type: str, data: dict[str, Any]) -> None:
         if type in ("attempt.started", "attempt.call_failed"):
@@ -84,10 +83,9 @@ class Recorder(Sink):
 
     @contextmanager
     def changing(self) -> Iterator[Conversation]:
-        """As `changing_as_job`. Held steps are recorded first, even if the job has been stopped."""
+        """As `changing_as_job`. The change must record the held steps; if the job was stopped, this does."""
         try:
             with changing_as_job(self.generation) as conversation:
-                self._note_held()
                 yield conversation
         except Superseded:
             self._flush()
@@ -95,8 +93,9 @@ class Recorder(Sink):
         self.held = []
 
     def _write(self, type: str, data: dict[str, Any]) -> None:
-        # What has already happened is recorded even after Stop; what was about to, never starts.
-        if type != "attempt.started":
+        # A step that has happened is recorded even after Stop. An attempt that has yet to start is not.
+        starting = [(type, data)] if type == "attempt.started" else []
+        if not starting:
             self.held.append((type, data))
         if not (progress := _progress(type, data)):
             return self._flush()
@@ -104,17 +103,12 @@ class Recorder(Sink):
             if type == "attempt.judged":
                 progress["source"] = Content.of(data["source"]).store()
             self.generation.update(conversation, **progress)
-            if type == "attempt.started":
-                note(self.generation, type, **data)
+            note_all(self.generation, self.held + starting)
 
     def _flush(self) -> None:
-        with writing():
-            self._note_held()
+        if self.held:
+            note_all(self.generation, self.held)
         self.held = []
-
-    def _note_held(self) -> None:
-        for type, data in self.held:
-            note(self.generation, type, **data)
 
 
 def _progress(type: str, data: dict[str, Any]) -> dict[str, Any]:
@@ -154,11 +148,11 @@ def _end(recorder: Recorder, output: Output | None, error: str, ms: float) -> No
     generation = recorder.generation
     with recorder.changing() as conversation:
         if not output:
-            lifecycle.finish(generation, Generation.Status.ERROR, error=error, ms=ms)
-        elif version := lifecycle.conclude(generation, output, error=error, ms=ms):
+            lifecycle.finish(generation, Generation.Status.ERROR, error=error, ms=ms, steps=recorder.held)
+        elif version := lifecycle.conclude(generation, output, error=error, ms=ms, steps=recorder.held):
             scenes.place(conversation, version)
 
 
 def _fail(recorder: Recorder, error: str) -> None:
     with recorder.changing():
-        lifecycle.finish(recorder.generation, Generation.Status.ERROR, error=error)
+        lifecycle.finish(recorder.generation, Generation.Status.ERROR, error=error, steps=recorder.held)

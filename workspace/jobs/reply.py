@@ -37,7 +37,7 @@ from workspace.services.generations import lifecycle
 State = Message.State
 
 MAX_REPLY_TOKENS = 4096
-# Replies in a row with no word from the user, so that a model cannot call tools for ever.
+# The most replies in a row with no word from the user, so that a model cannot call tools for ever.
 MAX_ROUNDS = 5
 MAX_TOOL_CALLS = 10
 TOO_LONG = "The reply reached its length limit and was cut off. Ask for one part at a time."

@@ -27,12 +27,18 @@ def generation(user: User, id: Any, share: str = "") -> Generation:
     return found
 
 
+def generation_to_change(user: User, id: Any) -> Generation:
+    """One of the user's own, without its related rows, which `changing_item` reads under the lock."""
+    return _existing(Generation.objects.filter(conversation__owner=user), id)
+
+
 def generation_to_decide(user: User, id: Any) -> Generation:
     """Reviewers can reach anyone's; `approvals` says whether they may decide it."""
-    found = _existing(Generation.objects.select_related("conversation"), id)
-    if found.conversation.owner_id != user.pk and not user.has_perm(MAY_REVIEW):
-        raise Http404
-    return found
+    return (
+        _existing(Generation.objects.all(), id)
+        if user.has_perm(MAY_REVIEW)
+        else generation_to_change(user, id)
+    )
 
 
 def dataset(conversation: Conversation, id: Any) -> Dataset:

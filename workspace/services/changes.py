@@ -10,13 +10,15 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
-from audit.record import record
+from audit.record import record, record_all
 from storage import jobs
 from storage.transactions import writing
 from workspace import announce, monitoring
 from workspace.models import Conversation, Generation, Item, Message
 
 ItemT = TypeVar("ItemT", bound=Item)
+#: An event's type and data.
+Step = tuple[str, dict[str, Any]]
 
 CHANGEABLE = ("title", "archived", "scenario_time", "can_undo", "can_redo", "share_token")
 
@@ -93,8 +95,13 @@ def post_removal(conversation: Conversation, text: str) -> None:
 
 def note(generation: Generation, type: str, *, actor: User | None = None, **data: Any) -> None:
     """Puts a step of a generation on the record."""
-    record(type, actor=actor, generation=generation.id, conversation=generation.conversation_id, **data)
-    transaction.on_commit(partial(monitoring.observe, type, data, generation=generation.id))
+    note_all(generation, [(type, data)], actor=actor)
+
+
+def note_all(generation: Generation, steps: list[Step], *, actor: User | None = None) -> None:
+    record_all(steps, actor=actor, generation=generation.id, conversation=generation.conversation_id)
+    for type, data in steps:
+        transaction.on_commit(partial(monitoring.observe, type, data, generation=generation.id))
 
 
 def note_in(conversation: Conversation, type: str, **data: Any) -> None:

@@ -60,7 +60,7 @@ class ApprovalsConsumer(SessionConsumer):
 
 
 def _on_generation(user: User, action: str, body: dict[str, Any]) -> Generation:
-    generation = access.generation(user, str(body.get("generation")))
+    generation = access.generation_to_change(user, str(body.get("generation")))
     match action:
         case "approve":
             return approvals.approve(generation, user, **validated(incoming.Approval, body))

@@ -43,7 +43,7 @@ class Fork:
 
 
 def forks_of(scope: Scope) -> Iterator[Fork]:
-    """Only a person's erasure follows copies. By age, a fork counts as its owner's work."""
+    """The forks that hold a person's work. Erasing by age finds none: a fork counts as its owner's."""
     if scope.user_id is None:
         return
     traced = {id: _original(id) for id in _shared(scope)}
@@ -79,7 +79,7 @@ class _Tracer:
         cleanings = (each.seq for each in events.filter(type=CLEANED) if each.data["user_id"] == user_id)
         self.fork.cleaned_at = next(cleanings, None)
         self._sort_files(forked)
-        #: The person's files that a name still means, since a later file of the same name takes its place.
+        #: The names that still mean the person's files. A later file of the same name takes one over.
         self.names = set(self.fork.file_names)
         self.copies: set[UUID] = set()
         self.sources: dict[UUID, set[str]] = defaultdict(set)

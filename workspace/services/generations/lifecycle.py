@@ -1,5 +1,6 @@
 """How a generation begins and ends, whoever asks for it."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ from team import connections, policy
 from workspace import announce
 from workspace.errors import Conflict, Invalid
 from workspace.models import Conversation, Generation, Layer, Message, Request, Version
-from workspace.services.changes import changing_item, end_job, note, post
+from workspace.services.changes import Step, changing_item, end_job, note, note_all, post
 from workspace.services.generations.outputs import Output
 from workspace.services.layers import inputs, versions
 
@@ -106,22 +107,31 @@ def begin(
 
 
 def finish(
-    generation: Generation, status: str, *, error: str = "", actor: User | None = None, ms: float = 0
+    generation: Generation,
+    status: str,
+    *,
+    error: str = "",
+    actor: User | None = None,
+    ms: float = 0,
+    steps: Sequence[Step] = (),
 ) -> None:
-    """Ends a generation that has nothing to show."""
+    """Ends a generation that has nothing to show. `steps` came before, and are recorded with the ending."""
     if generation.status == Status.PROPOSED:
         announce.queue_changed()
     generation.update(generation.conversation, status=status, stage="", error=error, **end_job(generation))
-    note(generation, "generation.finished", actor=actor, outcome=status, error=error, ms=ms)
+    ending = {"outcome": status, "error": error, "ms": ms}
+    note_all(generation, [*steps, ("generation.finished", ending)], actor=actor)
 
 
-def conclude(generation: Generation, output: Output, *, error: str, ms: float) -> Version | None:
+def conclude(
+    generation: Generation, output: Output, *, error: str, ms: float, steps: Sequence[Step]
+) -> Version | None:
     """Ends a generation with gate 1's verdict on its last output. The caller shows the version, if any."""
     conversation, verdict = generation.conversation, output.verdict
     written = {"source": output.source.content.store(), **_findings(verdict)}
     if not (output.artifact and output.pinned):
         generation.update(conversation, **written)
-        finish(generation, Status.FAILED, error=error, ms=ms)
+        finish(generation, Status.FAILED, error=error, ms=ms, steps=steps)
         return None
     version = versions.store(generation, output)
     if verdict.title and not generation.revises_id and generation.request.origin != "fork":
@@ -129,22 +139,22 @@ def conclude(generation: Generation, output: Output, *, error: str, ms: float) -
     generation.layer = version.layer
     ended = {"status": Status.VERIFIED, "stage": "", "error": "", **end_job(generation)}
     generation.update(conversation, version=version, **written, **ended)
-    note(
-        generation,
-        "generation.finished",
-        outcome=Status.VERIFIED,
-        ms=ms,
-        error="",
-        artifact=output.artifact.recorded,
-        description=verdict.description,
-        entity_count=verdict.entity_count,
-        notes=list(verdict.notes),
-        scenario_time=version.scenario_time.isoformat(),
-        datasets=[
-            {"name": each.dataset.name, "version": each.number, "sha256": each.original_id}
-            for each in output.pinned.datasets
-        ],
-    )
+    datasets = [
+        {"name": each.dataset.name, "version": each.number, "sha256": each.original_id}
+        for each in output.pinned.datasets
+    ]
+    ending = {
+        "outcome": Status.VERIFIED,
+        "ms": ms,
+        "error": "",
+        "artifact": output.artifact.recorded,
+        "description": verdict.description,
+        "entity_count": verdict.entity_count,
+        "notes": list(verdict.notes),
+        "scenario_time": version.scenario_time.isoformat(),
+        "datasets": datasets,
+    }
+    note_all(generation, [*steps, ("generation.finished", ending)])
     return version
 
 

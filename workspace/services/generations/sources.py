@@ -14,7 +14,7 @@ from team import limits, policy
 from workspace.errors import TooLarge
 from workspace.models import Conversation, Generation
 from workspace.services import quota
-from workspace.services.changes import changing, note
+from workspace.services.changes import changing
 from workspace.services.generations import lifecycle
 from workspace.services.generations.outputs import Output
 from workspace.services.layers import inputs, scenes
@@ -87,6 +87,6 @@ def add(
 def store(conversation: Conversation, output: Output, *, ms: float, **request: Any) -> Generation:
     """`request` is for `lifecycle.begin`."""
     generation = lifecycle.begin(conversation, **request)
-    note(generation, "attempt.judged", **judgement(1, output.source.recorded, output.verdict, ms))
-    lifecycle.conclude(generation, output, error="It did not pass verification.", ms=ms)
+    judged = ("attempt.judged", judgement(1, output.source.recorded, output.verdict, ms))
+    lifecycle.conclude(generation, output, error="It did not pass verification.", ms=ms, steps=[judged])
     return generation
