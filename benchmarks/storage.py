@@ -19,7 +19,7 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Client, Server
 
 ROWS, RESTYLINGS = 50_000, 20
-KINDS = ("wind", "solar", "hydro", "gas", "coal", "nuclear")
+KINDS = ("wind", "solar", "hydro", "gas", "coal", "nuclear", "geothermal", "biomass")
 STYLES = [
     {"point": {"color": {"$scale": "type"}, "pixelSize": 6}},
     {"name": "{name}", "point": {"color": {"$scale": "capacity"}, "pixelSize": 6}},

@@ -18,7 +18,9 @@ Stored recipes must keep their meaning, so add a kind of node rather than change
 
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
 from os.path import commonprefix
 from typing import Any
 
@@ -27,7 +29,8 @@ import orjson
 Node = dict[str, Any]
 
 MAX_CHOICES = 2**16
-MAX_FORMS = 1000
+MAX_KEYS = 20_000
+BATCH_BYTES = 50_000
 #: A column is stored apart if it is this large, and at least this share of the whole.
 PART_BYTES, PART_SHARE = 2000, 1 / 2000
 #: Cells such as "Oslo: 12 MW" or [10.7,59.9,0] are cut at these, since their pieces may be columns already.
@@ -36,65 +39,131 @@ MAX_PIECES = 12
 
 
 def split(data: bytes, keep: Callable[[bytes], str]) -> list[Node] | None:
-    """The recipe for `data`, or None if that is not compact JSON for a list of two or more objects.
+    """The recipe for `data`, or None if that is not compact JSON for a list of objects.
 
     `keep` stores a column and returns its key.
     """
+    budget, body = _Budget(), _Column()
+    head: list[Node] = []
     try:
-        rows = orjson.loads(data) if data.startswith(b"[{") else []
-        if len(rows) < 2 or orjson.dumps(rows) != data:
-            return None
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        for number, rows in enumerate(_batches(data)):
+            # A document's first packet holds its title, which would change the whole column of names.
+            if number == 0 and rows[0].get("id") == "document":
+                head.append({"text": _text(orjson.dumps(rows.pop(0)))})
+            body.add(rows, budget)
+    except (ValueError, orjson.JSONEncodeError):
         return None
-    splitter = _Splitter(keep, max(PART_BYTES, len(data) * PART_SHARE))
-    # A document's first packet holds its title, which would change the whole column of names.
-    groups = [rows[:1], rows[1:]] if rows[0].get("id") == "document" else [rows]
-    return [splitter.values(group) for group in groups]
+    if not body.picks:
+        return None
+    return [*head, _Splitter(keep, max(PART_BYTES, len(data) * PART_SHARE)).column(body)]
 
 
 def join(recipe: list[Node], fetch: Callable[[str], bytes]) -> bytes:
     return b"[%b]" % b",".join([cell for node in recipe for cell in _cells(node, fetch)])
 
 
+def _batches(data: bytes) -> Iterator[list[Any]]:
+    """The list's items, some hundreds at a time, which is twice as fast as holding them all.
+
+    Raises ValueError unless writing them again would give the same bytes.
+    """
+    if not (data.startswith(b'[{"') and data.endswith(b"]")):
+        raise ValueError
+    # Items mostly begin with the same key as the first one, or as the first after a document's own packet.
+    first = data.find(b'},{"') + 2 if data.startswith(b'[{"id":"document"') else 1
+    boundary, start = b"}," + data[first : data.index(b'":', first) + 2], 1
+    while start < len(data):
+        end = data.find(boundary, start + BATCH_BYTES) + 1 or len(data) - 1
+        try:
+            rows = orjson.loads(text := b"[%b]" % data[start:end])
+        except ValueError:
+            # That boundary was inside an item.
+            rows = orjson.loads(text := b"[%b]" % data[start : (end := len(data) - 1)])
+        if not rows or orjson.dumps(rows) != text:
+            raise ValueError
+        yield rows
+        start = end + 1
+
+
+@dataclass
+class _Budget:
+    #: How many more keys the forms may have. Objects that would need more are kept whole.
+    keys: int = MAX_KEYS
+
+
+class _Column:
+    """The values at one place in the items. Objects are taken apart, into a column for each key."""
+
+    def __init__(self) -> None:
+        #: The number of each form, by its keys. Form 0 is a value that is kept whole, in `cells`.
+        self.forms: dict[tuple[str, ...], int] = {(): 0}
+        self.picks: list[int] = []
+        self.cells: list[bytes] = []
+        self.children: dict[str, _Column] = defaultdict(_Column)
+
+    def add(self, values: list[Any], budget: _Budget, times: int = 1) -> None:
+        """`times` repeats a lone value."""
+        if len(values) > 1 and values[0] == values[-1] and _are_alike(values):
+            values, times = values[:1], len(values)
+        if dict not in set(map(type, values)):
+            self.picks += [0] * (len(values) * times)
+            self.cells += _written(values) * times
+            return
+        shapes = [tuple(value) if type(value) is dict else () for value in values]
+        distinct = dict.fromkeys(shapes)
+        for keys in distinct:
+            if keys not in self.forms and len(keys) <= budget.keys:
+                self.forms[keys], budget.keys = len(self.forms), budget.keys - len(keys)
+        picks = [self.forms.get(keys, 0) for keys in shapes]
+        self.picks += picks * times
+        columns: dict[str, list[Any]] = defaultdict(list)
+        if len(distinct) == 1 and picks[0]:
+            columns = {key: list(map(itemgetter(key), values)) for key in shapes[0]}
+        else:
+            for value, pick in zip(values, picks, strict=True):
+                self.cells += [] if pick else _written([value]) * times
+                for key, item in value.items() if pick else ():
+                    columns[key].append(item)
+        for key, column in columns.items():
+            self.children[key].add(column, budget, times)
+
+
 class _Splitter:
+    """Writes columns as the nodes of a recipe."""
+
     def __init__(self, keep: Callable[[bytes], str], least: float) -> None:
         self.keep, self.least = keep, least
 
-    def values(self, values: list[Any]) -> Node:
-        text, first = orjson.dumps(values), orjson.dumps(values[0])
-        is_even = len(text) == (len(first) + 1) * len(values) + 1
-        if values[1:] and is_even and text[1:-1] == b",".join([first] * len(values)):
-            return {"repeat": _text(first), "count": len(values)}
-        if len(text) >= self.least and set(map(type, values)) == {dict} and (node := self.objects(values)):
-            return node
-        return self.cells(list(map(orjson.dumps, values)))
-
-    def objects(self, objects: list[dict[str, Any]]) -> Node | None:
-        shapes = list(map(tuple, objects))
-        distinct = list(dict.fromkeys(shapes))
-        if len(distinct) > MAX_FORMS or distinct == [()]:
-            return None
-        columns = defaultdict(list)
-        for each in objects:
-            for key, value in each.items():
-                columns[key].append(value)
-        places = {key: place for place, key in enumerate(columns)}
-        forms = [
-            (b"{%b}" % b",".join(_literal(orjson.dumps(key)) + b":%b" for key in keys), keys)
-            for keys in distinct
+    def column(self, column: _Column) -> Node:
+        if not column.children:
+            return self.cells(column.cells)
+        places = {key: place for place, key in enumerate(column.children)}
+        nodes = [
+            *map(self.column, column.children.values()),
+            *([self.cells(column.cells)] if column.cells else []),
         ]
-        node: Node = {
-            "forms": [[_text(form), [places[key] for key in keys]] for form, keys in forms],
-            "columns": [self.values(column) for column in columns.values()],
-        }
-        return node | {"picks": self.picks(shapes, distinct)} if distinct[1:] else node
+        forms = [
+            [_text(_form(keys)), [places[key] for key in keys] or [len(places)]]
+            for keys in column.forms
+            if keys or column.cells
+        ]
+        if forms[1:]:
+            return {
+                "forms": forms,
+                "columns": nodes,
+                "picks": self.picks(column.picks, sorted({*column.picks})),
+            }
+        if all("repeat" in node for node in nodes):
+            cell = _bytes(forms[0][0]) % tuple(_bytes(node["repeat"]) for node in nodes)
+            return {"repeat": _text(cell), "count": len(column.picks)}
+        return {"forms": forms, "columns": nodes}
 
     def cells(self, cells: list[bytes]) -> Node:
-        if sum(map(len, cells)) + len(cells) < self.least:
-            return {"text": _text(b"\n".join(cells))}
         distinct = list(dict.fromkeys(cells))
-        if len(distinct) == 1 < len(cells):
+        if len(distinct) == 1 and len(cells[0]) < self.least:
             return {"repeat": _text(cells[0]), "count": len(cells)}
+        if sum(map(len, cells)) + len(cells) < self.least:
+            return self.whole(cells)
         # What all cells start and end with, such as the "stations-" of an id, is not part of the column.
         start = _common_start(distinct)
         end = _common_start([cell[len(start) :][::-1] for cell in distinct])[::-1]
@@ -102,8 +171,10 @@ class _Splitter:
             cut = slice(len(start), -len(end) or None)
             return self.filled(_literal(start) + b"%b" + _literal(end), [[cell[cut] for cell in cells]])
         if len(distinct) <= min(MAX_CHOICES, len(cells) // 2):
+            # Sorted, they compress better.
+            distinct.sort()
             return {"choices": self.whole(distinct), "picks": self.picks(cells, distinct)}
-        for separator in SEPARATORS:
+        for separator in SEPARATORS if cells[1:] else ():
             count = cells[0].count(separator)
             if 0 < count < MAX_PIECES and all(cell.count(separator) == count for cell in cells):
                 pieces = separator.join(cells).split(separator)
@@ -144,6 +215,20 @@ def _picks(data: bytes) -> tuple[int, ...]:
     count, numbers = len(data) // 2, bytearray(len(data))
     numbers[0::2], numbers[1::2] = data[:count], data[count:]
     return struct.unpack(f"<{count}H", numbers)
+
+
+def _written(values: list[Any]) -> list[bytes]:
+    """Each value's JSON. They are copied, because each of orjson's results holds kilobytes of spare room."""
+    return [bytes(memoryview(orjson.dumps(value))) for value in values]
+
+
+def _are_alike(values: list[Any]) -> bool:
+    """Whether they are written the same. Equality would take 1, 1.0 and true for one value."""
+    return orjson.dumps(values)[1:-1] == b",".join([orjson.dumps(values[0])] * len(values))
+
+
+def _form(keys: tuple[str, ...]) -> bytes:
+    return b"{%b}" % b",".join(_literal(orjson.dumps(key)) + b":%b" for key in keys) if keys else b"%b"
 
 
 def _common_start(cells: list[bytes]) -> bytes:

@@ -9,7 +9,9 @@ from codegen import workers
 from storage import columns
 
 #: Higher levels take several times as long on coordinates, and save a tenth.
-COMPRESSION = 1
+LEVEL = 1
+#: That is worth it for small columns, such as the colours and sizes that each restyling adds.
+THOROUGH_LEVEL, THOROUGH_BYTES = 6, 200_000
 #: Roughly, to tell a quick job from a large one.
 BYTES_PER_SECOND = 10_000_000
 
@@ -44,7 +46,9 @@ def pack_as_columns(data: bytes) -> Packed:
 
     def keep(column: bytes) -> str:
         if (key := _hash(column)) not in parts:
-            parts[key] = Packed(key, len(column), _compress(column))
+            parts[key] = Packed(
+                key, len(column), _compress(column, is_thorough=len(column) <= THOROUGH_BYTES)
+            )
         return key
 
     recipe = columns.split(data, keep)
@@ -57,5 +61,5 @@ def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _compress(data: bytes) -> bytes:
-    return gzip.compress(data, COMPRESSION, mtime=0)
+def _compress(data: bytes, *, is_thorough: bool = False) -> bytes:
+    return gzip.compress(data, THOROUGH_LEVEL if is_thorough else LEVEL, mtime=0)

@@ -127,7 +127,7 @@ def _check_values(contents: Contents, report: Report) -> None:
 
 def _check_other_rows(document: Document, examined: set[int], report: Report) -> None:
     """Checks each distinct value that a template gave, since one row's number can stop the render loop."""
-    seen: set[tuple[str, bytes]] = set()
+    seen: set[tuple[str, str]] = set()
     for index, packet in enumerate(document.packets):
         if index in examined or not isinstance(packet, dict):
             continue
@@ -136,7 +136,7 @@ def _check_other_rows(document: Document, examined: set[int], report: Report) ->
         for key in DRAWN.intersection(packet, template):
             if (
                 not document.is_computed((index, key))
-                and (mark := (key, orjson.dumps(packet[key]))) not in seen
+                and (mark := (key, orjson.dumps(packet[key]).decode())) not in seen
             ):
                 seen.add(mark)
                 fresh[key] = packet[key]

@@ -22,6 +22,10 @@ MOST_ROOMS = 2
 def warm() -> None:
     """Loads litellm now, not on the first call. It blocks for a few seconds."""
     runtime.litellm()
+    # A first call would load these on the event loop.
+    import openai.resources.chat  # noqa: F401
+
+    from codegen.llm import wire  # noqa: F401
 
 
 async def ready() -> None:

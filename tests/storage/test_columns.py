@@ -47,16 +47,27 @@ def scaled(row):
 @given(st.lists(OBJECTS, min_size=1, max_size=6), st.lists(st.integers(0, 5), min_size=2, max_size=12))
 def test_any_list_of_objects_comes_back_to_the_byte(objects, picks):
     data = orjson.dumps([objects[pick % len(objects)] for pick in picks])
-    for least in (1, 40):
+    for least, batch, keys in ((1, 1, 100), (40, 60, 100), (1, 10_000, 100), (5, 20, 3)):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(columns, "PART_BYTES", least)
+            patch.setattr(columns, "BATCH_BYTES", batch)
+            patch.setattr(columns, "MAX_KEYS", keys)
             assert pack_as_columns(data).unpack() == data
 
 
-@pytest.mark.parametrize("text", ['[{"a": 1}, {"a": 2}]', '[{"a":1,"a":2},{"a":1.50}]', '[{"a":1},', "[{}]"])
+@pytest.mark.parametrize(
+    "text", ['[{"a": 1}, {"a": 2}]', '[{"a":1,"a":2},{"a":1.50}]', '[{"a":1},', '[{"a":1},]', "[{}]"]
+)
 def test_text_that_would_be_written_another_way_is_kept_whole(text, monkeypatch):
     monkeypatch.setattr(columns, "PART_BYTES", 1)
     assert gzip.decompress(pack_as_columns(text.encode()).gzipped) == text.encode()
+
+
+def test_items_that_hold_lists_like_their_own_are_split_too(monkeypatch):
+    monkeypatch.setattr(columns, "BATCH_BYTES", 1)
+    data = orjson.dumps([{"id": n, "parts": [{"id": n}, {"id": str(n * n)}]} for n in range(2000)])
+    packed = pack_as_columns(data)
+    assert (packed.unpack(), bool(packed.parts)) == (data, True)
 
 
 def test_a_stored_recipe_keeps_its_meaning():

@@ -147,7 +147,7 @@ def conclude(
         "outcome": Status.VERIFIED,
         "ms": ms,
         "error": "",
-        "artifact": output.artifact.recorded,
+        "artifact": output.artifact.unsearched,
         "description": verdict.description,
         "entity_count": verdict.entity_count,
         "notes": list(verdict.notes),

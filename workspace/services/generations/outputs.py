@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from audit.attachments import attach
+from audit.attachments import Attached, attach
 from codegen import workers
 from codegen.inputs import Used
 from codegen.violations import Verdict
@@ -43,6 +43,11 @@ class Text:
     def of_rows(cls, text: str, *, is_json: bool = False) -> "Text":
         """For an artifact or an answer, which shares its columns with those of other versions."""
         return cls(content := Content.of_rows(text), attach(text, content, is_json=is_json))
+
+    @property
+    def unsearched(self) -> Any:
+        """`recorded` without the start that an event keeps of a large text, which only search reads."""
+        return replace(self.recorded, start="") if isinstance(self.recorded, Attached) else self.recorded
 
 
 @dataclass(frozen=True)
