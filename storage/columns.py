@@ -142,7 +142,7 @@ class _Splitter:
             *map(self.column, column.children.values()),
             *([self.cells(column.cells)] if column.cells else []),
         ]
-        forms = [
+        forms: list[list[Any]] = [
             [_text(_form(keys)), [places[key] for key in keys] or [len(places)]]
             for keys in column.forms
             if keys or column.cells

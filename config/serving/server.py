@@ -17,15 +17,19 @@ from twisted.internet.protocol import Factory
 
 from config.asgi import application
 from config.serving import warm_up
+from config.serving.bodies import ORDINARY_BYTES
 from storage import background, jobs
 
 GRACE_SECONDS = 20
+LARGE_BYTES_PER_SECOND = 100_000_000
 
 
 class BoundedRequest(http_protocol.WebRequest):
     """Discards a body that is over the limit. Daphne reads a whole body into memory before Django sees it."""
 
     received = 0
+    #: When the next large body may go on, by the event loop's clock.
+    next_large = 0.0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # Django parses forms, so Twisted need not parse them on the event loop as well.
@@ -42,7 +46,18 @@ class BoundedRequest(http_protocol.WebRequest):
         if self.received:
             # A chunked request states no length, and `limit_bodies` needs one.
             self.requestHeaders.setRawHeaders(b"content-length", [b"%d" % self.received])
-        super().process()
+        if self.received <= ORDINARY_BYTES:
+            return super().process()
+        # Daphne and Django each copy a body on the event loop, so large ones take turns, with pauses.
+        loop = asyncio.get_running_loop()
+        turn = max(loop.time(), BoundedRequest.next_large)
+        BoundedRequest.next_large = turn + self.received / LARGE_BYTES_PER_SECOND
+        loop.call_at(turn, self._hand_over)
+
+    def _hand_over(self) -> None:
+        # The client may have left while its request waited.
+        if self.channel:
+            super().process()
 
     def _refuse(self) -> None:
         self.setResponseCode(413)

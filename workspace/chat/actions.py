@@ -10,6 +10,7 @@ from team import policy
 from workspace.chat import arguments, history
 from workspace.errors import Invalid
 from workspace.models import Conversation, Version
+from workspace.models.conversations import GlobeAction
 from workspace.services.generations import lifecycle
 from workspace.services.layers import inputs, scenes
 
@@ -21,7 +22,7 @@ class ToolResult:
     #: For the user. A generation has a card instead.
     notice: str = ""
     #: For open pages to apply to their globe.
-    action: dict[str, Any] | None = None
+    action: GlobeAction | None = None
     needs_reply: bool = False
 
 

@@ -9,14 +9,13 @@ from django.template.loader import render_to_string
 
 from codegen import workers
 from workspace.globe.frame import build
-from workspace.globe.scene_json import scene_json
+from workspace.globe.scene_json import ExportedLayer, scene_json
 
 CDN = "https://cdn.jsdelivr.net/npm/cesium@{version}/Build/Cesium/"
 
 
-def standalone_page(title: str, layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any] | None) -> bytes:
-    """Each layer, bottom first, has `name`, `kind`, `source`, `opacity`, `now` (its scenario time) and `geo`
-    (the answers that its script was given)."""
+def standalone_page(title: str, layers: Sequence[ExportedLayer], view: Mapping[str, Any] | None) -> bytes:
+    """`layers` go from the bottom up."""
     cesium, place = CDN.format(version=build().cesium), uuid4().hex
     player = (settings.BASE_DIR / "static/vendor/player.js").read_text(encoding="utf-8")
     context = {"title": title or "Globe", "cesium": cesium, "scene": place, "player": player}

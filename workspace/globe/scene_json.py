@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
 
@@ -25,7 +25,24 @@ class Stored:
         return data
 
 
-def scene_json(layers: Sequence[Mapping[str, Any]], view: Mapping[str, Any], cesium: str) -> bytes:
+class GeoAnswer(TypedDict):
+    function: str
+    args: list[Any]
+    answer: Any
+
+
+class ExportedLayer(TypedDict):
+    name: str
+    kind: str
+    source: str | Stored
+    opacity: float
+    #: Its scenario time, in ISO 8601.
+    now: str
+    #: The answers that its script was given.
+    geo: list[GeoAnswer]
+
+
+def scene_json(layers: Sequence[ExportedLayer], view: Mapping[str, Any], cesium: str) -> bytes:
     """The scene as JSON. Every "<" is escaped, so that nothing in it can end its script element."""
     scene = {
         "layers": [{**layer, "source": _source(layer["source"], cesium)} for layer in layers],

@@ -1,5 +1,5 @@
 import uuid
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
 from django.conf import settings
 from django.db import models
@@ -64,6 +64,13 @@ class Item(Row):
         self.change(revision=conversation.revision, **fields)
 
 
+class GlobeAction(TypedDict):
+    """What open pages do when they get a notice."""
+
+    name: str
+    args: dict[str, Any]
+
+
 class Message(Item):
     class Role(models.TextChoices):
         USER = "user"
@@ -85,7 +92,7 @@ class Message(Item):
     generation = models.ForeignKey("Generation", models.CASCADE, null=True)
     # The chat model's tool call that this notice answers: id, name, arguments and result.
     call = AnyJSON(null=True)
-    # What open pages do to their globe: name and args.
+    # A GlobeAction.
     action = AnyJSON(null=True)
     # For a reply that reasoned and called tools, until the user speaks again: its model, and as JSON text
     # the prompt with the reply at its end. Signed reasoning is valid only after that very prompt.

@@ -15,7 +15,7 @@ from storage.models import drop_unused
 from storage.transactions import writing
 from workspace import announce
 from workspace.globe.export import standalone_page
-from workspace.globe.scene_json import Stored
+from workspace.globe.scene_json import ExportedLayer, GeoAnswer, Stored
 from workspace.models import Conversation, Generation, Layer, Message, Version
 from workspace.services import messages, quota
 from workspace.services.changes import changing, locked, note_in
@@ -95,7 +95,7 @@ def stop_work_of(*, instance: User, **_: Any) -> None:
 
 def export(conversation: Conversation, user: User) -> bytes:
     """The scene as one page that runs on stock CesiumJS."""
-    layers = [
+    layers: list[ExportedLayer] = [
         {
             "name": shown.layer.name,
             "kind": shown.generation.kind,
@@ -111,7 +111,7 @@ def export(conversation: Conversation, user: User) -> bytes:
     return standalone_page(conversation.title, layers, conversation.opening_view)
 
 
-def _answers(version: Version) -> list[dict[str, Any]]:
+def _answers(version: Version) -> list[GeoAnswer]:
     return [
         {"function": call.function, "args": json.loads(call.args), "answer": Stored(call.answer_id)}
         for call in version.computed.order_by("id")

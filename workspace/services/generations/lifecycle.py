@@ -1,7 +1,8 @@
 """How a generation begins and ends, whoever asks for it."""
 
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, TypedDict
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -27,6 +28,13 @@ NO_MODEL = (
 )
 INTERRUPTED = f"{jobs.INTERRUPTED} Retry to run it again."
 UNEXPECTED = "Something went wrong on the server, and it has been logged. Retry, or tell an admin."
+
+
+class Waiting(TypedDict):
+    """The fields of a request that needs approval."""
+
+    expires: datetime
+    datasets: list[int]
 
 
 def is_enabled(tool: str, rules: policy.Policy) -> bool:
@@ -60,7 +68,7 @@ def propose(
     if revises:
         require_rewritable(revises, rules)
     announce.queue_changed()
-    waiting = {
+    waiting: Waiting = {
         "expires": timezone.now() + rules.approval_ttl,
         "datasets": list(conversation.datasets.values_list("current", flat=True)),
     }
@@ -77,19 +85,19 @@ def begin(
     revises: Generation | None = None,
     name: str = "",
     call: dict[str, str] | None = None,
-    waiting: dict[str, Any] | None = None,
+    waiting: Waiting | None = None,
 ) -> Generation:
     """Stores and records a request with its generation, and puts its card in the chat.
 
-    `call` is the tool call behind it. `waiting` has the fields of a request that needs approval; without
-    it no model is used, and the generation runs at once.
+    `call` is the tool call behind it. Without `waiting`,
+    no model is used, and the generation runs at once.
     """
     id, asked = uuid4(), {"origin": origin, "intent": intent, "words": words}
     state = {} if waiting else {"status": Status.RUNNING, "attempt": 1, "max_attempts": 1}
     generation = conversation.generations.create(
         id=id,
         revision=conversation.revision,
-        request=Request.objects.create(conversation=conversation, **asked, **waiting or {}),
+        request=Request.objects.create(conversation=conversation, **asked, **dict(waiting or {})),
         layer=revises.layer
         if revises
         else Layer.objects.create(id=id, conversation=conversation, name=name or headline(intent)),
