@@ -34,7 +34,7 @@ class Piece(NamedTuple):
 
 
 class Batches:
-    """Reads `blocks` of whole lines ahead of its consumer. Only text is held; anything else goes on at once."""
+    """Reads `blocks` of whole lines ahead of its consumer. Only text is held; the rest goes on at once."""
 
     def __init__(self, blocks: AsyncIterator[bytes]) -> None:
         self._held: list[bytes | Piece] = []
