@@ -163,6 +163,8 @@ def test_what_format_1_wrote_opens_whole_and_can_be_erased(database, tmp_path):
                 kept = Installation(copy, {}, program)
                 assert json.loads(kept.command("audit", "verify", "--json").stdout)["head"] == head
 
+            # This puts the names of the copied layers on the fork's own record.
+            bo.call(f"conversations/{fork}/scene", op="undo")
             assert new.command("audit", "erase", "--user", "ada", "--yes").returncode == 0
             assert [bo.read(f"conversations/{fork}")[key] for key in ("layers", "uploads")] == [[], []]
     assert (new.holds("confidential"), "confidential" in new.command("dumpdata").stdout) == ([], False)

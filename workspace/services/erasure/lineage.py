@@ -17,8 +17,8 @@ from workspace.models import DatasetVersion, Generation, Version
 
 #: From this event on, a fork holds nothing of that person's.
 CLEANED = "audit.fork_cleaned"
-#: Events that show the whole scene or the summaries of all its files, whatever they are about.
-QUOTING = ("attempt.started", "chat.replied", "generation.ran")
+#: Events that may show any of a conversation's layers and files, or their names, whatever they are about.
+QUOTING = ("attempt.started", "chat.replied", "generation.ran", "scene.changed", "tool.ran", "upload.deleted")
 
 
 @dataclass
