@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from codegen.spelling import plain
+
 FILE_IN_SOURCE = re.compile(r"""(?:"\$?(?i:each|file)"\s*:|geo\.(?:data|tracks)\()\s*(["'`])(.{1,255}?)\1""")
 
 
@@ -29,10 +31,6 @@ def name_meant(written: object, names: Collection[str]) -> str | None:
     """The one file of that name, whatever its letter case and punctuation, with or without its extension."""
     if isinstance(written, str) and written in names:
         return written
-    wanted = _letters(written)
-    similar = [name for name in names if wanted in (_letters(name), _letters(name.rpartition(".")[0]))]
+    wanted = plain(written)
+    similar = [name for name in names if wanted in (plain(name), plain(name.rpartition(".")[0]))]
     return similar[0] if len(similar) == 1 else None
-
-
-def _letters(name: object) -> str:
-    return re.sub(r"[\W_]", "", str(name).lower())

@@ -63,7 +63,7 @@ def join(recipe: list[Node], fetch: Callable[[str], bytes]) -> bytes:
 
 
 def _batches(data: bytes) -> Iterator[list[Any]]:
-    """The list's items, some hundreds at a time, which is twice as fast as holding them all.
+    """The list's items, some hundreds at a time, so that they are never all held as objects.
 
     Raises ValueError unless writing them again would give the same bytes.
     """

@@ -1,6 +1,5 @@
 """Files, tables, sources and artifacts, each stored once: compressed, under the hash of its bytes."""
 
-import hashlib
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,7 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.db.models.functions import Length
 
 from codegen import workers
-from storage.packing import Packed, pack, pack_as_columns
+from storage.packing import Packed, digest, pack, pack_as_columns
 from storage.text import well_formed
 from storage.transactions import lock_record
 
@@ -96,7 +95,7 @@ class Part(models.Model):
 
 def hash_of(text: str) -> str:
     """The hash that `Content.of` would give it."""
-    return hashlib.sha256(_encoded(text)).hexdigest()
+    return digest(_encoded(text))
 
 
 def text_of(content: Content | None) -> str:

@@ -36,7 +36,7 @@ class Packed:
 
 
 def pack(data: bytes) -> Packed:
-    return Packed(_hash(data), len(data), _compress(data))
+    return Packed(digest(data), len(data), _compress(data))
 
 
 def pack_as_columns(data: bytes) -> Packed:
@@ -45,7 +45,7 @@ def pack_as_columns(data: bytes) -> Packed:
     parts: dict[str, Packed] = {}
 
     def keep(column: bytes) -> str:
-        if (key := _hash(column)) not in parts:
+        if (key := digest(column)) not in parts:
             parts[key] = Packed(
                 key, len(column), _compress(column, is_thorough=len(column) <= THOROUGH_BYTES)
             )
@@ -54,10 +54,10 @@ def pack_as_columns(data: bytes) -> Packed:
     recipe = columns.split(data, keep)
     if not (recipe and parts):
         return pack(data)
-    return Packed(_hash(data), len(data), _compress(json.dumps(recipe).encode()), tuple(parts.values()))
+    return Packed(digest(data), len(data), _compress(json.dumps(recipe).encode()), tuple(parts.values()))
 
 
-def _hash(data: bytes) -> str:
+def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 

@@ -10,6 +10,7 @@ from dateutil.parser import isoparse
 
 from codegen.constants import DAY, UNIX_EPOCH
 from codegen.geo.errors import GeoError, quote
+from codegen.spelling import plain
 
 Units = Mapping[str, float]
 
@@ -48,10 +49,6 @@ TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?Z?")
 EARLIEST, LATEST = -6e10, 2.5e11
 MAX_SECONDS = 1e9
 MAX_DEPTH = 24
-
-
-def plain(key: object) -> str:
-    return re.sub(r"[\W_]", "", str(key).lower())
 
 
 class Keys:

@@ -1,7 +1,7 @@
 """Joins a stream's small pieces of text before litellm reads them.
 
-Models send a piece for each token. litellm spends about 0.4 ms on each, and keeps them all until the reply
-ends, so a few dozen streams would fill the server's one core. People see the text in batches anyway.
+Models send a piece for each token. litellm builds several objects for each, and keeps them all until the
+reply ends, which is costly with dozens of streams. People see the text in batches anyway.
 """
 
 import asyncio

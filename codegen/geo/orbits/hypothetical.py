@@ -15,7 +15,8 @@ from codegen.geo.errors import GeoError, quote
 from codegen.geo.orbits.rules import BAD_ORBIT
 from codegen.geo.orbits.satellites import Elements, Satellite
 from codegen.geo.places.place import Place
-from codegen.geo.spec import METRES, SECONDS, Spec, amount, instant, moment, plain, time_of_day
+from codegen.geo.spec import METRES, SECONDS, Spec, amount, instant, moment, time_of_day
+from codegen.spelling import plain
 
 SIDEREAL_DAY = math.tau / SPIN
 YEAR = 365.2422 * DAY

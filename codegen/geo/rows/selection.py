@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from codegen.geo.errors import BAD_DATA, GeoError, quote
 from codegen.geo.rows import filters
-from codegen.geo.spec import Spec, amount, folded, is_number, plain, text_of
+from codegen.geo.spec import Spec, amount, folded, is_number, text_of
+from codegen.spelling import plain
 
 if TYPE_CHECKING:
     from codegen.data import Dataset

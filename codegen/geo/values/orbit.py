@@ -20,9 +20,10 @@ from codegen.geo.orbits.rules import BAD_ORBIT, BAD_TLE, STALE_EPOCH
 from codegen.geo.orbits.sampling import CURVED_SWEEP, STRAIGHT_SWEEP, sample_times
 from codegen.geo.orbits.satellites import FRESH_SECONDS, Satellite, observed
 from codegen.geo.results import Companion, Feature, Interval, Result, Trajectory
-from codegen.geo.spec import MAX_SECONDS, SECONDS, Keys, Spec, instant, is_date, iso, plain
+from codegen.geo.spec import MAX_SECONDS, SECONDS, Keys, Spec, instant, is_date, iso
 from codegen.geo.value import Call, Value, Wanted
 from codegen.geo.values import access, ground_track
+from codegen.spelling import plain
 
 ORBIT = Keys(
     "An orbit",

@@ -13,8 +13,9 @@ from codegen.geo.earth import Array
 from codegen.geo.errors import GeoError
 from codegen.geo.places.place import Place
 from codegen.geo.results import Feature, Journey, Result, Shape
-from codegen.geo.spec import MAX_SECONDS, METRES, SECONDS, SPEED, Keys, instant, is_date, iso, moment, plain
+from codegen.geo.spec import MAX_SECONDS, METRES, SECONDS, SPEED, Keys, instant, is_date, iso, moment
 from codegen.geo.value import Call, Value, Wanted
+from codegen.spelling import plain
 from codegen.violations import Rule
 
 BAD_ROUTE = Rule("bad-route", "A route has two or more stops, and times that rise.", always=True)

@@ -17,8 +17,9 @@ from codegen.geo.results import Shape
 from codegen.geo.rows.fixes import Fixes, fixes_of, journey_of
 from codegen.geo.rows.selection import CHOOSING, ChosenRows
 from codegen.geo.shapes import closed, label_point, shapes_of
-from codegen.geo.spec import Keys, interval, plain
+from codegen.geo.spec import Keys, interval
 from codegen.packets import POSITIONED, Packet, only, with_rings
+from codegen.spelling import plain
 
 EACH = Keys("$each", "each file", *CHOOSING, "track")
 LINES = ("polyline", "wall", "corridor", "polylineVolume")

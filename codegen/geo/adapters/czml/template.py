@@ -11,7 +11,8 @@ from codegen.geo.context import Context
 from codegen.geo.errors import BAD_DATA, GeoError, quote
 from codegen.geo.rows.scales import Output, Scale, color
 from codegen.geo.rows.selection import ChosenRows
-from codegen.geo.spec import Keys, amount, is_number, iso, plain, text_of
+from codegen.geo.spec import Keys, amount, is_number, iso, text_of
+from codegen.spelling import plain
 
 COLUMN = Keys("$column", "column", "times multiply scale factor", "default")
 PLACEHOLDER = re.compile(r"\{\{?([^{}]{1,100})\}\}?")
